@@ -1,0 +1,63 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+// A folder may import only from the rows below its own.
+const layers = [
+  ['entry'],
+  ['lifecycle'],
+  ['provision'],
+  ['validate'],
+  ['cleanup'],
+  ['report'],
+  ['aws', 'kube', 'github'],
+  ['identity'],
+  ['base'],
+];
+
+const forbid = (files, folders, message, ignores = []) => ({
+  files: [files],
+  ignores,
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      { patterns: [{ regex: `^(\\.\\./)+(${folders.join('|')})/`, message }] },
+    ],
+  },
+});
+
+const importDirection = [
+  ...layers.flatMap((row, depth) =>
+    row.map((folder) =>
+      forbid(
+        `src/${folder}/**`,
+        [...layers.slice(0, depth + 1).flat(), 'sandbox'].filter((other) => other !== folder),
+        'Imports point down the layers in eslint.config.js, and no product code knows the sandbox.',
+        ['src/entry/sandbox-command.ts'],
+      ),
+    ),
+  ),
+  forbid(
+    'src/sandbox/**',
+    layers.flat().filter((folder) => folder !== 'kube' && folder !== 'base'),
+    "Stand-ins copy upstream's behaviour, so they share only the Kubernetes client and base/ with the product.",
+  ),
+];
+
+export default defineConfig(
+  { ignores: ['dist/', '.build/'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    },
+  },
+  importDirection,
+);

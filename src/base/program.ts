@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { SECOND } from './duration.js';
+import { messageOf } from './errors.js';
+
+export interface ProgramOptions {
+  signal?: AbortSignal;
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
+  cwd?: string;
+  /** Hears each line of standard output and standard error. */
+  onLine?: (line: string) => void;
+}
+
+/** Leaves a cancelled action time to report inside the runner's 7.5 seconds. */
+const KILL_AFTER = 3 * SECOND;
+const LINES_IN_ERROR = 10;
+
+export class ProgramError extends Error {}
+
+/**
+ * Runs a program with no shell and returns its standard output. It gets a process group of its own,
+ * so that a cancel also reaches whatever it started.
+ */
+export async function runProgram(
+  file: string,
+  args: string[],
+  options: ProgramOptions = {},
+): Promise<string> {
+  const { signal, env, cwd, onLine } = options;
+  signal?.throwIfAborted();
+  const child = spawn(file, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: true,
+  });
+
+  let output = '';
+  const lastLines: string[] = [];
+  // A caller that takes the lines as they come may run something that prints without end.
+  if (!onLine) child.stdout.setEncoding('utf8').on('data', (text: string) => (output += text));
+  for (const input of [child.stdout, child.stderr]) {
+    createInterface({ input }).on('line', (line) => {
+      if (lastLines.push(line) > LINES_IN_ERROR) lastLines.shift();
+      onLine?.(line);
+    });
+  }
+
+  let timer: NodeJS.Timeout | undefined;
+  const endGroup = (): void => {
+    signalGroup(child.pid, 'SIGTERM');
+    timer ??= setTimeout(() => {
+      signalGroup(child.pid, 'SIGKILL');
+      child.stdout.destroy();
+      child.stderr.destroy();
+    }, KILL_AFTER);
+  };
+  signal?.addEventListener('abort', endGroup);
+  // A background process that it left would keep the pipes open for ever.
+  child.once('exit', endGroup);
+  try {
+    const ending = await new Promise<number | string | null>((resolve, reject) => {
+      child.once('error', (error) => reject(new ProgramError(`cannot run ${file}: ${messageOf(error)}`)));
+      child.once('close', (code, killedBy) => resolve(code ?? killedBy));
+    });
+    signal?.throwIfAborted();
+    if (ending === 0) return output;
+    const how = typeof ending === 'number' ? `exited with code ${ending}` : `was ended by ${String(ending)}`;
+    throw new ProgramError([`${file} ${how}`, ...lastLines].join('\n'));
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', endGroup);
+  }
+}
+
+export function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, signal);
+  } catch {
+    // The group has already ended.
+  }
+}

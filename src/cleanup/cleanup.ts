@@ -1,0 +1,244 @@
+import { confirmAccount } from '../aws/account.js';
+import { CALL_TIMEOUT, type ConnectAws } from '../aws/client.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { count, unique } from '../base/lists.js';
+import { withDeadline } from '../base/wait.js';
+import type { ReadRun } from '../github/runs.js';
+import { clusterManagedBy } from '../identity/names.js';
+import { TAG, type Tags } from '../identity/tags.js';
+import type { Kube } from '../kube/client.js';
+import { step, type Context, type Step } from '../report/events.js';
+import { AbandonmentJudge } from './abandoned.js';
+import {
+  deleteManagedCluster,
+  isSparedByTags,
+  listManagedClusters,
+  type ManagedCluster,
+} from './cluster-objects.js';
+import { DEFAULT_MAX_VPCS } from './defaults.js';
+import {
+  borrowedAddresses,
+  itemsOf,
+  survivingHosts,
+  verdictOf,
+  type CleanupResult,
+  type Confirm,
+  type Item,
+} from './outcome.js';
+import { describeSelector, selectsCluster, selectsTags, type Scope, type Selector } from './selector.js';
+import { stopKindClusters } from './stop-kind.js';
+import { Surveyor, type Survey } from './surveyor.js';
+import { sweep, type Swept } from './sweep.js';
+import { findUnsupported } from './unsupported.js';
+
+export interface CleanupOptions {
+  selector: Selector;
+  regions: string[];
+  timeoutMs: number;
+  accountId?: string;
+  repository?: string;
+  dryRun?: boolean;
+  ignoreKeep?: boolean;
+  /** The most VPCs that `tags` may take. */
+  maxVpcs?: number;
+}
+
+export interface CleanupClients {
+  connectAws: ConnectAws;
+  /** The cluster that holds the Cluster objects, if it lives on. */
+  management?: Kube;
+  readRun?: ReadRun;
+  confirm?: Confirm;
+}
+
+/** Deletes what the selector reaches, and says what is left. It throws only before it has deleted anything in AWS. */
+export function cleanup(
+  options: CleanupOptions,
+  clients: CleanupClients,
+  context: Context,
+): Promise<CleanupResult> {
+  return withDeadline(context.signal, options.timeoutMs, (signal) =>
+    step(
+      { ...context, signal },
+      { name: 'cleanup', subject: describeSelector(options.selector) },
+      (speaker) => new Cleanup(options, clients, speaker).run(),
+      (result) => [result.result === 'incomplete' ? 'failed' : 'passed', verdictOf(result)],
+    ),
+  );
+}
+
+interface Region {
+  surveyor: Surveyor;
+  survey: Survey;
+}
+
+class Cleanup {
+  private readonly judge: AbandonmentJudge;
+  private readonly problems: string[] = [];
+
+  constructor(
+    private readonly options: CleanupOptions,
+    private readonly clients: CleanupClients,
+    private readonly step: Step,
+  ) {
+    this.judge = new AbandonmentJudge({ ...step, repository: options.repository, readRun: clients.readRun });
+  }
+
+  async run(): Promise<CleanupResult> {
+    const { selector, regions: names, dryRun, accountId } = this.options;
+    const surveyors = names.map((region) => this.surveyorOf(region));
+    const [first] = surveyors;
+    if (!first) throw new InputError('cleanup needs at least one region.');
+    const account = await confirmAccount(first.aws, accountId);
+    this.step.info(`account ${account}, ${names.length > 1 ? 'regions' : 'region'} ${names.join(', ')}`);
+
+    const regions = await Promise.all(
+      surveyors.map(async (surveyor) => ({ surveyor, survey: await surveyor.survey() })),
+    );
+    this.vet(regions.map(({ survey }) => survey));
+    this.warnOfWhatStays(regions);
+    const managed = await this.managedClustersToDelete(regions);
+
+    const planned = regions.flatMap(({ surveyor, survey }) => itemsOf(surveyor.aws.region, survey.doomed));
+    const mayAct =
+      !dryRun &&
+      (planned.length + managed.length === 0 ||
+        (await this.clients.confirm?.(planned, this.step.signal)) !== false);
+    if (mayAct) await this.stopMakers(regions, managed);
+    else for (const { name } of managed) this.step.info(`would delete the Cluster API objects of ${name}`);
+    if (!mayAct && !dryRun) this.problems.push('the plan was not confirmed, so nothing was deleted');
+
+    const swept = await Promise.all(regions.map((region) => this.finish(region, mayAct)));
+    const gather = (pick: (region: Swept) => Parameters<typeof itemsOf>[1]): Item[] =>
+      swept.flatMap((region, i) => itemsOf(names[i] ?? '', pick(region)));
+    const remaining = gather((region) => region.remaining);
+    const problems = unique([...this.problems, ...swept.flatMap((region) => region.problems)]);
+    const isSettled = problems.length === 0 && (dryRun === true || remaining.length === 0);
+    return {
+      result: isSettled ? (dryRun ? 'planned' : 'clean') : 'incomplete',
+      account,
+      regions: names,
+      selector: describeSelector(selector),
+      deleted: gather((region) => region.deleted),
+      planned: mayAct ? [] : planned,
+      remaining,
+      kept: gather(({ survey }) => survey.kept),
+      spared: gather(({ survey }) => survey.spared),
+      problems,
+    };
+  }
+
+  private surveyorOf(region: string): Surveyor {
+    const { selector, repository, ignoreKeep, timeoutMs } = this.options;
+    // Short enough that a service that never answers leaves time for the others.
+    const callTimeoutMs = Math.min(CALL_TIMEOUT, timeoutMs / 10);
+    return new Surveyor(this.clients.connectAws({ region, signal: this.step.signal, callTimeoutMs }), {
+      selector,
+      repository,
+      ignoreKeep,
+      volumesWillDetach: this.clients.management !== undefined,
+      scopeOf: ({ live }) => this.scopeFor(live.map(({ tags }) => tags)),
+    });
+  }
+
+  private async scopeFor(tagSets: Tags[]): Promise<Scope> {
+    const { selector } = this.options;
+    return selector.by === 'abandoned'
+      ? { by: 'clusters', names: await this.judge.abandonedAmong(tagSets) }
+      : selector;
+  }
+
+  private vet(surveys: Survey[]): void {
+    const { selector, maxVpcs = DEFAULT_MAX_VPCS } = this.options;
+    const vpcs = surveys
+      .flatMap(({ selection }) => [...selection.verdicts.values()])
+      .filter(({ resource, fate }) => resource.kind === 'vpc' && fate === 'selected');
+    if (selector.by === 'tags' && vpcs.length > maxVpcs) {
+      throw new InputError(
+        `These tags select ${count(vpcs.length, 'VPC')}, and max-vpcs is ${maxVpcs}. Narrow the tags, or raise it.`,
+      );
+    }
+  }
+
+  private warnOfWhatStays(regions: Region[]): void {
+    for (const host of this.clients.management
+      ? []
+      : regions.flatMap(({ survey }) => survivingHosts(survey))) {
+      this.step.warn(
+        `${host} stays, and its controllers may make these resources anew. Give its kubeconfig as management-kubeconfig to stop them.`,
+      );
+    }
+    for (const id of regions.flatMap(({ survey }) => borrowedAddresses(survey))) {
+      this.step.warn(
+        `The address ${id} is used by something that goes, but no tag shows it to be ours, so it is not released.`,
+      );
+    }
+  }
+
+  private async managedClustersToDelete(regions: Region[]): Promise<ManagedCluster[]> {
+    const { management } = this.clients;
+    if (!management) return [];
+    try {
+      const all = await listManagedClusters(management.with({ signal: this.step.signal }));
+      const scope = await this.scopeFor(all.map(({ name, tags }) => ({ [TAG.cluster]: name, ...tags })));
+      return all.filter(
+        (entry) =>
+          (selectsCluster(scope, entry.name) || (scope.by === 'tags' && selectsTags(scope, entry.tags))) &&
+          (entry.region === undefined || this.options.regions.includes(entry.region)) &&
+          !isSparedByTags(entry, this.options) &&
+          !regions.some(({ survey }) => survey.selection.sparesCluster(entry.name)),
+      );
+    } catch (error) {
+      this.problems.push(
+        `the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`,
+      );
+      return [];
+    }
+  }
+
+  /** Stops the controllers that would make anew whatever is deleted. */
+  private async stopMakers(regions: Region[], managed: ManagedCluster[]): Promise<void> {
+    const isDoomed = (kindCluster: string): boolean => {
+      const cluster = clusterManagedBy(kindCluster);
+      return regions.some(
+        ({ survey }) => selectsCluster(survey.scope, cluster) || ownsDoomedVpc(survey, cluster),
+      );
+    };
+    this.problems.push(...(await stopKindClusters(isDoomed, this.step)));
+
+    const management = this.clients.management?.with({ signal: this.step.signal });
+    for (const entry of managed) {
+      try {
+        if (management) await deleteManagedCluster(management, entry);
+        this.step.info(`asked the management cluster to delete ${entry.name}`);
+      } catch (error) {
+        this.problems.push(`the management cluster may make ${entry.name} anew: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  private async finish({ surveyor, survey }: Region, mayAct: boolean): Promise<Swept> {
+    const rules = { ...this.options, scope: survey.scope, now: Date.now() };
+    const hints = findUnsupported(surveyor.aws, survey.inventory, rules).catch((error: unknown) => {
+      this.problems.push(`kinds that cleanup cannot delete were not looked for: ${messageOf(error)}`);
+      return [];
+    });
+    const swept = mayAct
+      ? await sweep(surveyor, survey, this.step, (next) => this.vet([next]))
+      : {
+          survey,
+          deleted: [],
+          remaining: survey.stuck,
+          problems: survey.failures.map(({ message }) => message),
+        };
+    const why =
+      'is of a kind that cleanup cannot delete (the Tagging API also lists what was deleted a short while ago)';
+    return {
+      ...swept,
+      remaining: [...swept.remaining, ...(await hints).map((resource) => ({ resource, why }))],
+    };
+  }
+}
+
+const ownsDoomedVpc = ({ doomed }: Survey, cluster: string): boolean =>
+  doomed.some(({ kind, tags }) => kind === 'vpc' && selectsTags({ by: 'clusters', names: [cluster] }, tags));

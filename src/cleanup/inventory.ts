@@ -1,0 +1,83 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import { isLive, type Resource } from './resource.js';
+
+/** The resources of one listing, with their relations readable from both ends. */
+export class Inventory {
+  readonly live: Resource[];
+  private readonly byId: Map<string, Resource>;
+  private readonly byVpc: Map<string, Resource[]>;
+  private readonly byHeld: Map<string, Resource[]>;
+  private readonly byHolder: Map<string, Resource[]>;
+  private readonly byNeeder: Map<string, Resource[]>;
+
+  constructor(readonly all: Resource[]) {
+    this.live = all.filter(isLive);
+    this.byId = new Map(all.map((resource) => [resource.id, resource]));
+    this.byVpc = indexBy(this.live, (resource) => this.vpcIdsOf(resource));
+    this.byHeld = indexBy(this.live, ({ holds = [] }) => holds);
+    this.byHolder = indexBy(this.live, ({ heldBy = [], partOf }) => present([...heldBy, partOf]));
+    this.byNeeder = indexBy(this.live, ({ neededBy = [] }) => neededBy);
+  }
+
+  /** Whether the listing has it at all, even as gone. */
+  knows(id: string): boolean {
+    return this.byId.has(id);
+  }
+
+  find(ids: readonly (string | undefined)[] = []): Resource[] {
+    return present(ids.map((id) => this.byId.get(id ?? ''))).filter(isLive);
+  }
+
+  /** An Auto Scaling group names no VPC, only subnets. */
+  vpcIdsOf({ vpcIds, holds }: Resource): string[] {
+    const subnets = (): Resource[] => this.find(holds).filter(({ kind }) => kind === 'subnet');
+    return vpcIds ?? unique(subnets().flatMap((subnet) => subnet.vpcIds ?? []));
+  }
+
+  vpcsOf(resource: Resource): Resource[] {
+    return this.find(this.vpcIdsOf(resource));
+  }
+
+  inside(vpcId: string): Resource[] {
+    return this.byVpc.get(vpcId) ?? [];
+  }
+
+  ownerOf({ partOf }: Resource): Resource | undefined {
+    return this.find([partOf])[0];
+  }
+
+  /** What must be gone before this can be deleted. */
+  holdersOf(resource: Resource): Resource[] {
+    const mapped =
+      resource.kind === 'internet-gateway' ? this.neighboursOf(resource).filter((r) => r.isPublic) : [];
+    return unique([
+      ...(this.byHeld.get(resource.id) ?? []),
+      ...this.find([...(resource.heldBy ?? []), resource.partOf]),
+      ...this.inside(resource.id).filter(({ builtIn }) => !builtIn),
+      ...mapped,
+    ]);
+  }
+
+  /** What has to stay for as long as this does, whether AWS insists on it or not. */
+  dependenciesOf(resource: Resource): Resource[] {
+    const neededTables = this.byNeeder.get(resource.id) ?? [];
+    const implied = (other: Resource): boolean => {
+      if (other.kind === 'internet-gateway') return resource.isPublic === true;
+      if (resource.kind !== 'subnet') return false;
+      // A subnet with no route table of its own uses the main one.
+      const isMainTable = other.kind === 'route-table' && other.builtIn === true;
+      return other.servesVpc === true || (isMainTable && neededTables.length === 0);
+    };
+    return [
+      ...this.find([...(resource.holds ?? []), ...(resource.needs ?? [])]),
+      ...(this.byHolder.get(resource.id) ?? []),
+      ...neededTables,
+      ...this.vpcsOf(resource),
+      ...(resource.isPublic || resource.kind === 'subnet' ? this.neighboursOf(resource).filter(implied) : []),
+    ];
+  }
+
+  private neighboursOf(resource: Resource): Resource[] {
+    return this.vpcIdsOf(resource).flatMap((id) => this.inside(id));
+  }
+}

@@ -1,0 +1,91 @@
+import type { Aws } from '../aws/client.js';
+import { AwsError } from '../aws/errors.js';
+import { chunks, indexBy, present } from '../base/lists.js';
+import { Inventory } from './inventory.js';
+import { KINDS, kindOfId } from './kinds/index.js';
+import type { Filter, Kind, Resource } from './resource.js';
+import type { Selector } from './selector.js';
+import { taggedIds } from './tag-index.js';
+
+export const MOST_FILTER_VALUES = 200;
+
+/** Only a failure that leaves other calls a chance is survivable. */
+export function survivable(error: unknown): AwsError {
+  if (error instanceof AwsError && error.trouble !== 'credentials') return error;
+  throw error;
+}
+
+/** One look at a region, built up from queries that are each made once. */
+export class Listing {
+  /** Kinds that could not be listed. While there are any, finding nothing proves nothing. */
+  readonly failures: Map<Kind, AwsError>;
+  private readonly found = new Map<string, Resource>();
+  private readonly asked = new Set<string>();
+  private readonly listedWhole = new Set<Kind>();
+  /** Counts queries, so that a caller can tell when it has nothing new to ask. */
+  queries = 0;
+
+  constructor(
+    private readonly aws: Aws,
+    skipped: Map<Kind, AwsError>,
+  ) {
+    this.failures = new Map(skipped);
+  }
+
+  inventory(isTrusted: (resource: Resource) => boolean): Inventory {
+    return new Inventory([...this.found.values()].filter(isTrusted));
+  }
+
+  add(resources: Resource[]): void {
+    for (const resource of resources) this.found.set(resource.id, resource);
+  }
+
+  /** Everything whose tags may concern the selector, and `alsoIds`. */
+  async search(selector: Selector, alsoIds: string[] = []): Promise<void> {
+    this.queries++;
+    const byIndex = async (): Promise<unknown> => {
+      const ids = await taggedIds(this.aws, selector).catch(survivable);
+      // Without the index each kind is listed whole, which is slower and just as complete.
+      if (ids instanceof AwsError) return Promise.all(KINDS.map((kind) => this.whole(kind)));
+      return this.byIds([...ids, ...alsoIds]);
+    };
+    await Promise.all([
+      byIndex(),
+      ...KINDS.filter(({ lookups }) => !lookups).map((kind) => this.whole(kind)),
+    ]);
+  }
+
+  async byIds(ids: string[]): Promise<void> {
+    const unknown = ids.filter((id) => !this.found.has(id));
+    const byKind = indexBy(unknown, (id) => present([kindOfId(id)]));
+    await Promise.all(
+      [...byKind].map(([kind, values]) => this.byFilter(kind, kind.lookups?.byId ?? '', values)),
+    );
+  }
+
+  async byFilter(kind: Kind, Name: string, values: string[]): Promise<void> {
+    if (this.listedWhole.has(kind)) return;
+    const fresh = [...new Set(values)].filter((value) => this.isFirstTime(`${kind.name} ${Name} ${value}`));
+    await Promise.all(chunks(fresh, MOST_FILTER_VALUES).map((Values) => this.query(kind, { Name, Values })));
+  }
+
+  isFirstTime(question: string): boolean {
+    return !this.asked.has(question) && Boolean(this.asked.add(question));
+  }
+
+  private async whole(kind: Kind): Promise<void> {
+    if (this.listedWhole.has(kind)) return;
+    this.listedWhole.add(kind);
+    await this.query(kind);
+  }
+
+  private async query(kind: Kind, filter?: Filter): Promise<void> {
+    if (this.failures.has(kind)) return;
+    this.queries++;
+    try {
+      this.add(await kind.list(this.aws, filter));
+    } catch (error) {
+      this.failures.set(kind, survivable(error));
+    }
+  }
+}

@@ -1,0 +1,185 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import { sharersOf, type Tags } from '../identity/tags.js';
+import type { Inventory } from './inventory.js';
+import { label, type Resource } from './resource.js';
+import { borrowersTags, stampFor } from './retagging.js';
+import { select, type Rules, type Selection } from './selection.js';
+import { homesOf } from './selector.js';
+
+export interface Task {
+  /** The resource's id, with the action in front for the two that only change tags. */
+  key: string;
+  /** `await` is for what is already being deleted, or can only be deleted by AWS. */
+  action: 'delete' | 'await' | 'stamp' | 'unmark';
+  resource: Resource;
+  tags?: Tags;
+  /** What a resource to be stamped was reached from. */
+  origin?: Resource;
+  /** Tasks that must succeed first. */
+  blockers: string[];
+  /** Tasks that should go first, but whose failure is no reason to stop. */
+  after: string[];
+}
+
+export interface Staying {
+  resource: Resource;
+  why: string;
+}
+
+export interface Plan {
+  inventory: Inventory;
+  selection: Selection;
+  /** What is to go. */
+  doomed: Resource[];
+  tasks: Task[];
+  /** Ours, but protected or needed by somebody else: a leak. */
+  stuck: Staying[];
+  kept: Staying[];
+  spared: Staying[];
+}
+
+export interface PlanRules extends Rules {
+  /** Clusters are being deleted on a host that survives, so its instances will let go of their volumes. */
+  volumesWillDetach?: boolean;
+}
+
+/** Turns a listing into work. It calls nothing, so a dry run shows exactly what a real one starts from. */
+export function makePlan(inventory: Inventory, rules: PlanRules): Plan {
+  const selection = select(inventory, rules);
+  const doomed = new Map<string, Resource>();
+  const [kept, spared, stuck]: [Staying[], Staying[], Staying[]] = [[], [], []];
+  for (const verdict of selection.verdicts.values()) {
+    const { resource } = verdict;
+    if (verdict.fate !== 'selected') (verdict.fate === 'kept' ? kept : spared).push(verdict);
+    else if (resource.protection) stuck.push({ resource, why: `has ${resource.protection}` });
+    else doomed.set(resource.id, resource);
+  }
+
+  const rescue = (roots: Resource[], into: Staying[], verb: string): void => {
+    for (const [resource, root] of dependenciesOfAll(inventory, roots)) {
+      if (doomed.delete(resource.id)) into.push({ resource, why: `${verb} ${label(root)}` });
+    }
+  };
+  const resourcesOf = (list: Staying[]): Resource[] => list.map(({ resource }) => resource);
+  const strangers = strangersInTheWay(inventory, doomed, rules);
+  rescue(resourcesOf(kept), kept, 'it is needed by');
+  rescue([...resourcesOf(stuck), ...strangers], stuck, 'is held by');
+  // A holder that no listing showed may be anybody's.
+  for (const resource of doomed.values()) {
+    const unseen = resource.kind === 'elastic-ip' && resource.heldBy?.find((id) => !inventory.knows(id));
+    if (unseen && doomed.delete(resource.id)) stuck.push({ resource, why: `is held by ${unseen}` });
+  }
+
+  const tasks = [
+    ...deletions(inventory, doomed, selection, rules),
+    ...unmarkings(inventory, selection, rules),
+  ];
+  return { inventory, selection, doomed: [...doomed.values()], tasks, stuck, kept, spared };
+}
+
+const isLeaving = (inventory: Inventory, resource: Resource): boolean =>
+  resource.state === 'deleting' ||
+  (resource.goesWithOwner === true && inventory.ownerOf(resource)?.state === 'deleting');
+
+/** Other people's resources that hold something of ours. Owners come before their interfaces, to be the ones named. */
+function strangersInTheWay(
+  inventory: Inventory,
+  doomed: Map<string, Resource>,
+  { volumesWillDetach }: PlanRules,
+): Resource[] {
+  const holders = [...doomed.values()]
+    .filter(({ kind }) => !(volumesWillDetach && kind === 'volume'))
+    .flatMap((resource) => inventory.holdersOf(resource));
+  const ourHomes = new Set([...doomed.values()].flatMap(({ tags }) => homesOf(tags)));
+  // Terminating an instance would destroy a volume of theirs that is set to go with it.
+  const theirVolumes = inventory.live.filter(
+    ({ kind, tags, needs = [] }) =>
+      kind === 'volume' &&
+      needs.some((id) => doomed.has(id)) &&
+      sharersOf(tags).length + homesOf(tags).filter((home) => !ourHomes.has(home)).length > 0,
+  );
+  return unique([
+    ...holders.map((holder) => inventory.ownerOf(holder) ?? holder),
+    ...holders,
+    ...theirVolumes,
+  ])
+    .filter((resource) => !doomed.has(resource.id) && !isLeaving(inventory, resource))
+    .sort((a, b) => Number(a.partOf !== undefined) - Number(b.partOf !== undefined));
+}
+
+/** Everything that the roots depend on, however indirectly, each with the first root that reaches it. */
+function dependenciesOfAll(inventory: Inventory, roots: Resource[]): Map<Resource, Resource> {
+  const reached = new Map<Resource, Resource>();
+  for (const root of roots) {
+    const queue = inventory.dependenciesOf(root);
+    for (const resource of queue) {
+      if (reached.has(resource)) continue;
+      reached.set(resource, root);
+      queue.push(...inventory.dependenciesOf(resource));
+    }
+  }
+  return reached;
+}
+
+function deletions(
+  inventory: Inventory,
+  doomed: Map<string, Resource>,
+  selection: Selection,
+  rules: Rules,
+): Task[] {
+  const stamps = stampings(doomed, selection, rules);
+  // Deleting a gateway cuts its own link; deleting an instance, or the group that it is in, cuts its volumes'.
+  const stampsBefore = indexBy(stamps, ({ resource: { id, heldBy = [] } }) => [id, ...heldBy]);
+  const outsideAnyVpc = indexBy(doomed.values(), (resource) =>
+    ['vpc', 'dhcp-options'].includes(resource.kind) || inventory.vpcIdsOf(resource).length > 0
+      ? []
+      : homesOf(resource.tags),
+  );
+
+  const tasks = new Map<string, Task>(stamps.map((task) => [task.key, task]));
+  for (const resource of doomed.values()) {
+    const holders = inventory.holdersOf(resource).filter((r) => doomed.has(r.id) || isLeaving(inventory, r));
+    const linked = [resource.id, ...(resource.neededBy ?? [])].flatMap((id) => stampsBefore.get(id) ?? []);
+    // The VPC goes last, so that after a kill its tags still show whose the leftovers are and when they expire.
+    const lastOf = resource.kind === 'vpc' ? homesOf(resource.tags) : [];
+    tasks.set(resource.id, {
+      key: resource.id,
+      action: resource.managed || resource.state === 'deleting' ? 'await' : 'delete',
+      resource,
+      blockers: [...holders.map(({ id }) => id), ...linked.map(({ key }) => key)],
+      after: lastOf.flatMap((cluster) => outsideAnyVpc.get(cluster) ?? []).map(({ id }) => id),
+    });
+    for (const holder of holders.filter(({ id }) => !doomed.has(id))) {
+      tasks.set(holder.id, { key: holder.id, action: 'await', resource: holder, blockers: [], after: [] });
+    }
+  }
+  return [...tasks.values()];
+}
+
+/** A volume or an internet gateway that was reached through an attachment is tagged before that is undone. */
+function stampings(doomed: Map<string, Resource>, { verdicts }: Selection, { scope }: Rules): Task[] {
+  return present(
+    [...doomed.values()].map((resource) => {
+      const verdict = verdicts.get(resource.id);
+      const origin = verdict?.fate === 'selected' ? verdict.through : undefined;
+      if (!origin || !['volume', 'internet-gateway'].includes(resource.kind)) return undefined;
+      const task = retagging('stamp', resource, stampFor(resource, origin, scope));
+      return task && { ...task, origin };
+    }),
+  );
+}
+
+function unmarkings(inventory: Inventory, selection: Selection, rules: Rules): Task[] {
+  const isSelected = ({ id }: Resource): boolean => selection.verdicts.get(id)?.fate === 'selected';
+  return present(
+    inventory.live
+      // Inside a selected VPC, a resource that lost its `shared` tag would be selected next time.
+      .filter((resource) => !isSelected(resource) && !inventory.vpcsOf(resource).some(isSelected))
+      .map((resource) => retagging('unmark', resource, borrowersTags(resource, rules, selection))),
+  );
+}
+
+function retagging(action: 'stamp' | 'unmark', resource: Resource, tags: Tags): Task | undefined {
+  if (Object.keys(tags).length === 0) return undefined;
+  return { key: `${action} ${resource.id}`, action, resource, tags, blockers: [], after: [] };
+}

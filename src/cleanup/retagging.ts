@@ -1,0 +1,80 @@
+import { CreateTagsCommand, DeleteTagsCommand } from '@aws-sdk/client-ec2';
+import type { Aws } from '../aws/client.js';
+import { toAwsTags } from '../aws/tags.js';
+import {
+  CLUSTER_VALUE_KEYS,
+  clusterInKey,
+  isOfOtherRepository,
+  sharersOf,
+  TAG,
+  TAG_PREFIX,
+  type Tags,
+} from '../identity/tags.js';
+import { kindOfId } from './kinds/index.js';
+import type { Resource } from './resource.js';
+import type { Rules, Selection } from './selection.js';
+import {
+  clustersNamedBy,
+  runOfUnnamedCluster,
+  selectsCluster,
+  selectsTags,
+  subjectsOf,
+  type Scope,
+} from './selector.js';
+
+export const RETAGGING_ACTIONS = ['ec2:CreateTags', 'ec2:DeleteTags'];
+
+const isReserved = (key: string): boolean => key.startsWith('aws:');
+
+const pick = (tags: Tags, wanted: (key: string, value: string) => boolean): Tags =>
+  Object.fromEntries(Object.entries(tags).filter(([key, value]) => wanted(key, value)));
+
+/** The tags still missing that let the same scope find a resource again once its link to `origin` is cut. */
+export function stampFor(resource: Resource, origin: Resource, scope: Scope): Tags {
+  const cluster = clustersNamedBy(origin.tags).find(
+    (name) => selectsCluster(scope, name) && runOfUnnamedCluster(name) === undefined,
+  );
+  const stamp = {
+    ...pick(origin.tags, (key) => key.startsWith(TAG_PREFIX) && key !== TAG.keep),
+    ...(cluster !== undefined && { [TAG.cluster]: cluster }),
+    ...(scope.by === 'run' && { [TAG.run]: scope.runId }),
+    ...(scope.by === 'tags' && pick(scope.tags, (key) => !isReserved(key))),
+  };
+  return pick(stamp, (key, value) => resource.tags[key] !== value);
+}
+
+/** The tags that the selected clusters put on a resource that they only borrowed. */
+export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: Selection): Tags {
+  const { scope, repository } = rules;
+  const { takesCluster, sparesCluster } = selection;
+  const sharers = sharersOf(tags);
+  if (sharers.length === 0 || scope.by === 'tags' || !kindOfId(id)) return {};
+
+  // A long-lived host's subnet has cluster-e2e tags of its own, and those stay.
+  const ourOwn = pick(tags, (key) => key.startsWith(TAG_PREFIX));
+  const areOurs =
+    selectsTags(scope, ourOwn) &&
+    !isOfOtherRepository(tags, repository) &&
+    ![...subjectsOf(ourOwn), ...sharers.filter((name) => selectsCluster(scope, name))].some(sparesCluster);
+
+  const ours = pick(tags, (key, value) => {
+    const cluster = clusterInKey(key);
+    if (cluster !== undefined) return value !== 'owned' && takesCluster(cluster);
+    if (CLUSTER_VALUE_KEYS.includes(key)) return takesCluster(value) && !isReserved(key);
+    return areOurs && key in ourOwn;
+  });
+  // If what remained would select it, then `shared` is all that protects it, and must stay.
+  return selectsTags(
+    scope,
+    pick(tags, (key) => !(key in ours)),
+  )
+    ? {}
+    : ours;
+}
+
+export const addTags = (aws: Aws, ids: string[], tags: Tags): Promise<unknown> =>
+  aws.ec2(new CreateTagsCommand({ Resources: ids, Tags: toAwsTags(tags) }));
+
+/** One call, and each tag only if it still has the value that was seen. */
+export const removeTags = (aws: Aws, ids: string[], tags: Tags): Promise<unknown> =>
+  aws.ec2(new DeleteTagsCommand({ Resources: ids, Tags: toAwsTags(tags) }));

@@ -1,0 +1,38 @@
+import { mkdir } from 'node:fs/promises';
+import { messageOf } from '../base/errors.js';
+import { stateFolder } from '../base/folders.js';
+import { parseKindClusterName } from '../identity/names.js';
+import { KindProgram } from '../kube/kind.js';
+import { findTool } from '../kube/tools.js';
+import type { Step } from '../report/events.js';
+
+/**
+ * Deletes the kind clusters on this machine that are `isDoomed`. While one runs,
+ * its controllers make anew whatever is deleted in AWS. Returns what went wrong.
+ */
+export async function stopKindClusters(
+  isDoomed: (kindCluster: string) => boolean,
+  step: Step,
+): Promise<string[]> {
+  const path = await findTool('kind');
+  if (path === undefined) return [];
+  const kind = new KindProgram(path, { signal: step.signal });
+
+  // kind cannot list without a container engine, and without one no cluster is running either.
+  const names = await kind.clusters().catch((error: unknown) => {
+    step.info(`no kind cluster was looked for: ${messageOf(error)}`);
+    return [];
+  });
+  const problems: string[] = [];
+  for (const name of names) {
+    if (!parseKindClusterName(name) || !isDoomed(name)) continue;
+    try {
+      await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
+      await kind.delete(name);
+      step.info(`stopped the kind cluster ${name}`);
+    } catch (error) {
+      problems.push(`the kind cluster ${name} may still be making resources: ${messageOf(error)}`);
+    }
+  }
+  return problems;
+}

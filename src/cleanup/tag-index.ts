@@ -1,0 +1,76 @@
+import { DescribeTagsCommand } from '@aws-sdk/client-ec2';
+import { allPages, type Aws } from '../aws/client.js';
+import { chunks } from '../base/lists.js';
+import { runPrefix } from '../identity/names.js';
+import {
+  CLAIM_NAME_TAG,
+  CLUSTER_KEY_PREFIXES,
+  CLUSTER_VALUE_KEYS,
+  etcdClaimPrefix,
+  TAG,
+  TAG_PREFIX,
+} from '../identity/tags.js';
+import type { Filter } from './resource.js';
+import { runOfUnnamedCluster, type Selector } from './selector.js';
+
+export const TAG_INDEX_ACTIONS = ['ec2:DescribeTags'];
+
+/** Each name becomes up to three filter values, and a call takes 200. */
+const NAMES_A_CALL = 60;
+
+const literal = (text: string): string => text.replace(/[*?\\]/g, '\\$&');
+
+/**
+ * The ids of EC2 resources whose tags may concern the selector. One call covers every kind, and
+ * its cost does not grow with what else the account holds. Tags are compared exactly later.
+ */
+export async function taggedIds(aws: Aws, selector: Selector): Promise<string[]> {
+  const answers = await Promise.all(queriesFor(selector).map((Filters) => idsMatching(aws, Filters)));
+  if (selector.by !== 'tags') return answers.flat();
+  const sets = answers.map((ids) => new Set(ids));
+  return (answers[0] ?? []).filter((id) => sets.every((set) => set.has(id)));
+}
+
+function queriesFor(selector: Selector): Filter[][] {
+  switch (selector.by) {
+    case 'run':
+      return byCluster([`${runPrefix(selector.runId)}*`], [selector.runId]);
+    case 'clusters':
+      return chunks(selector.names.map(literal), NAMES_A_CALL).flatMap((names) =>
+        byCluster(
+          names,
+          names.flatMap((name) => runOfUnnamedCluster(name) ?? []),
+        ),
+      );
+    case 'tags':
+      return Object.entries(selector.tags).map(([key, value]) =>
+        byKeyAndValue([literal(key)], [literal(value)]),
+      );
+    case 'abandoned':
+      return [...byCluster(['e2e-*'], []), [{ Name: 'key', Values: [`${TAG_PREFIX}*`] }]];
+  }
+}
+
+function byCluster(patterns: string[], runIds: string[]): Filter[][] {
+  const keys = patterns.flatMap((pattern) => CLUSTER_KEY_PREFIXES.map((prefix) => prefix + pattern));
+  const claims = patterns.map((pattern) => `${etcdClaimPrefix(pattern)}-etcd-*`);
+  return [
+    [{ Name: 'key', Values: keys }],
+    byKeyAndValue(
+      [TAG.run, TAG.cluster, CLAIM_NAME_TAG, ...CLUSTER_VALUE_KEYS],
+      [...runIds, ...patterns, ...claims],
+    ),
+  ];
+}
+
+const byKeyAndValue = (keys: string[], values: string[]): Filter[] => [
+  { Name: 'key', Values: keys },
+  { Name: 'value', Values: values },
+];
+
+function idsMatching(aws: Aws, Filters: Filter[]): Promise<string[]> {
+  return allPages(async (NextToken) => {
+    const answer = await aws.ec2(new DescribeTagsCommand({ Filters, NextToken, MaxResults: 1000 }));
+    return [answer.Tags?.flatMap(({ ResourceId }) => ResourceId ?? []), answer.NextToken];
+  });
+}

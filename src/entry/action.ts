@@ -1,0 +1,19 @@
+// The composite actions. The command is the first argument, and its inputs are JSON in one variable.
+import { InputError } from '../base/errors.js';
+import { ACTION_COMMANDS } from './commands/index.js';
+import type { Given } from './options/read.js';
+import { runAction } from './run-action.js';
+
+const command = ACTION_COMMANDS.find(({ name }) => name === process.argv[2]);
+if (!command) throw new Error(`There is no action named ${process.argv[2] ?? ''}.`);
+
+const inputs = JSON.parse(process.env.CLUSTER_E2E_INPUTS ?? '{}') as Given;
+// The runner only warns of a mistyped input, and a mistyped `dry-run` or `name` would delete too much.
+const unknown = Object.keys(inputs).filter((name) => !(name.toLowerCase() in command.options));
+const refuse = (): never => {
+  throw new InputError(
+    `There is no input ${unknown.join(', ')}. The inputs are: ${Object.keys(command.options).join(', ')}.`,
+  );
+};
+const named = Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name.toLowerCase(), value]));
+await runAction(unknown.length > 0 ? { ...command, perform: refuse } : command, named);

@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+import { Command as Program, CommanderError, InvalidArgumentError, Option as Flag } from 'commander';
+import { inert, inertJson } from '../report/text.js';
+import type { Command } from './command.js';
+import { ACTION_COMMANDS, runCommand } from './commands/index.js';
+import { commandLineDisplay } from './display.js';
+import { execute, exit } from './execute.js';
+import type { Option } from './options/read.js';
+import { addSandboxCommand } from './sandbox-command.js';
+
+function flagFor(name: string, option: Option): Flag {
+  const defaults = option.default === undefined || option.isSwitch ? '' : ` Default: ${option.default}.`;
+  const flag = new Flag(
+    `--${name} ${option.isSwitch ? '[true|false]' : '<value>'}`,
+    option.description + defaults,
+  );
+  return (option.isSwitch ? flag.preset('true') : flag).argParser(
+    (value: string, earlier: string | undefined) => {
+      // An unset shell variable or a repeated flag must not change what is deleted.
+      if (option.isSelector && value.trim() === '') throw new InvalidArgumentError('It is empty.');
+      if (earlier !== undefined)
+        throw new InvalidArgumentError('It is given twice; a list is written with commas.');
+      return value;
+    },
+  );
+}
+
+function addCommand(program: Program, command: Command): void {
+  const flags = Object.entries(command.options).map(([name, option]) => flagFor(name, option));
+  const subcommand = program.command(command.name).description(command.summary);
+  for (const flag of flags) subcommand.addOption(flag);
+  subcommand.option('--json', 'Print the result as one JSON document.');
+  subcommand.action(async (parsed: Record<string, string | undefined>) => {
+    const given = Object.fromEntries(flags.map((flag) => [flag.name(), parsed[flag.attributeName()]]));
+    const { exitCode, data, lines } = await execute(command, given, await commandLineDisplay());
+    for (const line of parsed.json ? [inertJson(data)] : lines.map(inert)) process.stdout.write(`${line}\n`);
+    await exit(exitCode);
+  });
+}
+
+// A closed pipe or terminal must not end a cleanup halfway.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+const program = new Program('cluster-e2e')
+  .description(
+    'End-to-end tests on real Kubernetes clusters in AWS. Each flag --foo-bar is also the variable CLUSTER_E2E_FOO_BAR.',
+  )
+  .configureOutput({ outputError: (text, write) => write(inert(text)) })
+  .enablePositionalOptions()
+  .exitOverride();
+for (const command of [runCommand, ...ACTION_COMMANDS]) addCommand(program, command);
+addSandboxCommand(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) throw error;
+  await exit(error.exitCode === 0 ? 0 : 2);
+}

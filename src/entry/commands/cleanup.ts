@@ -1,0 +1,103 @@
+import { connectAws } from '../../aws/client.js';
+import { InputError } from '../../base/errors.js';
+import { variable } from '../../base/folders.js';
+import { cleanup, type CleanupClients } from '../../cleanup/cleanup.js';
+import { describeCleanup, type CleanupResult } from '../../cleanup/outcome.js';
+import type { Selector } from '../../cleanup/selector.js';
+import { RUN_ID } from '../../identity/names.js';
+import { LOCAL_REPOSITORY } from '../../identity/tags.js';
+import type { Outcome, Perform, Session } from '../command.js';
+import type { Values } from '../options/read.js';
+import type { cleanupOptions } from '../options/tables.js';
+import { githubOf, requireRegion } from './environment.js';
+
+type CleanupValues = Values<typeof cleanupOptions>;
+
+export const performCleanup: Perform<typeof cleanupOptions> = async (values, session) => {
+  const selector = selectorOf(values, session);
+  const options = {
+    selector,
+    regions: requireRegion(values.region),
+    timeoutMs: values.timeout,
+    accountId: values['account-id'],
+    repository: values.repository,
+    dryRun: values['dry-run'],
+    ignoreKeep: values['ignore-keep'],
+    maxVpcs: values['max-vpcs'],
+  };
+  const clients = {
+    connectAws,
+    management: await managementOf(values, session),
+    readRun: selector.by === 'abandoned' ? await runReaderOf(values, session) : undefined,
+    confirm: values.yes ? undefined : session.confirm,
+  };
+  return outcomeOf(await cleanup(options, clients, session));
+};
+
+export function outcomeOf(data: CleanupResult): Outcome {
+  const outputs = {
+    deleted: String(data.deleted.length),
+    remaining: String(data.remaining.length + data.planned.length),
+  };
+  return { passed: data.result !== 'incomplete', data, outputs, lines: describeCleanup(data) };
+}
+
+function selectorOf(values: CleanupValues, { env, report }: Session): Selector {
+  const { name, tags, abandoned, 'run-id': runId, 'cluster-name': names } = values;
+  const given = (['run-id', 'cluster-name', 'tags', 'abandoned'] as const).filter((option) => values[option]);
+  if (given.length > 1)
+    throw new InputError(`cleanup takes one selector, but was given ${given.join(' and ')}.`);
+  if (name !== undefined && given.some((option) => option !== 'run-id')) {
+    throw new InputError(`name narrows a run, and cannot be used with ${given.join('')}.`);
+  }
+  if (runId !== undefined) return { by: 'run', runId, name };
+  if (names) return { by: 'clusters', names };
+  if (tags) return { by: 'tags', tags };
+  if (abandoned) return { by: 'abandoned' };
+
+  const current = variable('GITHUB_RUN_ID', env);
+  if (current === undefined || !RUN_ID.test(current)) {
+    throw new InputError(
+      'Outside a workflow, cleanup needs a selector: run-id, cluster-name, tags or abandoned.',
+    );
+  }
+  // An empty input looks the same as an absent one, so this is said aloud.
+  const what =
+    name === undefined ? 'the whole current workflow run' : `leg ${name} of the current workflow run`;
+  report({ type: 'info', text: `No selector was given, so this cleans up ${what}, ${current}.` });
+  return { by: 'run', runId: current, name };
+}
+
+async function managementOf(
+  values: CleanupValues,
+  { signal, report }: Session,
+): Promise<CleanupClients['management']> {
+  const path = values['management-kubeconfig'];
+  if (path === undefined) return undefined;
+  const [{ Kube }, { loadKubeconfig }] = await Promise.all([
+    import('../../kube/client.js'),
+    import('../../kube/kubeconfig.js'),
+  ]);
+  const config = loadKubeconfig(path, (value) => report({ type: 'secret', value }));
+  // Little patience: a management cluster that is down must not use up the time for AWS.
+  return Kube.connect(config, { signal, patienceMs: values.timeout / 50 });
+}
+
+async function runReaderOf(
+  values: CleanupValues,
+  { env, signal, report }: Session,
+): Promise<CleanupClients['readRun']> {
+  const { repository = LOCAL_REPOSITORY } = values;
+  if (repository === LOCAL_REPOSITORY) {
+    report({
+      type: 'info',
+      text: 'No repository was given, so only expired clusters made outside GitHub Actions count.',
+    });
+    return undefined;
+  }
+  const [{ connectGitHub }, { runReader }] = await Promise.all([
+    import('../../github/client.js'),
+    import('../../github/runs.js'),
+  ]);
+  return runReader(connectGitHub(githubOf(values['github-token'], env)), repository, signal);
+}

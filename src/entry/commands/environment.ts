@@ -1,0 +1,20 @@
+import { InputError } from '../../base/errors.js';
+import { variable } from '../../base/folders.js';
+import { PUBLIC_API, type GitHubAccess } from '../../github/access.js';
+
+export function requireRegion<T>(region: T | undefined): T {
+  if (region === undefined) throw new InputError('There is no region. Give region, or set AWS_REGION.');
+  return region;
+}
+
+export function attemptOf(env: NodeJS.ProcessEnv): number {
+  const attempt = variable('GITHUB_RUN_ATTEMPT', env) ?? '1';
+  if (!/^[1-9]\d{0,3}$/.test(attempt))
+    throw new InputError(`GITHUB_RUN_ATTEMPT is ${JSON.stringify(attempt)}, but it must be a number from 1.`);
+  return Number(attempt);
+}
+
+export const githubOf = (token: string | undefined, env: NodeJS.ProcessEnv): GitHubAccess => ({
+  apiUrl: variable('GITHUB_API_URL', env) ?? PUBLIC_API,
+  token,
+});

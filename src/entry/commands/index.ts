@@ -1,0 +1,65 @@
+import type { Command } from '../command.js';
+import {
+  cleanupOptions,
+  provisionOptions,
+  rootActionOptions,
+  runOptions,
+  validateOptions,
+} from '../options/tables.js';
+
+const reportDir = { 'report-dir': 'The folder that holds the reports.' };
+const result = { result: '`passed` or `failed`.' };
+const cluster = {
+  'cluster-name': "The cluster's name.",
+  kubeconfig: "The path of the cluster's kubeconfig.",
+  'management-kubeconfig': 'The path of the kubeconfig of the cluster that holds its Cluster object.',
+};
+
+export const provisionCommand: Command<typeof provisionOptions> = {
+  name: 'provision',
+  summary: 'Make a Kubernetes cluster in AWS, with a standalone or a hosted control plane.',
+  options: provisionOptions,
+  outputs: { ...cluster, ...reportDir },
+  perform: async (...given) => (await import('./provision.js')).performProvision(...given),
+};
+
+export const validateCommand: Command<typeof validateOptions> = {
+  name: 'validate',
+  summary: 'Prove that a cluster works, with real traffic and real data.',
+  options: validateOptions,
+  outputs: { ...result, ...reportDir },
+  perform: async (...given) => (await import('./validate.js')).performValidate(...given),
+};
+
+export const cleanupCommand: Command<typeof cleanupOptions> = {
+  name: 'cleanup',
+  summary: 'Delete what a run or a cluster left in AWS, found by its tags alone.',
+  options: cleanupOptions,
+  outputs: {
+    deleted: 'How many resources were deleted.',
+    remaining: 'How many selected resources are still there.',
+    ...reportDir,
+  },
+  perform: async (...given) => (await import('./cleanup.js')).performCleanup(...given),
+};
+
+export const runCommand: Command<typeof runOptions> = {
+  name: 'run',
+  summary: 'Provision, validate, run your tests, validate deletion, and clean up.',
+  options: runOptions,
+  outputs: {},
+  outlastsInterrupt: true,
+  perform: async (...given) => (await import('./run.js')).performRun(...given),
+};
+
+export const rootAction: Command<typeof rootActionOptions> = {
+  name: 'cluster-e2e',
+  summary:
+    'Provision and validate a Kubernetes cluster in AWS for the later steps, and delete it when the job ends.',
+  options: rootActionOptions,
+  outputs: { ...cluster, ...result, ...reportDir },
+  perform: async (...given) => (await import('./root-action.js')).performMain(...given),
+};
+
+/** Each is a composite action, and a command of the CLI. */
+export const ACTION_COMMANDS: Command[] = [provisionCommand, validateCommand, cleanupCommand];

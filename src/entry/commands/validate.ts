@@ -1,0 +1,39 @@
+import { connectAws } from '../../aws/client.js';
+import { variable } from '../../base/folders.js';
+import { titleOf, type StepResult } from '../../report/events.js';
+import { validate } from '../../validate/validate.js';
+import type { Perform } from '../command.js';
+import type { validateOptions } from '../options/tables.js';
+
+export const performValidate: Perform<typeof validateOptions> = async (values, session) => {
+  const managementKubeconfig = values['management-kubeconfig'];
+  // With a management cluster, KUBECONFIG may well open that one, and not the cluster that was named.
+  const ambient = managementKubeconfig === undefined ? variable('KUBECONFIG', session.env) : undefined;
+  const options = {
+    phases: values.phases,
+    kubeconfig: values.kubeconfig ?? ambient,
+    clusterName: values['cluster-name'],
+    managementKubeconfig,
+    namespace: values.namespace,
+    region: values.region,
+    accountId: values['account-id'],
+    repository: values.repository,
+    dataPath: values['data-path'],
+    probeImage: values['probe-image'],
+    timeoutMs: values.timeout,
+  };
+  const data = await validate(options, connectAws, session);
+  const { result, phases } = data;
+  return {
+    passed: result === 'passed',
+    data,
+    outputs: { result },
+    lines: [...describePhases(phases), `result: ${result}`],
+  };
+};
+
+export const describePhases = (phases: StepResult[]): string[] =>
+  phases.flatMap((phase) => [
+    `${phase.status.padEnd(7)} ${titleOf(phase)}: ${phase.message}`,
+    ...phase.skipped.map((text) => `        skipped ${text}`),
+  ]);

@@ -1,0 +1,268 @@
+import { formatDuration } from '../../base/duration.js';
+import { PINNED } from '../../base/versions.js';
+import { DEFAULT_CLEANUP_TIMEOUT, DEFAULT_MAX_VPCS } from '../../cleanup/defaults.js';
+import { CONTROL_PLANES, LEG_NAME, RUN_ID } from '../../identity/names.js';
+import { OLDEST_MINOR, parseKubernetesVersion } from '../../provision/version.js';
+import { PHASE_NAMES } from '../../validate/phase.js';
+import type { Options } from './read.js';
+import {
+  boolean,
+  duration,
+  integer,
+  listOf,
+  matching,
+  oneOf,
+  parsed,
+  tagsToAdd,
+  tagsToSelect,
+  text,
+} from './values.js';
+
+// Each option is defined here once. `npm run generate` writes the action.yml files and docs/options.md from it.
+
+const regionName = matching(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'an AWS region such as us-east-1');
+const runId = matching(RUN_ID, '1 to 20 lower-case letters and digits');
+const legName = matching(LEG_NAME, 'lower-case letters, digits and hyphens');
+const anyClusterName = matching(
+  /^[A-Za-z0-9][\w.-]{0,99}$/,
+  'an exact cluster name: letters, digits, dots, hyphens and underscores',
+);
+const objectName = matching(/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/, 'the name of a Kubernetes object');
+const timeLimit = duration(5);
+const REGION_VARIABLES = ['AWS_REGION', 'AWS_DEFAULT_REGION'];
+
+const common = {
+  region: { description: 'The AWS region.', value: regionName, fallbacks: REGION_VARIABLES },
+  'report-dir': {
+    description:
+      "A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's temporary folder; elsewhere none is written unless this is set.",
+    value: text,
+  },
+  'account-id': {
+    description: 'Refuse credentials for any other AWS account.',
+    value: matching(/^\d{12}$/, 'the 12 digits of an AWS account id'),
+  },
+  repository: {
+    description: 'The repository that the clusters belong to, as `owner/name`.',
+    value: matching(/^([\w.-]+\/[\w.-]+|local)$/, 'owner/name, or local'),
+    fallbacks: ['GITHUB_REPOSITORY'],
+  },
+} satisfies Options;
+
+const githubToken = (description: string) =>
+  ({ description, value: text, fallbacks: ['GITHUB_TOKEN'], isSecret: true }) satisfies Options[string];
+
+const namespace = {
+  description: 'The namespace of the Cluster object in the management cluster.',
+  value: matching(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'the name of a Kubernetes namespace'),
+  default: 'default',
+} satisfies Options[string];
+
+const cluster = {
+  'control-plane': {
+    description:
+      '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another cluster.',
+    value: oneOf(CONTROL_PLANES),
+    default: 'standalone',
+  },
+  host: {
+    description: "The name of a hosted cluster's host. By default it is this job's standalone cluster.",
+    value: objectName,
+  },
+  'management-kubeconfig': {
+    description:
+      "The cluster that is to hold a standalone Cluster object, or that holds the host's. By default it is a kind cluster on this machine.",
+    value: text,
+  },
+  namespace,
+  'run-id': {
+    description: 'Names and tags everything that is made. Outside a workflow a fresh one is chosen.',
+    value: runId,
+    fallbacks: ['GITHUB_RUN_ID'],
+  },
+  name: {
+    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own.',
+    value: legName,
+    default: 'default',
+  },
+  'kubernetes-version': {
+    description: 'A Kubernetes version that k0s has released.',
+    value: parsed(
+      parseKubernetesVersion,
+      `a version from 1.${OLDEST_MINOR} on, such as v1.36.3 or v1.36.3+k0s.2`,
+    ),
+    default: PINNED.k0s,
+  },
+  'control-plane-replicas': {
+    description: 'How many control-plane machines or pods.',
+    value: integer(1, 9),
+    default: '1',
+  },
+  workers: { description: 'How many worker machines.', value: integer(0, 500), default: '1' },
+  'instance-type': {
+    description:
+      'The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and `t3.medium` for a hosted one.',
+    value: matching(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, 'an EC2 instance type such as t3.large'),
+  },
+  'extra-tags': { description: 'More AWS tags, as a list of `key=value`.', value: tagsToAdd },
+  ttl: {
+    description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.',
+    value: duration(3650),
+    default: '6h',
+  },
+  'keep-for': { description: 'Have every cleanup spare the cluster for this long.', value: duration(3650) },
+  'github-token': githubToken(
+    "Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.",
+  ),
+} satisfies Options;
+
+const phases = (defaults: string) =>
+  ({
+    description: `The phases to run, from: ${PHASE_NAMES.join(', ')}.`,
+    value: listOf(oneOf(PHASE_NAMES)),
+    default: defaults,
+  }) satisfies Options[string];
+
+const probes = {
+  'data-path': {
+    description: '`false` skips, visibly, the checks that need running pods or a route from this machine.',
+    value: boolean,
+    default: 'true',
+  },
+  'probe-image': {
+    description: "The probes' image. It needs BusyBox's `sh`, `head`, `sync` and `httpd`.",
+    value: matching(/^[\w][\w./:@-]*$/, 'an image reference'),
+    default: PINNED.probeImage,
+  },
+} satisfies Options;
+
+const dryRun = (description: string) =>
+  ({ description, value: boolean, default: 'false', isSwitch: true }) satisfies Options[string];
+
+export const provisionOptions = {
+  ...cluster,
+  'dry-run': dryRun(
+    'Print the manifests as YAML and make nothing. For a standalone cluster this contacts nothing.',
+  ),
+  ...common,
+  timeout: {
+    description: 'How long the cluster may take to become ready.',
+    value: timeLimit,
+    default: '40m',
+  },
+} satisfies Options;
+
+export const validateOptions = {
+  kubeconfig: {
+    description:
+      'The cluster to validate. By default it is read from the management cluster, or else `KUBECONFIG` is used.',
+    value: text,
+  },
+  phases: phases('ready,ccm,csi'),
+  'cluster-name': {
+    description: "The cluster's name. With a region, it lets the phases confirm deletions in AWS.",
+    value: objectName,
+  },
+  'management-kubeconfig': {
+    description: 'The cluster that holds its Cluster object. `deletion` needs it.',
+    value: text,
+  },
+  namespace,
+  ...probes,
+  ...common,
+  timeout: { description: 'How long the phases may take together.', value: timeLimit, default: '30m' },
+} satisfies Options;
+
+export const cleanupOptions = {
+  'run-id': {
+    description: 'Selects a run, over all its attempts. With no selector, a workflow cleans up its own run.',
+    value: runId,
+    isSelector: true,
+  },
+  name: {
+    description: 'Narrows a run to one leg. The unnamed leg is `default`.',
+    value: legName,
+    isSelector: true,
+  },
+  'cluster-name': {
+    description: 'Selects clusters by their exact names, whichever tool made them.',
+    value: listOf(anyClusterName),
+    isSelector: true,
+  },
+  tags: {
+    description: 'Selects what carries all of these tags, as a list of `key=value`.',
+    value: tagsToSelect,
+    isSelector: true,
+  },
+  abandoned: {
+    description: "Selects this repository's clusters that have expired or whose run has completed.",
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+    isSelector: true,
+  },
+  'dry-run': { ...dryRun('List what would be deleted, and change nothing.'), isSelector: true },
+  'ignore-keep': {
+    description: 'Also delete clusters whose keep tag is in force.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+  },
+  'max-vpcs': {
+    description: 'The most VPCs that `tags` may select.',
+    value: integer(0, 10_000),
+    default: String(DEFAULT_MAX_VPCS),
+  },
+  yes: {
+    description: 'In a terminal, delete without asking.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+    isTerminalOnly: true,
+  },
+  'management-kubeconfig': {
+    description:
+      'A cluster that lives on. Its selected Cluster objects are deleted first, so that nothing is made anew.',
+    value: text,
+  },
+  'github-token': githubToken(
+    'Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`.',
+  ),
+  ...common,
+  region: {
+    description: 'The AWS regions, as a list.',
+    value: listOf(regionName),
+    fallbacks: REGION_VARIABLES,
+  },
+  timeout: {
+    description: 'After this long it stops, and names what is left.',
+    value: timeLimit,
+    default: formatDuration(DEFAULT_CLEANUP_TIMEOUT),
+  },
+} satisfies Options;
+
+export const rootActionOptions = {
+  ...cluster,
+  phases: {
+    ...phases('ready,ccm,csi'),
+    description: `The phases to run, from: ${PHASE_NAMES.filter((name) => name !== 'deletion').join(', ')}.`,
+  },
+  ...probes,
+  'dry-run': dryRun("Print the first cluster's manifests as YAML and make nothing."),
+  ...common,
+  timeout: {
+    description:
+      'How long each stage may take: provisioning a cluster, validating it, the tests, a deletion.',
+    value: timeLimit,
+    default: '40m',
+  },
+} satisfies Options;
+
+export const runOptions = {
+  test: {
+    description: 'A shell command to run once the clusters have passed, with `KUBECONFIG` set.',
+    value: text,
+  },
+  ...rootActionOptions,
+  phases: phases('ready,ccm,csi,deletion'),
+} satisfies Options;

@@ -1,0 +1,17 @@
+import { setOutput } from '@actions/core';
+import { inert } from '../report/text.js';
+import type { Command } from './command.js';
+import { actionsDisplay } from './display.js';
+import { execute, exit } from './execute.js';
+import type { Given } from './options/read.js';
+
+export async function runAction(command: Command, inputs: Given): Promise<never> {
+  // Inputs can hold a token, which the programs that this one starts have no need of.
+  for (const name of Object.keys(process.env)) {
+    if (name.startsWith('INPUT_') || name === 'CLUSTER_E2E_INPUTS') Reflect.deleteProperty(process.env, name);
+  }
+  const { exitCode, lines, outputs = {} } = await execute(command, inputs, actionsDisplay(process.stdout));
+  for (const line of lines) process.stdout.write(`${inert(line)}\n`);
+  for (const [name, value] of Object.entries(outputs)) if (name in command.outputs) setOutput(name, value);
+  return exit(exitCode);
+}

@@ -1,0 +1,42 @@
+import { InvalidArgumentError, Option as Flag, type Command as Program } from 'commander';
+import { FAULTS, type FaultName } from '../sandbox/faults.js';
+import type { SandboxOptions } from '../sandbox/launch.js';
+import { exit } from './execute.js';
+
+const DEFAULT_COMMAND = ['cluster-e2e', 'run', '--control-plane', 'hosted'];
+
+function scaleOf(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('It must be a number such as 0.05 or 1.');
+  return Number(text);
+}
+
+function withFault(name: string, earlier: FaultName[]): FaultName[] {
+  if (!Object.hasOwn(FAULTS, name))
+    throw new InvalidArgumentError(`It must be one of: ${Object.keys(FAULTS).join(', ')}.`);
+  return [...earlier, name as FaultName];
+}
+
+type Flags = Omit<SandboxOptions, 'command' | 'faults'> & { fault: FaultName[] };
+
+export function addSandboxCommand(program: Program): void {
+  program
+    .command('sandbox')
+    .description('Start a local cloud, run a command against it, and stop it again.')
+    .argument('[command...]', `What to run, after "--". Default: ${DEFAULT_COMMAND.join(' ')}`)
+    .addOption(
+      new Flag('--nodes <kind>', 'Real nodes need root.')
+        .choices(['auto', 'real', 'simulated'])
+        .default('auto'),
+    )
+    .option('--crds <folder>', "Install upstream's CRDs from this folder, in place of open ones.")
+    .option('--delay-scale <factor>', "Multiplies AWS's delays: 1 is its own pace.", scaleOf, 0.05)
+    .option('--fault <name>', `Make something go wrong: ${Object.keys(FAULTS).join(', ')}.`, withFault, [])
+    .option('--keep-files', "Leave the folder with every program's log.", false)
+    .passThroughOptions()
+    .action(async (given: string[], { fault, ...flags }: Flags) => {
+      const { runSandbox } = await import('../sandbox/launch.js');
+      await exit(
+        await runSandbox({ ...flags, faults: fault, command: given.length > 0 ? given : DEFAULT_COMMAND }),
+      );
+    });
+}

@@ -1,0 +1,6 @@
+export const PUBLIC_API = 'https://api.github.com';
+
+export interface GitHubAccess {
+  apiUrl: string;
+  token: string | undefined;
+}

@@ -1,0 +1,58 @@
+import { randomInt } from 'node:crypto';
+import { InputError } from '../base/errors.js';
+
+export const CONTROL_PLANES = ['standalone', 'hosted'] as const;
+export type ControlPlane = (typeof CONTROL_PLANES)[number];
+
+/** One job of one attempt of a run. `name` tells matrix legs apart. */
+export interface Leg {
+  runId: string;
+  attempt: number;
+  name: string;
+}
+
+export const DEFAULT_LEG = 'default';
+export const RUN_ID = /^[a-z0-9]{1,20}$/;
+export const LEG_NAME = /^[a-z0-9-]+$/;
+
+/** k0smotron builds longer names from a cluster's, and Kubernetes limits those to 63 characters. */
+const LONGEST_CLUSTER_NAME = 43;
+const NAME = /^e2e-([a-z0-9]{1,20})-([1-9]\d*)(?:-([a-z0-9-]+))?-(standalone|hosted|management)$/;
+
+/** Starts with a letter, so that it can never be the id of a GitHub run. */
+export function freshRunId(): string {
+  return `r${randomInt(36 ** 7, 36 ** 8).toString(36)}`;
+}
+
+export const runPrefix = (runId: string): string => `e2e-${runId}-`;
+
+function legPrefix({ runId, attempt, name }: Leg): string {
+  return `${runPrefix(runId)}${attempt}${name === DEFAULT_LEG ? '' : `-${name}`}`;
+}
+
+export function clusterName(leg: Leg, controlPlane: ControlPlane): string {
+  const name = `${legPrefix(leg)}-${controlPlane}`;
+  if (name.length > LONGEST_CLUSTER_NAME) {
+    throw new InputError(
+      `The cluster name "${name}" has ${name.length} characters, and ${LONGEST_CLUSTER_NAME} is the most. ` +
+        'Shorten name or run-id.',
+    );
+  }
+  return name;
+}
+
+/** The kind cluster that manages a leg's standalone cluster. */
+export const kindClusterName = (leg: Leg): string => `${legPrefix(leg)}-management`;
+
+export const clusterManagedBy = (kindCluster: string): string =>
+  kindCluster.replace(/-management$/, '-standalone');
+
+export const parseClusterName = (name: string): Leg | undefined => parse(name, CONTROL_PLANES);
+
+export const parseKindClusterName = (name: string): Leg | undefined => parse(name, ['management']);
+
+function parse(text: string, endings: readonly string[]): Leg | undefined {
+  const [, runId, attempt, name = DEFAULT_LEG, ending = ''] = NAME.exec(text) ?? [];
+  if (runId === undefined || !endings.includes(ending)) return undefined;
+  return { runId, attempt: Number(attempt), name };
+}

@@ -1,0 +1,81 @@
+import { unique } from '../base/lists.js';
+
+export type Tags = Readonly<Record<string, string>>;
+
+export const TAG_PREFIX = 'cluster-e2e/';
+export const TAG = {
+  run: 'cluster-e2e/run',
+  cluster: 'cluster-e2e/cluster',
+  repository: 'cluster-e2e/repository',
+  expires: 'cluster-e2e/expires',
+  keep: 'cluster-e2e/keep',
+} as const;
+
+/** The repository tag of a run outside GitHub Actions. */
+export const LOCAL_REPOSITORY = 'local';
+
+const KUBERNETES_PREFIX = 'kubernetes.io/cluster/';
+
+/** Tags with the cluster's name at the end of the key, and `owned` or `shared` as the value. */
+export const CLUSTER_KEY_PREFIXES = [KUBERNETES_PREFIX, 'sigs.k8s.io/cluster-api-provider-aws/cluster/'];
+
+/** Tags with the owning cluster's name as the value. */
+export const CLUSTER_VALUE_KEYS = [
+  'KubernetesCluster',
+  'aws:eks:cluster-name',
+  'elbv2.k8s.aws/cluster',
+  'cluster.k8s.amazonaws.com/name',
+  'ebs.csi.aws.com/cluster-name',
+];
+
+export const CLAIM_NAME_TAG = 'kubernetes.io/created-for/pvc/name';
+
+export const kubernetesClusterKey = (cluster: string): string => KUBERNETES_PREFIX + cluster;
+
+/** The cluster at the end of a tag's key, if it has one. */
+export function clusterInKey(key: string): string | undefined {
+  const prefix = CLUSTER_KEY_PREFIXES.find((candidate) => key.startsWith(candidate));
+  return prefix === undefined ? undefined : key.slice(prefix.length);
+}
+
+function clustersInKeys(tags: Tags, owned: boolean): string[] {
+  return Object.entries(tags).flatMap(([key, value]) =>
+    (value === 'owned') === owned ? (clusterInKey(key) ?? []) : [],
+  );
+}
+
+/** Clusters that borrow the resource. Any value but `owned` counts: an unknown one is no licence to delete. */
+export const sharersOf = (tags: Tags): string[] => unique(clustersInKeys(tags, false));
+
+/** Clusters that own the resource. A `shared` tag beats the forms that have no way to say "shared". */
+export function ownersOf(tags: Tags): string[] {
+  const sharers = sharersOf(tags);
+  const byValue = CLUSTER_VALUE_KEYS.flatMap((key) => tags[key] || []);
+  return unique([...clustersInKeys(tags, true), ...byValue.filter((name) => !sharers.includes(name))]);
+}
+
+export const etcdClaimPrefix = (cluster: string): string => `etcd-data-kmc-${cluster}`;
+
+/** The hosted cluster whose etcd keeps its data in the claim of this name. */
+export function clusterOfEtcdClaim(claimName: string | undefined): string | undefined {
+  return /^etcd-data-kmc-(.+)-etcd-\d+$/.exec(claimName ?? '')?.[1];
+}
+
+export const formatTime = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');
+
+/** Only ISO 8601 with a zone, or a bare date, is a time: `Date.parse` alone would read "1" as the year 2001. */
+export function parseTime(text: string | undefined): number | undefined {
+  const match = /^\d{4}-\d\d-\d\d(T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/.exec(text ?? '');
+  const time = match ? Date.parse(match[0]) : NaN;
+  return Number.isNaN(time) ? undefined : time;
+}
+
+export function isKept(tags: Tags, now: number): boolean {
+  return TAG.keep in tags && (parseTime(tags[TAG.keep]) ?? Infinity) > now;
+}
+
+/** Whether the tags name a repository other than ours. GitHub's names ignore letter case. */
+export function isOfOtherRepository(tags: Tags, ours: string | undefined): boolean {
+  const theirs = tags[TAG.repository];
+  return ours !== undefined && theirs !== undefined && theirs.toLowerCase() !== ours.toLowerCase();
+}

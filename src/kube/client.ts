@@ -1,0 +1,205 @@
+import type { KubeConfig } from '@kubernetes/client-node';
+import { createInterface } from 'node:readline';
+import pRetry from 'p-retry';
+import { MINUTE, SECOND } from '../base/duration.js';
+import { withDeadline } from '../base/wait.js';
+import type { Api, KubeObject, Manifest, Query } from './objects.js';
+import { KubeError, statusOf, Transport, type KubeRequest } from './transport.js';
+
+export interface KubeSettings {
+  /** Ends every call. */
+  signal: AbortSignal;
+  /** For how long a call is tried again while the API server is away or busy. */
+  patienceMs?: number;
+  fieldManager?: string;
+}
+
+export interface WatchEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK' | 'ERROR';
+  object: T;
+}
+
+interface Place {
+  name: string;
+  namespace?: string;
+}
+
+interface Served {
+  name: string;
+  kind: string;
+  namespaced: boolean;
+}
+
+const CALL_TIMEOUT = 30 * SECOND;
+const PAGE_SIZE = '500';
+const WATCH_SECONDS = 45;
+/** No answer, too many requests, and the 500s, which include a webhook that is not up yet. */
+const isTransient = (status: number | undefined): boolean =>
+  status !== undefined && (status === 0 || status === 429 || status >= 500);
+
+/** A Kubernetes client for any kind, found by discovery. Every write can safely be repeated. */
+export class Kube {
+  private constructor(
+    private readonly transport: Transport,
+    private readonly served: Map<string, Served[]>,
+    private readonly settings: KubeSettings,
+  ) {}
+
+  static connect(config: KubeConfig, settings: KubeSettings): Kube {
+    return new Kube(new Transport(config), new Map(), settings);
+  }
+
+  get server(): string {
+    return this.transport.server;
+  }
+
+  /** The same connection under other settings. */
+  with(settings: Partial<KubeSettings>): Kube {
+    return new Kube(this.transport, this.served, { ...this.settings, ...settings });
+  }
+
+  async serves(api: Api): Promise<boolean> {
+    return (await orMissing(this.discover(api))) !== undefined;
+  }
+
+  /** The version in which the server prefers to serve a group, as "group/version". */
+  async preferredVersion(group: string): Promise<string | undefined> {
+    const answer = await orMissing(
+      this.json<{ preferredVersion: { groupVersion: string } }>({ path: `/apis/${group}` }),
+    );
+    return answer?.preferredVersion.groupVersion;
+  }
+
+  async get<T extends KubeObject>(api: Api<T>, place: Place): Promise<T | undefined> {
+    return orMissing(this.json<T>({ path: await this.pathOf(api, place) }));
+  }
+
+  async list<T extends KubeObject>(query: Query<T>): Promise<T[]> {
+    return (await this.snapshot(query)).items;
+  }
+
+  async snapshot<T extends KubeObject>(query: Query<T>): Promise<{ items: T[]; resourceVersion: string }> {
+    type Page = { items: T[]; metadata: { resourceVersion: string; continue?: string } };
+    const path = await this.pathOf(query.api, { namespace: query.namespace });
+    const items: T[] = [];
+    let page: Page | undefined;
+    do {
+      page = await this.json<Page>({
+        path,
+        query: { ...selectors(query), limit: PAGE_SIZE, continue: page?.metadata.continue },
+      });
+      items.push(...page.items);
+    } while (page.metadata.continue);
+    return { items, resourceVersion: page.metadata.resourceVersion };
+  }
+
+  /** Delivers the changes after `resourceVersion` until the server ends the watch. */
+  async watch<T extends KubeObject>(
+    query: Query<T>,
+    resourceVersion: string,
+    onEvent: (event: WatchEvent<T>) => void,
+  ): Promise<void> {
+    const path = await this.pathOf(query.api, { namespace: query.namespace });
+    const watch = {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      timeoutSeconds: String(WATCH_SECONDS),
+      resourceVersion,
+    };
+    // A load balancer can drop a connection without a word, so the watch has a deadline on this side too.
+    await withDeadline(this.settings.signal, (WATCH_SECONDS + 10) * SECOND, async (signal) => {
+      const input = await this.transport.open({ path, query: { ...selectors(query), ...watch } }, signal);
+      for await (const line of createInterface({ input, signal })) onEvent(JSON.parse(line) as WatchEvent<T>);
+      signal.throwIfAborted();
+    });
+  }
+
+  /** Server-side apply. A misspelt field is an error, where by default it would be dropped. */
+  async apply<T extends KubeObject = KubeObject>(object: Manifest): Promise<T> {
+    return this.json({
+      method: 'PATCH',
+      path: await this.pathOf(object, object.metadata),
+      query: {
+        fieldManager: this.settings.fieldManager ?? 'cluster-e2e',
+        force: 'true',
+        fieldValidation: 'Strict',
+      },
+      contentType: 'application/apply-patch+yaml',
+      body: object,
+    });
+  }
+
+  /** A merge patch. Returns the object as it was stored. */
+  async patch<T extends KubeObject>(
+    api: Api<T>,
+    place: Place,
+    body: object,
+    subresource?: 'status',
+  ): Promise<T> {
+    const path = (await this.pathOf(api, place)) + (subresource ? `/${subresource}` : '');
+    const query = { fieldValidation: 'Strict' };
+    return this.json({ method: 'PATCH', path, query, contentType: 'application/merge-patch+json', body });
+  }
+
+  /** Asks for a deletion, and does not wait for it. What is already gone is no error. */
+  async delete(api: Api, place: Place, options: { gracePeriodSeconds?: number } = {}): Promise<void> {
+    await orMissing(this.json({ method: 'DELETE', path: await this.pathOf(api, place), body: options }));
+  }
+
+  async json<T>(request: KubeRequest): Promise<T> {
+    return JSON.parse(await this.text(request)) as T;
+  }
+
+  text(request: KubeRequest): Promise<string> {
+    const { signal, patienceMs = MINUTE } = this.settings;
+    const attempt = (): Promise<string> =>
+      withDeadline(signal, CALL_TIMEOUT, async (call) =>
+        this.transport.read(await this.transport.open(request, call)),
+      );
+    return pRetry(attempt, {
+      signal,
+      retries: Infinity,
+      maxRetryTime: patienceMs,
+      minTimeout: 200,
+      maxTimeout: 2 * SECOND,
+      // An API server that has just started denies everything until it has read its roles.
+      shouldRetry: ({ error, attemptNumber }) =>
+        isTransient(statusOf(error)) || (statusOf(error) === 403 && attemptNumber <= 4),
+    });
+  }
+
+  private async pathOf(api: Api, { namespace, name }: Partial<Place>): Promise<string> {
+    const { name: plural, namespaced } = await this.discover(api);
+    const scope = namespaced && namespace !== undefined ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+    return `${rootOf(api)}${scope}/${plural}${name === undefined ? '' : `/${encodeURIComponent(name)}`}`;
+  }
+
+  private async discover(api: Api): Promise<Served> {
+    const find = (): Served | undefined =>
+      this.served.get(api.apiVersion)?.find(({ kind, name }) => kind === api.kind && !name.includes('/'));
+    if (!find()) {
+      const answer = await orMissing(this.json<{ resources: Served[] }>({ path: rootOf(api) }));
+      this.served.set(api.apiVersion, answer?.resources ?? []);
+    }
+    const found = find();
+    if (!found) throw new KubeError(`${this.server} does not serve ${api.kind} in ${api.apiVersion}`, 404);
+    return found;
+  }
+}
+
+const rootOf = ({ apiVersion }: Api): string =>
+  apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+
+const selectors = ({ name, labels }: Query): Record<string, string | undefined> => ({
+  labelSelector: labels,
+  fieldSelector: name === undefined ? undefined : `metadata.name=${name}`,
+});
+
+async function orMissing<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
+}

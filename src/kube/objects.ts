@@ -1,0 +1,115 @@
+import type * as k8s from '@kubernetes/client-node';
+
+/** Metadata as it is on the wire, where times are strings. */
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: k8s.V1OwnerReference[];
+}
+
+export interface KubeObject {
+  apiVersion?: string;
+  kind?: string;
+  metadata: Metadata;
+}
+
+/** An object to apply. */
+export interface Manifest extends KubeObject {
+  apiVersion: string;
+  kind: string;
+  [field: string]: unknown;
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+}
+
+/** Names a kind, and carries the type of its objects. */
+export interface Api<T extends KubeObject = KubeObject> {
+  apiVersion: string;
+  kind: string;
+  readonly objects?: T;
+}
+
+export interface Query<T extends KubeObject = KubeObject> {
+  api: Api<T>;
+  /** Absent: every namespace. */
+  namespace?: string;
+  name?: string;
+  labels?: string;
+}
+
+export const api = <T extends KubeObject>(apiVersion: string, kind: string): Api<T> => ({ apiVersion, kind });
+
+export const manifest = ({ apiVersion, kind }: Api, metadata: Metadata, fields: object = {}): Manifest => ({
+  apiVersion,
+  kind,
+  metadata,
+  ...fields,
+});
+
+type Stored<T> = Omit<T, 'metadata'> & KubeObject;
+export type Node = Stored<k8s.V1Node>;
+export type Pod = Stored<k8s.V1Pod>;
+export type Service = Stored<k8s.V1Service>;
+export type Secret = Stored<k8s.V1Secret>;
+export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
+export type Volume = Stored<k8s.V1PersistentVolume>;
+export type StorageClass = Stored<k8s.V1StorageClass>;
+export type CsiNode = Stored<k8s.V1CSINode>;
+export type Deployment = Stored<k8s.V1Deployment>;
+export type KubeEvent = Stored<k8s.CoreV1Event>;
+
+export const NODES = api<Node>('v1', 'Node');
+export const NAMESPACES = api('v1', 'Namespace');
+export const PODS = api<Pod>('v1', 'Pod');
+export const SERVICES = api<Service>('v1', 'Service');
+export const SERVICE_ACCOUNTS = api('v1', 'ServiceAccount');
+export const SECRETS = api<Secret>('v1', 'Secret');
+export const EVENTS = api<KubeEvent>('v1', 'Event');
+export const CLAIMS = api<Claim>('v1', 'PersistentVolumeClaim');
+export const VOLUMES = api<Volume>('v1', 'PersistentVolume');
+export const STORAGE_CLASSES = api<StorageClass>('storage.k8s.io/v1', 'StorageClass');
+export const CSI_NODES = api<CsiNode>('storage.k8s.io/v1', 'CSINode');
+export const DEPLOYMENTS = api<Deployment>('apps/v1', 'Deployment');
+export const STATEFUL_SETS = api<Stored<k8s.V1StatefulSet>>('apps/v1', 'StatefulSet');
+export const DAEMON_SETS = api<Stored<k8s.V1DaemonSet>>('apps/v1', 'DaemonSet');
+
+export interface WithConditions {
+  status?: { conditions?: Condition[] };
+}
+
+export const conditionOf = (object: WithConditions, type: string): Condition | undefined =>
+  object.status?.conditions?.find((condition) => condition.type === type);
+
+export const isTrue = (object: WithConditions, type: string): boolean =>
+  conditionOf(object, type)?.status === 'True';
+
+/** "not Ready (reason: message)", or undefined when the condition is true. */
+export function unmet(object: WithConditions, type: string): string | undefined {
+  const condition = conditionOf(object, type);
+  if (condition?.status === 'True') return undefined;
+  const detail = (condition?.message || condition?.reason)?.replace(/\s+/g, ' ');
+  return detail ? `not ${type} (${detail})` : `not ${type}`;
+}
+
+export const nameOf = ({ metadata }: KubeObject): string => metadata.name;
+
+export const pathOf = ({ metadata: { namespace, name } }: KubeObject): string =>
+  namespace ? `${namespace}/${name}` : name;
+
+export const decodeSecret = (secret: Secret | undefined, key: string): string | undefined => {
+  const data = secret?.data?.[key];
+  return data ? Buffer.from(data, 'base64').toString() : undefined;
+};

@@ -1,0 +1,97 @@
+import { messageOf } from '../base/errors.js';
+import { runProgram } from '../base/program.js';
+import { withDeadline } from '../base/wait.js';
+import type { CleanupResult } from '../cleanup/outcome.js';
+import { cleanupCommandFor } from '../provision/options.js';
+import type { ProvisionClients, Provisioned } from '../provision/provision.js';
+import { check, skipStep, type Context, type StepResult } from '../report/events.js';
+import { bringUp, validateInto, variablesFor, type BroughtUp, type LifecycleOptions } from './bring-up.js';
+import { noClaims, tearDown } from './tear-down.js';
+
+export interface RunOptions extends LifecycleOptions {
+  /** A shell command: the user's own tests. */
+  test?: string;
+}
+
+export interface RunContext extends Context {
+  /** Ends the cleanup, which `signal` does not. */
+  finalSignal: AbortSignal;
+}
+
+export interface RunResult {
+  result: 'passed' | 'failed';
+  runId: string;
+  clusters: Provisioned[];
+  /** The phases and the user's tests, in the order in which they ran. */
+  phases: StepResult[];
+  cleanup?: CleanupResult;
+}
+
+/** The whole lifecycle. Whatever happens on the way, what it made is swept before it returns or throws. */
+export async function run(
+  options: RunOptions,
+  clients: ProvisionClients,
+  context: RunContext,
+): Promise<RunResult> {
+  const claims = noClaims(options);
+  const onClaim = (name: string): void => void claims.names.push(name);
+  const [exercised] = await Promise.allSettled([exercise(options, { ...clients, onClaim }, context)]);
+
+  if (context.signal.aborted && claims.names.length > 0) {
+    context.report({
+      type: 'warning',
+      text: `${messageOf(context.signal.reason)}; cleaning up first. Interrupt again to leave it undone.`,
+    });
+  }
+  const [swept] = await Promise.allSettled([
+    tearDown(claims, clients.connectAws, { ...context, signal: context.finalSignal }),
+  ]);
+  if (swept.status === 'rejected' || swept.value?.result === 'incomplete') {
+    context.report({
+      type: 'warning',
+      text: `Something may be left in AWS. To remove it: ${cleanupCommandFor(options)}`,
+    });
+  }
+  if (swept.status === 'rejected') throw swept.reason;
+  if (exercised.status === 'rejected') throw exercised.reason;
+
+  const { clusters, phases, passed } = exercised.value;
+  const result = passed && swept.value?.result === 'clean' ? 'passed' : 'failed';
+  return { result, runId: options.leg.runId, clusters, phases, cleanup: swept.value };
+}
+
+async function exercise(
+  options: RunOptions,
+  clients: ProvisionClients,
+  context: Context,
+): Promise<BroughtUp> {
+  const up = await bringUp(options, clients, context);
+  if (up.passed && options.test !== undefined) {
+    const result = await runTests(options.test, variablesFor(up), options.timeoutMs, context);
+    up.phases.push(result);
+    up.passed = result.status === 'passed';
+  }
+  if (!options.phases.includes('deletion')) return up;
+
+  for (const cluster of up.clusters.toReversed()) {
+    const whyNot =
+      options.keepForMs !== undefined ? 'keep-for is set' : up.passed ? undefined : 'an earlier step failed';
+    if (whyNot === undefined) await validateInto(up, cluster, ['deletion'], options, clients, context);
+    else up.phases.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));
+  }
+  return up;
+}
+
+function runTests(
+  command: string,
+  env: Record<string, string>,
+  timeoutMs: number,
+  context: Context,
+): Promise<StepResult> {
+  return withDeadline(context.signal, timeoutMs, (signal) =>
+    check({ ...context, signal }, { name: 'test', subject: env.E2E_CLUSTER_NAME }, async ({ info }) => {
+      await runProgram('sh', ['-ec', command], { env, signal, onLine: info });
+      return 'the test command exited with code 0';
+    }),
+  );
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import type { ConnectAws } from '../aws/client.js';
+import { cleanup } from '../cleanup/cleanup.js';
+import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/defaults.js';
+import type { CleanupResult } from '../cleanup/outcome.js';
+import { stopKindClusters } from '../cleanup/stop-kind.js';
+import { parseClusterName } from '../identity/names.js';
+import { LOCAL_REPOSITORY } from '../identity/tags.js';
+import { Kube } from '../kube/client.js';
+import { kubeconfigPathOf } from '../kube/kind.js';
+import { loadKubeconfig } from '../kube/kubeconfig.js';
+import type { ProvisionOptions } from '../provision/options.js';
+import { step, type Context, type Step } from '../report/events.js';
+
+/** What one job has made. It is plain data, since a post step gets it from the main step's saved state. */
+export interface Claims {
+  /** Clusters, kind's included. A name that another job holds never gets here. */
+  names: string[];
+  region: string;
+  repository: string;
+  accountId?: string;
+  /** The cluster that holds the Cluster objects, if it outlives the job. */
+  lastingKubeconfig?: string;
+}
+
+export function noClaims({
+  region,
+  repository = LOCAL_REPOSITORY,
+  accountId,
+  host,
+  managementKubeconfig,
+}: ProvisionOptions): Claims {
+  const lastingKubeconfig = host === undefined ? managementKubeconfig : kubeconfigPathOf(host);
+  return { names: [], region, repository, accountId, lastingKubeconfig };
+}
+
+/** Stops the job's kind cluster and sweeps its own clusters, and no other leg's. Undefined: it made none. */
+export async function tearDown(
+  claims: Claims,
+  connectAws: ConnectAws,
+  context: Context,
+): Promise<CleanupResult | undefined> {
+  const { region, repository, accountId, lastingKubeconfig } = claims;
+  const names = claims.names.filter((name) => parseClusterName(name));
+
+  // On its own, so that it happens even when the AWS credentials have expired.
+  const kinds = claims.names.filter((name) => !names.includes(name));
+  let problems: string[] = [];
+  if (kinds.length > 0) {
+    const stop = (speaker: Step): Promise<string[]> =>
+      stopKindClusters((kind) => kinds.includes(kind), speaker);
+    problems = await step(context, { name: 'stop kind' }, stop, (found) => [
+      found.length > 0 ? 'failed' : 'passed',
+      found.join('; '),
+    ]);
+  }
+  if (names.length === 0) {
+    if (problems.length > 0) throw new Error(problems.join('; '));
+    return undefined;
+  }
+
+  const hide = (value: string): void => context.report({ type: 'secret', value });
+  const management =
+    lastingKubeconfig !== undefined && existsSync(lastingKubeconfig)
+      ? Kube.connect(loadKubeconfig(lastingKubeconfig, hide), { signal: context.signal })
+      : undefined;
+  const result = await cleanup(
+    {
+      selector: { by: 'clusters', names },
+      regions: [region],
+      repository,
+      accountId,
+      timeoutMs: DEFAULT_CLEANUP_TIMEOUT,
+    },
+    { connectAws, management },
+    context,
+  );
+  if (result.result === 'clean' && result.kept.length === 0) {
+    await Promise.all(names.map((name) => rm(kubeconfigPathOf(name), { force: true })));
+  }
+  return result;
+}

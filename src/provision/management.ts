@@ -1,0 +1,117 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InputError } from '../base/errors.js';
+import { kindClusterName, parseClusterName, type Leg } from '../identity/names.js';
+import { Kube } from '../kube/client.js';
+import {
+  AWS_CLUSTERS,
+  awsClusterOf,
+  CLUSTERS,
+  readKubeconfigOf,
+  type AwsCluster,
+  type ClusterRef,
+} from '../kube/cluster-api.js';
+import { KindProgram, kubeconfigPathOf } from '../kube/kind.js';
+import { loadKubeconfig } from '../kube/kubeconfig.js';
+import type { Step } from '../report/events.js';
+import { writePrivateFile } from '../base/folders.js';
+import type { Management } from './controllers.js';
+import { claim, hasClaimed, nameTaken } from './ownership.js';
+import type { HostNetwork } from './templates/hosted.js';
+import { obtainTool, type Releases } from './tools.js';
+
+export function openManagement(kubeconfig: string, isOurs: boolean, { signal, hide }: Step): Management {
+  return { kube: Kube.connect(loadKubeconfig(kubeconfig, hide), { signal }), kubeconfig, isOurs };
+}
+
+/** A kubeconfig from the user. It may be the output of an earlier step, and so the leg's own kind cluster. */
+export function openGivenManagement(kubeconfig: string, leg: Leg, step: Step): Management {
+  return openManagement(kubeconfig, resolve(kubeconfig) === kubeconfigPathOf(kindClusterName(leg)), step);
+}
+
+/** The leg's kind cluster. `beforeMaking` runs only if it has yet to be made. */
+export async function ensureKind(
+  leg: Leg,
+  releases: Releases,
+  step: Step,
+  beforeMaking: () => Promise<void>,
+): Promise<Management> {
+  const name = kindClusterName(leg);
+  const kind = new KindProgram(await obtainTool('kind', releases, step), {
+    signal: step.signal,
+    onLine: step.info,
+  });
+  const exists = (await kind.clusters()).includes(name);
+  if (exists && !hasClaimed(name))
+    throw nameTaken(name, 'another job on this machine runs a kind cluster of that name');
+  if (!exists || !existsSync(kubeconfigPathOf(name))) {
+    await beforeMaking();
+    await claim(name);
+    // With no kubeconfig, it is what an interrupted try left half made.
+    if (exists) await kind.delete(name);
+    await kind.create(name);
+  }
+  return openManagement(kubeconfigPathOf(name), true, step);
+}
+
+export interface Host {
+  management: Management;
+  network: HostNetwork;
+}
+
+/** Opens the host through the cluster that holds the host's own Cluster object. */
+export async function openHost(
+  holder: Kube,
+  ref: ClusterRef,
+  leg: Leg,
+  region: string,
+  step: Step,
+): Promise<Host> {
+  // A long-lived host often lives in another namespace than the one that its guests are given.
+  const named = (await holder.get(CLUSTERS, ref)) ?? (await holder.list({ api: CLUSTERS, name: ref.name }));
+  const [cluster, ...others] = [named].flat();
+  if (!cluster || others.length > 0) {
+    throw new InputError(
+      `host is ${ref.name}, but the management cluster has ${cluster ? 'several Clusters' : 'no Cluster'} of that name.`,
+    );
+  }
+  const infrastructure = await awsClusterOf(holder, cluster);
+  if (infrastructure?.spec?.region !== region) {
+    throw new InputError(
+      `region is ${region}, but the host ${ref.name} is in ${infrastructure?.spec?.region ?? 'no AWS region'}.`,
+    );
+  }
+  const kubeconfig = await readKubeconfigOf(holder, {
+    name: ref.name,
+    namespace: cluster.metadata.namespace ?? ref.namespace,
+  });
+  if (kubeconfig === undefined) throw new Error(`The host ${ref.name} has no kubeconfig Secret yet.`);
+  await writePrivateFile(kubeconfigPathOf(ref.name), kubeconfig);
+
+  const isOurs = parseClusterName(ref.name)?.runId === leg.runId;
+  return {
+    management: openManagement(kubeconfigPathOf(ref.name), isOurs, step),
+    network: networkOf(infrastructure),
+  };
+}
+
+function networkOf({ metadata, spec, status }: AwsCluster): HostNetwork {
+  const vpcId = spec?.network?.vpc?.id;
+  const nodeGroupId = status?.networkStatus?.securityGroups?.node?.id;
+  const subnets = (spec?.network?.subnets ?? [])
+    .map(({ id, resourceID = id, availabilityZone, isPublic = false, routeTableId, natGatewayId }) => ({
+      id: resourceID,
+      resourceID,
+      availabilityZone,
+      isPublic,
+      routeTableId,
+      natGatewayId,
+    }))
+    .filter(({ id }) => id.startsWith('subnet-'));
+  if (vpcId === undefined || nodeGroupId === undefined || subnets.length === 0) {
+    throw new Error(
+      `The ${AWS_CLUSTERS.kind} ${metadata.name} does not show its VPC, subnets and node security group yet.`,
+    );
+  }
+  return { vpcId, subnets, nodeGroupId };
+}

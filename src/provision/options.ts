@@ -1,0 +1,38 @@
+import { InputError } from '../base/errors.js';
+import { clusterName, type ControlPlane, type Leg } from '../identity/names.js';
+import type { Tags } from '../identity/tags.js';
+import type { KubernetesVersion } from './version.js';
+
+export interface ProvisionOptions {
+  controlPlane: ControlPlane;
+  leg: Leg;
+  region: string;
+  /** The host's cluster name. Absent: the leg's standalone cluster. */
+  host?: string;
+  /** For a hosted cluster, the cluster that holds its host's Cluster object. Absent: the leg's kind cluster. */
+  managementKubeconfig?: string;
+  namespace: string;
+  version: KubernetesVersion;
+  controlPlaneReplicas: number;
+  workers: number;
+  instanceType?: string;
+  extraTags: Tags;
+  ttlMs: number;
+  keepForMs?: number;
+  accountId?: string;
+  repository?: string;
+  timeoutMs: number;
+}
+
+/** Refuses what can be refused without contacting anything, and returns the cluster's name. */
+export function checkProvisionOptions({ controlPlane, leg, host, workers }: ProvisionOptions): string {
+  if (controlPlane === 'standalone' && host !== undefined)
+    throw new InputError('host is only for control-plane: hosted.');
+  if (controlPlane === 'hosted' && workers === 0)
+    throw new InputError('workers is 0, but a hosted cluster has no other nodes.');
+  return clusterName(leg, controlPlane);
+}
+
+/** The command that removes what these options make. */
+export const cleanupCommandFor = ({ leg, region }: ProvisionOptions): string =>
+  `cluster-e2e cleanup --run-id ${leg.runId} --name ${leg.name} --region ${region}`;

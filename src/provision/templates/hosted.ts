@@ -1,0 +1,55 @@
+import { HOSTED_CONTROL_PLANES, type AwsSubnet } from '../../kube/cluster-api.js';
+import { manifest, type Manifest } from '../../kube/objects.js';
+import { awsCluster, cluster, metadataOf, workers } from './common.js';
+import { k0sConfig } from './k0s-config.js';
+import { toYaml, type ClusterSpec } from './spec.js';
+
+/** The host's network, which a hosted cluster's workers share. */
+export interface HostNetwork {
+  vpcId: string;
+  /** With the AWS id in `id`. */
+  subnets: AwsSubnet[];
+  nodeGroupId: string;
+}
+
+const LOAD_BALANCER_TAGS = 'service.beta.kubernetes.io/aws-load-balancer-additional-resource-tags';
+
+/** A cluster whose control plane runs as pods in its host. */
+export function hostedTemplate(spec: ClusterSpec, network: HostNetwork): Manifest[] {
+  // With this annotation the AWS provider leaves the network alone, and only makes machines.
+  const infrastructure = awsCluster(
+    spec,
+    { network: { vpc: { id: network.vpcId }, subnets: network.subnets } },
+    { 'cluster.x-k8s.io/managed-by': 'k0smotron' },
+  );
+
+  // The host's cloud controller makes the API's load balancer, and by itself tags it as the host's only.
+  const tagList = Object.entries(spec.tags)
+    .map((pair) => pair.join('='))
+    .join(',');
+  const tagLoadBalancer = {
+    target: { kind: 'Service', component: 'control-plane' },
+    patch: {
+      type: 'merge',
+      content: toYaml({ metadata: { annotations: { [LOAD_BALANCER_TAGS]: tagList } } }),
+    },
+  };
+  const controlPlane = manifest(HOSTED_CONTROL_PLANES, metadataOf(spec, 'cp'), {
+    spec: {
+      replicas: spec.controlPlaneReplicas,
+      // Here the version is an image tag, which cannot hold a plus sign.
+      version: spec.version.k0s.replace('+', '-'),
+      service: { type: 'LoadBalancer', apiPort: 6443, konnectivityPort: 8132 },
+      controlPlaneFlags: ['--enable-cloud-provider=true'],
+      k0sConfig: k0sConfig(spec, null),
+      patches: [tagLoadBalancer],
+    },
+  });
+
+  // Exactly one group: with more, the cloud controller cannot tell which to open to a load balancer.
+  const machine = {
+    additionalSecurityGroups: [{ id: network.nodeGroupId }],
+    publicIP: network.subnets.some(({ isPublic }) => isPublic),
+  };
+  return [cluster(spec, controlPlane), infrastructure, controlPlane, ...workers(spec, machine)];
+}

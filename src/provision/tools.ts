@@ -1,0 +1,55 @@
+import { PUBLIC_API, type GitHubAccess } from '../github/access.js';
+import { connectGitHub, within } from '../github/client.js';
+import { downloadProgram, downloadText } from '../github/download.js';
+import { cachedToolPath, findTool, TOOL_VERSIONS, type Tool } from '../kube/tools.js';
+import type { Step } from '../report/events.js';
+
+/** Where releases come from. */
+export interface Releases extends GitHubAccess {
+  downloadUrl: string;
+}
+
+/** Both tools are released on github.com, which must never see the token of another server. */
+export const publicReleases = ({ apiUrl, token }: GitHubAccess): Releases => ({
+  downloadUrl: 'https://github.com',
+  apiUrl: PUBLIC_API,
+  token: apiUrl === PUBLIC_API ? token : undefined,
+});
+
+const OWNER = 'kubernetes-sigs';
+const REPOSITORIES: Record<Tool, string> = { kind: 'kind', clusterctl: 'cluster-api' };
+
+/** The tool from PATH, or else the pinned release, checked against its published checksum. */
+export async function obtainTool(tool: Tool, releases: Releases, { signal, info }: Step): Promise<string> {
+  const found = await findTool(tool);
+  if (found !== undefined) return found;
+
+  const asset = `${tool}-${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+  const url = `${releases.downloadUrl}/${OWNER}/${REPOSITORIES[tool]}/releases/download/${TOOL_VERSIONS[tool]}/${asset}`;
+  info(`downloading ${url}`);
+  // kind publishes a checksum file. Cluster API has only the digest that GitHub records for each asset.
+  const published =
+    tool === 'kind'
+      ? await downloadText(`${url}.sha256sum`, signal)
+      : await digestOf(tool, asset, releases, signal);
+  const sha256 = /\b[0-9a-f]{64}\b/.exec(published ?? '')?.[0];
+  if (sha256 === undefined)
+    throw new Error(`No checksum is published for ${url}. Install ${tool} on PATH yourself.`);
+  await downloadProgram(url, sha256, cachedToolPath(tool), signal);
+  return cachedToolPath(tool);
+}
+
+async function digestOf(
+  tool: Tool,
+  asset: string,
+  releases: Releases,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { data } = await connectGitHub(releases).rest.repos.getReleaseByTag({
+    owner: OWNER,
+    repo: REPOSITORIES[tool],
+    tag: TOOL_VERSIONS[tool],
+    ...within(signal),
+  });
+  return data.assets.find(({ name }) => name === asset)?.digest ?? undefined;
+}

@@ -1,0 +1,21 @@
+import { PINNED } from '../base/versions.js';
+
+export interface KubernetesVersion {
+  /** v1.36.3 */
+  plain: string;
+  /** v1.36.3+k0s.2 */
+  k0s: string;
+  minor: number;
+}
+
+/** Older k0s turns the null in the hosted cloud controller's node selector into a string. */
+export const OLDEST_MINOR = 31;
+
+/** Reads `1.36.3`, `v1.36.3` or `v1.36.3+k0s.2`. */
+export function parseKubernetesVersion(text: string): KubernetesVersion | undefined {
+  const [, digits, minor, build] = /^v?(1\.(\d+)\.\d+)(?:[+-]k0s\.(\d+))?$/.exec(text) ?? [];
+  if (digits === undefined || Number(minor) < OLDEST_MINOR) return undefined;
+  const plain = `v${digits}`;
+  const isPinned = build === undefined && PINNED.k0s.startsWith(`${plain}+`);
+  return { plain, k0s: isPinned ? PINNED.k0s : `${plain}+k0s.${build ?? 0}`, minor: Number(minor) };
+}

@@ -1,0 +1,124 @@
+import { messageOf } from '../base/errors.js';
+
+export type Status = 'passed' | 'failed' | 'skipped';
+
+/** How one step, such as a phase, ended. */
+export interface StepResult {
+  name: string;
+  /** The cluster or region that the step was about. */
+  subject?: string;
+  status: Status;
+  /** Why it failed or was skipped, or what it showed. */
+  message: string;
+  /** Checks left out of a step that otherwise ran. */
+  skipped: string[];
+  startedAt: string;
+  durationMs: number;
+}
+
+/** `step` is the title of the step that the event belongs to. */
+export type Event =
+  | { type: 'start'; step: string }
+  | { type: 'end'; step: string; result: StepResult }
+  | { type: 'info' | 'waiting' | 'skip' | 'warning' | 'error'; step?: string; text: string }
+  | { type: 'secret'; value: string };
+
+export type Reporter = (event: Event) => void;
+
+/** What every command is given besides its options and clients. */
+export interface Context {
+  report: Reporter;
+  signal: AbortSignal;
+}
+
+/** A running step's way to speak. */
+export interface Step {
+  signal: AbortSignal;
+  info: (text: string) => void;
+  warn: (text: string) => void;
+  waiting: (text: string) => void;
+  /** Says that a check was left out, and why. */
+  skip: (text: string) => void;
+  /** Hides a value from all later output. */
+  hide: (secret: string) => void;
+}
+
+export type StepName = Pick<StepResult, 'name' | 'subject'>;
+
+export const titleOf = ({ name, subject }: StepName): string => (subject ? `${name} (${subject})` : name);
+
+/** An error that a step has already reported, so that it need not be printed again. */
+export class StepFailure extends Error {
+  constructor(
+    readonly result: StepResult,
+    cause: unknown,
+  ) {
+    super(`${titleOf(result)}: ${result.message}`, { cause });
+  }
+}
+
+/**
+ * Runs work as a step and returns its value. An error is reported, then thrown as a `StepFailure`.
+ * `judge` is for work whose value can itself be a failure.
+ */
+export async function step<T>(
+  context: Context,
+  name: StepName,
+  work: (step: Step) => Promise<T>,
+  judge: (value: T) => [Status, message: string] = () => ['passed', ''],
+): Promise<T> {
+  const { speaker, end } = begin(context, name);
+  try {
+    const value = await work(speaker);
+    end(...judge(value));
+    return value;
+  } catch (error) {
+    throw new StepFailure(end('failed', messageOf(error)), error);
+  }
+}
+
+/** Runs a check that returns what it showed. A failure is a result like any other. */
+export async function check(
+  context: Context,
+  name: StepName,
+  work: (step: Step) => Promise<string>,
+): Promise<StepResult> {
+  const { speaker, end } = begin(context, name);
+  return work(speaker).then(
+    (message) => end('passed', message),
+    (error: unknown) => end('failed', messageOf(error)),
+  );
+}
+
+export function skipStep(context: Context, name: StepName, why: string): StepResult {
+  return begin(context, name).end('skipped', why);
+}
+
+function begin(
+  { report, signal }: Context,
+  name: StepName,
+): { speaker: Step; end: (status: Status, message: string) => StepResult } {
+  const title = titleOf(name);
+  const started = Date.now();
+  const skipped: string[] = [];
+  report({ type: 'start', step: title });
+  return {
+    speaker: {
+      signal,
+      info: (text) => report({ type: 'info', step: title, text }),
+      warn: (text) => report({ type: 'warning', step: title, text }),
+      waiting: (text) => report({ type: 'waiting', step: title, text }),
+      skip: (text) => {
+        skipped.push(text);
+        report({ type: 'skip', step: title, text });
+      },
+      hide: (value) => report({ type: 'secret', value }),
+    },
+    end: (status, message) => {
+      const times = { startedAt: new Date(started).toISOString(), durationMs: Date.now() - started };
+      const result = { ...name, status, message, skipped, ...times };
+      report({ type: 'end', step: title, result });
+      return result;
+    },
+  };
+}

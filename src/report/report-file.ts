@@ -1,0 +1,49 @@
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { systemCodeOf } from '../base/errors.js';
+import type { StepResult } from './events.js';
+
+export const SCHEMA_VERSION = 1;
+
+export interface CommandReport {
+  command: string;
+  result: 'passed' | 'failed';
+  startedAt: string;
+  durationMs: number;
+  /** What stopped the command, if it did not reach a result of its own. */
+  error?: string;
+  steps: StepResult[];
+  /** What `--json` prints. */
+  data?: object;
+}
+
+/** Loose, so that whatever another release wrote is written back whole. */
+const stored = z.looseObject({
+  schemaVersion: z.literal(SCHEMA_VERSION),
+  commands: z.array(z.looseObject({})),
+});
+
+/** Adds a command to `report.json`, which the commands of one job share. */
+export async function addToReport(folder: string, entry: CommandReport): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  const path = join(folder, 'report.json');
+  const report = await readReport(path);
+  const draft = `${path}.${process.pid}`;
+  await writeFile(
+    draft,
+    `${JSON.stringify({ ...report, commands: [...report.commands, entry] }, null, 2)}\n`,
+  );
+  await rename(draft, path);
+}
+
+async function readReport(path: string): Promise<z.infer<typeof stored>> {
+  try {
+    return stored.parse(JSON.parse(await readFile(path, 'utf8')));
+  } catch (error) {
+    if (systemCodeOf(error) === 'ENOENT') return { schemaVersion: SCHEMA_VERSION, commands: [] };
+    throw new Error(`${path} is not a report of schema version ${SCHEMA_VERSION}, so it is left as it is.`, {
+      cause: error,
+    });
+  }
+}

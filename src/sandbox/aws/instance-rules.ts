@@ -1,0 +1,120 @@
+import { EC2 } from './ec2-kinds.js';
+import { disassociate, removeInterface } from './interfaces.js';
+import { tagsOf, type Region } from './region.js';
+import type { Rules } from './rule.js';
+import { DELAYS } from './settings.js';
+import { applyTagSpecification } from './tag-rules.js';
+import { nodesAt, Refusal, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
+
+const SHUTTING_DOWN = { code: '32', name: 'shutting-down' };
+
+export const instanceRules: Rules = {
+  RunInstances: ({ region, call, forward }) =>
+    forward(async (answer) => {
+      for (const id of textsAt(answer, 'instancesSet.instanceId')) {
+        correctLaunch(region, id);
+        await applyTagSpecification(
+          region,
+          call,
+          'network-interface',
+          textsAt(region.get(id), 'networkInterfaceSet.networkInterfaceId'),
+        );
+      }
+    }),
+
+  async TerminateInstances({ region, call }) {
+    const ids = valuesOf(call.params, /^InstanceId\.\d+$/);
+    for (const InstanceId of ids) {
+      const attribute = await region.ec2('DescribeInstanceAttribute', {
+        InstanceId,
+        Attribute: 'disableApiTermination',
+      });
+      if (textAt(attribute, 'disableApiTermination.value')?.toLowerCase() === 'true') {
+        throw new Refusal(
+          'OperationNotPermitted',
+          `The instance '${InstanceId}' may not be terminated. Modify its 'disableApiTermination' instance attribute and try again.`,
+        );
+      }
+    }
+    for (const id of ids.filter((instance) => beginTermination(region, instance))) {
+      region.later(DELAYS.instance, async () => {
+        await region.ec2('TerminateInstances', { 'InstanceId.1': id });
+        await finishTermination(region, id);
+        // An Auto Scaling group replaces its member.
+        if ('aws:autoscaling:groupName' in tagsOf(region.get(id) ?? {})) await adoptNewInstances(region);
+      });
+    }
+    const item = ids.map((instanceId) => ({
+      instanceId,
+      currentState: region.get(instanceId)?.instanceState,
+    }));
+    return xmlReply('TerminateInstancesResponse', { instancesSet: { item } });
+  },
+
+  DeleteVolume({ region, param, forward }) {
+    const id = param('VolumeId');
+    const status = textAt(region.get(id), 'status');
+    if (status === 'deleting') throw new Refusal('IncorrectState', `The volume '${id}' is 'deleting'.`);
+    if (status !== 'available') return forward();
+    region.correct(id, { status: 'deleting' });
+    region.later(DELAYS.volume, () => region.write('DeleteVolume', { VolumeId: id }));
+    return xmlReply('DeleteVolumeResponse', { return: 'true' });
+  },
+};
+
+/** moto shows the primary interface and the root volume as outliving the instance, and omits its groups. */
+function correctLaunch(region: Region, instanceId: string): void {
+  const instance = region.get(instanceId);
+  for (const id of textsAt(instance, 'networkInterfaceSet.networkInterfaceId')) {
+    const [attachment] = nodesAt(region.get(id), 'attachment');
+    region.correct(id, { attachment: { ...attachment, deleteOnTermination: 'true' } });
+    region.correct(instanceId, { groupSet: region.get(id)?.groupSet });
+  }
+  for (const disk of nodesAt(instance, 'blockDeviceMapping.ebs').filter(
+    (ebs) => ebs.deleteOnTermination === 'true',
+  )) {
+    const id = textAt(disk, 'volumeId') ?? '';
+    const item = nodesAt(region.get(id), 'attachmentSet').map((attachment) => ({
+      ...attachment,
+      deleteOnTermination: 'true',
+    }));
+    region.correct(id, { attachmentSet: { item } });
+  }
+}
+
+/** Takes in the instances that moto has launched by itself. */
+export async function adoptNewInstances(region: Region): Promise<void> {
+  const known = new Set(region.all(EC2.instance).flatMap((instance) => textsAt(instance, 'instanceId')));
+  for (const id of await region.load(EC2.instance)) {
+    if (known.has(id)) continue;
+    await region.refreshAfter('RunInstances', '', JSON.stringify(region.get(id)));
+    correctLaunch(region, id);
+  }
+}
+
+/** Returns whether it was still running. */
+export function beginTermination(region: Region, id: string): boolean {
+  if (['shutting-down', 'terminated'].includes(textAt(region.get(id), 'instanceState.name') ?? ''))
+    return false;
+  region.correct(id, { instanceState: SHUTTING_DOWN });
+  return true;
+}
+
+/** moto leaves a terminated instance its interfaces, its addresses and its place in the VPC. */
+export async function finishTermination(region: Region, id: string): Promise<void> {
+  for (const address of region.where(EC2.address, 'instanceId', id)) await disassociate(region, address);
+  for (const networkInterface of region.where(EC2.networkInterface, 'attachment.instanceId', id)) {
+    const interfaceId = textAt(networkInterface, 'networkInterfaceId') ?? '';
+    if (textAt(networkInterface, 'attachment.deleteOnTermination') === 'true')
+      await removeInterface(region, interfaceId);
+    else region.correct(interfaceId, { status: 'available', attachment: undefined });
+  }
+  for (const volume of region.where(EC2.volume, 'attachmentSet.instanceId', id))
+    await region.refresh(textAt(volume, 'volumeId') ?? '');
+  const cleared = ['vpcId', 'subnetId', 'ipAddress', 'groupSet', 'networkInterfaceSet', 'blockDeviceMapping'];
+  region.correct(id, {
+    ...Object.fromEntries(cleared.map((name) => [name, undefined])),
+    instanceState: { code: '48', name: 'terminated' },
+  });
+  region.events.emit('terminated', id);
+}

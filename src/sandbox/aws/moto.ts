@@ -1,0 +1,88 @@
+import http from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Daemon, freePort, LOOPBACK } from '../daemon.js';
+import { parseXml, Refusal, textAt, type Call, type Reply, type Xml } from './wire.js';
+
+const VERSIONS: Record<string, string> = {
+  ec2: '2016-11-15',
+  elasticloadbalancing: '2012-06-01',
+  elbv2: '2015-12-01',
+  autoscaling: '2011-01-01',
+};
+
+/** moto, which knows AWS's wire format and data model, but few of its rules. */
+export class Moto {
+  private constructor(
+    private readonly port: number,
+    private readonly daemon: Daemon,
+  ) {}
+
+  static async start(programs: string, folder: string, signal: AbortSignal): Promise<Moto> {
+    const port = await freePort();
+    const args = ['-H', LOOPBACK, '-p', String(port)];
+    const daemon = new Daemon(join(programs, 'moto_server'), args, join(folder, 'moto.log'), {
+      AWS_EC2_METADATA_DISABLED: 'true',
+      HOME: folder,
+    });
+    const moto = new Moto(port, daemon);
+    try {
+      await daemon.until(() => moto.ask('ec2', 'us-east-1', 'DescribeVpcs'), signal);
+      return moto;
+    } catch (error) {
+      await daemon.stop();
+      throw error;
+    }
+  }
+
+  async forward({
+    method,
+    path,
+    headers,
+    body,
+  }: Pick<Call, 'method' | 'path' | 'headers' | 'body'>): Promise<Reply> {
+    const options = { host: LOOPBACK, port: this.port, method, path, agent: false };
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      const length = { 'content-length': Buffer.byteLength(body) };
+      http
+        .request({ ...options, headers: { ...headers, ...length } }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+    return {
+      status: response.statusCode ?? 500,
+      contentType: response.headers['content-type'],
+      body: await text(response),
+    };
+  }
+
+  /** A call of the gateway's own, in the query protocol. */
+  async ask(
+    service: string,
+    region: string,
+    Action: string,
+    params: Record<string, string> = {},
+  ): Promise<Xml> {
+    const headers = { ...signedFor(service, region), 'content-type': 'application/x-www-form-urlencoded' };
+    const body = new URLSearchParams({ ...params, Action, Version: VERSIONS[service] ?? '' }).toString();
+    const reply = await this.forward({ method: 'POST', path: '/', headers, body });
+    const answer = parseXml(reply.body);
+    if (reply.status === 200) return answer;
+    const [code, message] = ['Code', 'Message'].map(
+      (name) => textAt(answer, `Errors.Error.${name}`) ?? textAt(answer, `Error.${name}`),
+    );
+    throw new Refusal(code ?? 'InternalError', message ?? `moto failed at ${Action}`, reply.status);
+  }
+
+  stop(): Promise<void> {
+    return this.daemon.stop();
+  }
+}
+
+/** moto checks no signature, but takes the service and the region from it. */
+export function signedFor(service: string, region: string): Record<string, string> {
+  const signingName = service === 'elbv2' ? 'elasticloadbalancing' : service;
+  return {
+    authorization: `AWS4-HMAC-SHA256 Credential=gateway/20260101/${region}/${signingName}/aws4_request, SignedHeaders=host, Signature=0`,
+  };
+}

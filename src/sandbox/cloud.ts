@@ -1,0 +1,55 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../base/errors.js';
+import { Gateway } from './aws/gateway.js';
+import { Moto } from './aws/moto.js';
+import { environmentFor } from './environment.js';
+import { isFaultOn } from './faults.js';
+import { hierarchiesOf } from './kubernetes/cgroups.js';
+import { buildImage } from './kubernetes/image.js';
+import { PrivateNetwork } from './kubernetes/private-network.js';
+import type { NodeYard } from './kubernetes/real-node.js';
+import { say, type SandboxPlan } from './plan.js';
+import { serveTools } from './tools.js';
+import type { World } from './world.js';
+
+/** Starts the local cloud, and returns the variables that point a command at it. */
+export async function startCloud(
+  plan: SandboxPlan,
+  signal: AbortSignal,
+  atEnd: World['atEnd'],
+): Promise<NodeJS.ProcessEnv> {
+  const { folder, programs, crds } = plan;
+  const log = (text: string): void =>
+    appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
+  const yard = await prepareYard(plan);
+
+  const moto = await Moto.start(programs, folder, signal);
+  atEnd(() => moto.stop());
+  const gateway = await Gateway.start(moto);
+  atEnd(() => gateway.stop());
+  gateway.settings.delayScale = plan.delayScale;
+  gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
+
+  const world: World = {
+    folder,
+    programs,
+    crds,
+    gateway,
+    yard,
+    signal,
+    log,
+    atEnd,
+    complain: say,
+    clusters: new Map(),
+    hasFault: (fault) => isFaultOn(folder, fault),
+  };
+  return environmentFor(world, await serveTools(world), process.env);
+}
+
+async function prepareYard({ folder, programs, unpacked }: SandboxPlan): Promise<NodeYard | undefined> {
+  if (unpacked === undefined) return undefined;
+  const network = await PrivateNetwork.create(unpacked, folder);
+  const imageArchive = await buildImage(join(unpacked, 'bin/busybox'), folder);
+  return { folder, programs, unpacked, network, imageArchive, hierarchies: hierarchiesOf(folder) };
+}

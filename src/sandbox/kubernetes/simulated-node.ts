@@ -1,0 +1,95 @@
+import { SECOND } from '../../base/duration.js';
+import { api, CSI_NODES, manifest, NODES, PODS, type Pod } from '../../kube/objects.js';
+import { KUBERNETES_VERSION } from '../programs.js';
+import { condition, control, each, now, type Seat } from './control-loop.js';
+import { KUBELET_ROOT, type LocalNode, type NodeSettings } from './node.js';
+
+const LEASES = api('coordination.k8s.io/v1', 'Lease');
+const UNINITIALIZED = {
+  key: 'node.cloudprovider.kubernetes.io/uninitialized',
+  value: 'true',
+  effect: 'NoSchedule',
+};
+const RESOURCES = { cpu: '4', memory: '16Gi', pods: '110' };
+const RENEW_EVERY = 10 * SECOND;
+
+/** A Node with no machine behind it. It keeps its lease, and reports its pods as running though nothing runs. */
+export async function startSimulatedNode(
+  cluster: Seat,
+  { name, labels, taints, hasCloudProvider }: NodeSettings,
+): Promise<LocalNode> {
+  const life = new AbortController();
+  const seat = { ...cluster, signal: AbortSignal.any([cluster.signal, life.signal]) };
+  const { kube } = seat;
+
+  const metadata = {
+    name,
+    labels: { ...labels, 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux' },
+    annotations: { 'volumes.kubernetes.io/controller-managed-attach-detach': 'true' },
+  };
+  const status = {
+    capacity: RESOURCES,
+    allocatable: RESOURCES,
+    nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },
+    conditions: ['Ready', 'MemoryPressure', 'DiskPressure', 'PIDPressure'].map((type) => ({
+      ...condition({}, type, type === 'Ready'),
+      lastHeartbeatTime: now(),
+    })),
+  };
+  const body = manifest(NODES, metadata, {
+    spec: { taints: hasCloudProvider ? [...taints, UNINITIALIZED] : taints },
+    status,
+  });
+  await kube.json({ method: 'POST', path: '/api/v1/nodes', body });
+
+  let renewedAt = 0;
+  control(seat, `node ${name}`, { pods: { api: PODS } }, async ({ pods }) => {
+    if (Date.now() - renewedAt > RENEW_EVERY) {
+      const spec = {
+        holderIdentity: name,
+        leaseDurationSeconds: 40,
+        renewTime: new Date().toISOString().replace('Z', '000Z'),
+      };
+      await kube.apply(manifest(LEASES, { name, namespace: 'kube-node-lease' }, { spec }));
+      renewedAt = Date.now();
+    }
+    await each(
+      pods.filter(({ spec }) => spec?.nodeName === name),
+      async (pod) => {
+        if (pod.metadata.deletionTimestamp) await kube.delete(PODS, pod.metadata, { gracePeriodSeconds: 0 });
+        else if (pod.status?.phase === 'Pending')
+          await kube.patch(PODS, pod.metadata, { status: running(pod) }, 'status');
+      },
+    );
+  });
+
+  return {
+    async startCsiPlugin({ driver, nodeId, topology, kubeletPath }) {
+      if (kubeletPath !== KUBELET_ROOT) return;
+      await kube.patch(NODES, { name }, { metadata: { labels: topology } });
+      await kube.apply(
+        manifest(
+          CSI_NODES,
+          { name },
+          { spec: { drivers: [{ name: driver, nodeID: nodeId, topologyKeys: Object.keys(topology) }] } },
+        ),
+      );
+    },
+    stop: () => Promise.resolve(life.abort()),
+  };
+}
+
+const running = ({ spec }: Pod): object => ({
+  phase: 'Running',
+  conditions: ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map((type) =>
+    condition({}, type, true),
+  ),
+  containerStatuses: spec?.containers.map(({ name, image }) => ({
+    name,
+    image,
+    imageID: '',
+    ready: true,
+    restartCount: 0,
+    state: { running: { startedAt: now() } },
+  })),
+});

@@ -1,0 +1,14 @@
+/** What the launcher hands to the sandbox's own process. */
+export interface SandboxPlan {
+  folder: string;
+  programs: string;
+  /** The unpacked programs of real nodes. Absent: nodes are simulated. */
+  unpacked?: string;
+  crds?: string;
+  delayScale: number;
+  command: string[];
+}
+
+export const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export const say = (text: string): void => void process.stderr.write(`sandbox: ${text}\n`);

@@ -1,0 +1,95 @@
+import {
+  oldCondition,
+  control,
+  each,
+  setFinalizer,
+  updateStatus,
+  type Seat,
+} from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
+import { awsApi, goError, type Credentials } from './aws-api.js';
+import { deleteNetwork } from './aws-network-deletion.js';
+import { NetworkBuilder, type Announce } from './aws-network.js';
+import { AWS_CLUSTERS, CLUSTERS, MANAGED_BY, ownerAmong, type AwsCluster } from './kinds.js';
+
+const FINALIZER = 'awscluster.infrastructure.cluster.x-k8s.io';
+const CONDITIONS = [
+  'Ready',
+  'VpcReady',
+  'SubnetsReady',
+  'InternetGatewayReady',
+  'NatGatewaysReady',
+  'RouteTablesReady',
+  'ClusterSecurityGroupsReady',
+  'LoadBalancerReady',
+];
+/** A ready cluster is looked over this often, and whatever is missing is made anew. */
+const RESYNC_MS = 5000;
+
+/** The AWS provider's AWSCluster controller. An error goes into a condition, and is retried for ever. */
+export function startAwsClusterController(world: World, seat: Seat, credentials: Credentials): void {
+  const { kube } = seat;
+  const builtAt = new Map<string | undefined, number>();
+
+  const reconcile = async (awsCluster: AwsCluster, cluster: string, announce: Announce): Promise<void> => {
+    const { metadata, spec } = awsCluster;
+    const aws = awsApi(world, spec.region, credentials);
+    if (metadata.deletionTimestamp) {
+      const isGone = await deleteNetwork(aws, cluster, announce, {
+        releasesAddresses: !world.hasFault('leaked-address'),
+      });
+      return isGone ? setFinalizer(kube, AWS_CLUSTERS, awsCluster, FINALIZER, false) : undefined;
+    }
+    if (!metadata.finalizers?.includes(FINALIZER))
+      return setFinalizer(kube, AWS_CLUSTERS, awsCluster, FINALIZER, true);
+    if (Date.now() - (builtAt.get(metadata.uid) ?? 0) < RESYNC_MS) return;
+
+    const { vpcId, subnets, groups, apiHost } = await new NetworkBuilder(
+      aws,
+      cluster,
+      spec,
+      announce,
+    ).build();
+    builtAt.set(metadata.uid, Date.now());
+    await kube.patch(AWS_CLUSTERS, metadata, {
+      spec: { network: { vpc: { id: vpcId }, subnets }, controlPlaneEndpoint: { host: apiHost, port: 6443 } },
+    });
+    const securityGroups = Object.fromEntries(
+      Object.entries(groups).map(([role, id]) => [role, { id, name: `${cluster}-${role}` }]),
+    );
+    const conditions = [
+      ...CONDITIONS.map((type) => oldCondition(awsCluster, type, true)),
+      oldCondition(awsCluster, 'Paused', false),
+    ];
+    await updateStatus(kube, AWS_CLUSTERS, awsCluster, {
+      ready: true,
+      networkStatus: { securityGroups },
+      conditions,
+    });
+  };
+
+  control(seat, 'awscluster', { awsClusters: { api: AWS_CLUSTERS }, clusters: { api: CLUSTERS } }, (lists) =>
+    each(lists.awsClusters, async (awsCluster) => {
+      const owner = ownerAmong(lists.clusters, awsCluster);
+      // It does nothing at all for a cluster that something else manages.
+      if (!owner || MANAGED_BY in (awsCluster.metadata.annotations ?? {})) return;
+      let stage = { type: 'Ready', failure: '' };
+      try {
+        await reconcile(awsCluster, owner.metadata.name, (type, failure) => {
+          seat.signal.throwIfAborted();
+          stage = { type, failure };
+        });
+      } catch (error) {
+        if (!(error instanceof Object && '$metadata' in error)) throw error;
+        const reason = awsCluster.metadata.deletionTimestamp ? 'DeletingFailed' : 'ReconciliationFailed';
+        const conditions = ['Ready', stage.type].map((type) =>
+          oldCondition(awsCluster, type, false, reason, goError(stage.failure, error)),
+        );
+        await updateStatus(kube, AWS_CLUSTERS, awsCluster, {
+          ready: awsCluster.status?.ready ?? false,
+          conditions,
+        });
+      }
+    }),
+  );
+}

@@ -1,0 +1,75 @@
+import * as ec2 from '@aws-sdk/client-ec2';
+import { goError, kubernetesKey, providerKey, ROLE_KEY, tagged, where, type AwsApi } from './aws-api.js';
+import { CONTROL_PLANE_LABEL, MANAGED_BY, type AwsCluster, type AwsMachine, type Machine } from './kinds.js';
+
+export interface Launch {
+  awsCluster: AwsCluster;
+  awsMachine: AwsMachine;
+  machine: Machine;
+}
+
+/** Starts a machine's instance as the AWS provider does, and fails in its words. */
+export async function launchInstance(aws: AwsApi, launch: Launch): Promise<ec2.Instance> {
+  const { awsCluster, awsMachine, machine } = launch;
+  const { spec } = awsMachine;
+  const cluster = machine.spec.clusterName;
+  const isControlPlane = CONTROL_PLANE_LABEL in (machine.metadata.labels ?? {});
+  const isManaged = !(MANAGED_BY in (awsCluster.metadata.annotations ?? {}));
+
+  const ImageId = await imageFor(aws, launch);
+  const subnet = awsCluster.spec.network?.subnets?.find(
+    ({ isPublic = false }) => isPublic === (spec.publicIP ?? false),
+  );
+  const SubnetId = spec.subnet?.id ?? subnet?.resourceID ?? subnet?.id;
+  if (SubnetId === undefined)
+    throw new Error(`failed to run machine "${awsMachine.metadata.name}", no subnets available`);
+
+  const roles = isManaged ? ['node', 'lb', ...(isControlPlane ? ['controlplane'] : [])] : [];
+  const Groups = [
+    ...roles.map((role) => awsCluster.status?.networkStatus?.securityGroups?.[role]),
+    ...(spec.additionalSecurityGroups ?? []),
+  ].flatMap((group) => group?.id ?? []);
+  const KeyName = spec.sshKeyName ?? awsCluster.spec.sshKeyName ?? (isManaged ? 'default' : '');
+  const tags = {
+    ...awsCluster.spec.additionalTags,
+    ...spec.additionalTags,
+    [providerKey(cluster)]: 'owned',
+    [kubernetesKey(cluster)]: 'owned',
+    [ROLE_KEY]: isControlPlane ? 'control-plane' : 'node',
+    Name: awsMachine.metadata.name,
+    MachineName: `${machine.metadata.namespace ?? ''}/${machine.metadata.name}`,
+  };
+  try {
+    // moto starts an instance with a key pair that does not exist.
+    if (KeyName !== '') await aws.ec2.send(new ec2.DescribeKeyPairsCommand({ KeyNames: [KeyName] }));
+    const { Instances = [] } = await aws.ec2.send(
+      new ec2.RunInstancesCommand({
+        ImageId,
+        InstanceType: spec.instanceType as ec2._InstanceType,
+        MinCount: 1,
+        MaxCount: 1,
+        NetworkInterfaces: [{ DeviceIndex: 0, SubnetId, Groups, AssociatePublicIpAddress: spec.publicIP }],
+        MetadataOptions: {
+          HttpPutResponseHopLimit: spec.instanceMetadataOptions?.httpPutResponseHopLimit ?? 1,
+        },
+        ...tagged(tags, 'instance', 'volume', 'network-interface'),
+      }),
+    );
+    return Instances[0] ?? {};
+  } catch (error) {
+    throw new Error(goError('failed to run instance', error), { cause: error });
+  }
+}
+
+async function imageFor(aws: AwsApi, { awsMachine: { spec }, machine }: Launch): Promise<string | undefined> {
+  if (spec.ami?.id) return spec.ami.id;
+  const version = machine.spec.version?.replace(/^v/, '');
+  if (version === undefined)
+    throw new Error("Either AWSMachine's spec.ami.id or Machine's spec.version must be defined");
+  const name = spec.imageLookupFormat ?? `capa-ami-ubuntu-24.04-?${version}-*`;
+  const { Images = [] } = await aws.ec2.send(
+    new ec2.DescribeImagesCommand(where({ name, 'owner-id': spec.imageLookupOrg ?? '819546954734' })),
+  );
+  if (Images.length === 0) throw new Error(`failed to find ami: found no AMIs with the name: "${name}"`);
+  return Images[0]?.ImageId;
+}

@@ -1,0 +1,106 @@
+import type { Instance } from '@aws-sdk/client-ec2';
+import { messageOf } from '../../base/errors.js';
+import { pending, waitFor } from '../../base/wait.js';
+import type { LocalNode, NodeSettings } from '../kubernetes/node.js';
+import { startSimulatedNode } from '../kubernetes/simulated-node.js';
+import { startCluster, type LocalCluster, type World } from '../world.js';
+import { installAddOns } from './add-ons.js';
+import type { AwsMachineSpec, UserData } from './kinds.js';
+
+export interface Booting {
+  region: string;
+  instance: Instance;
+  spec: AwsMachineSpec;
+  userData: UserData;
+}
+
+const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
+
+/** The instances that each standalone control plane runs on. It stops with the last of them. */
+const controllersOf = new Map<string, Set<string>>();
+
+/** Does what k0s does on a new instance, until the instance is terminated, by whomever. */
+export function boot(world: World, booting: Booting): void {
+  const { instance, spec, userData } = booting;
+  // A stock image cannot fetch its user data from Secrets Manager, and so never joins.
+  if (!spec.cloudInit?.insecureSkipSecretsManager) return;
+
+  const power = new AbortController();
+  const signal = AbortSignal.any([world.signal, power.signal]);
+  const run = async (): Promise<void> => {
+    const { events } = await world.gateway.region(booting.region);
+    events.setMaxListeners(0).on('terminated', (id) => id === instance.InstanceId && power.abort());
+    const cluster = userData.controller
+      ? await startController(world, booting, signal)
+      : await joinable(world, userData.cluster, signal);
+    if (userData.controller && !userData.args.includes('--enable-worker')) return;
+
+    const node = await startNode(world, cluster, settingsOf(userData));
+    world.atEnd(node.stop);
+    const details = {
+      instanceId: instance.InstanceId ?? '',
+      zone: instance.Placement?.AvailabilityZone ?? '',
+    };
+    const canReachMetadata =
+      spec.iamInstanceProfile !== undefined &&
+      (spec.instanceMetadataOptions?.httpPutResponseHopLimit ?? 1) > 1;
+    cluster.nodes.set(userData.nodeName, { ...node, ...details, canReachMetadata });
+    onAbort(signal, () => {
+      cluster.nodes.delete(userData.nodeName);
+      void node.stop();
+    });
+  };
+  run().catch((error: unknown) => {
+    if (!signal.aborted) world.complain(`${userData.nodeName} did not boot: ${messageOf(error)}`);
+  });
+}
+
+function onAbort(signal: AbortSignal, act: () => void): void {
+  if (signal.aborted) act();
+  else signal.addEventListener('abort', act);
+}
+
+/** The first controller starts the one control plane that stands for them all. */
+async function startController(
+  world: World,
+  { region, instance, userData }: Booting,
+  signal: AbortSignal,
+): Promise<LocalCluster> {
+  const controllers = controllersOf.get(userData.cluster) ?? new Set<string>();
+  const isFirst = controllers.size === 0;
+  controllersOf.set(userData.cluster, controllers.add(instance.InstanceId ?? ''));
+  const starting = isFirst
+    ? startCluster(world, userData.cluster)
+    : joinable(world, userData.cluster, signal);
+  onAbort(signal, () => {
+    controllers.delete(instance.InstanceId ?? '');
+    if (controllers.size === 0) starting.then(({ plane }) => plane.stop()).catch(() => undefined);
+  });
+  const cluster = await starting;
+  if (isFirst) await installAddOns(world, cluster, region, userData.controller?.config);
+  return cluster;
+}
+
+const joinable = (world: World, name: string, signal: AbortSignal): Promise<LocalCluster> =>
+  waitFor(
+    'its control plane',
+    () => world.clusters.get(name) ?? pending(''),
+    { signal },
+    { intervalMs: 100 },
+  );
+
+function settingsOf({ nodeName, args, controller }: UserData): NodeSettings {
+  return {
+    name: nodeName,
+    // k0s gives the label the value "true", where kubeadm leaves it empty.
+    labels: controller ? { [CONTROL_PLANE_ROLE]: 'true' } : {},
+    taints:
+      controller && !args.includes('--no-taints') ? [{ key: CONTROL_PLANE_ROLE, effect: 'NoSchedule' }] : [],
+    hasCloudProvider: args.includes('--enable-cloud-provider'),
+  };
+}
+
+async function startNode({ yard }: World, cluster: LocalCluster, settings: NodeSettings): Promise<LocalNode> {
+  if (!yard) return startSimulatedNode(cluster.seat, settings);
+  return (await import('../kubernetes/real-node.js')).startRealNode(yard, cluster.plane, settings);
+}

@@ -1,0 +1,70 @@
+import type { Kube } from '../../kube/client.js';
+import { manifest, SECRETS, type Api, type KubeObject } from '../../kube/objects.js';
+import { ownedBy } from '../kubernetes/control-loop.js';
+import {
+  AWS_MACHINE_TEMPLATES,
+  AWS_MACHINES,
+  CLUSTER_NAME,
+  MACHINES,
+  type Machine,
+  type MachineSpec,
+} from './kinds.js';
+
+export interface MachineOrder {
+  name: string;
+  owner: KubeObject;
+  ownerApi: Api;
+  labels: Record<string, string>;
+  /** Its `infrastructureRef` names the template. */
+  spec: MachineSpec;
+}
+
+/** Makes a Machine and its AWSMachine, as a MachineSet or a control plane does. */
+export async function makeMachine(
+  kube: Kube,
+  { name, owner, ownerApi, labels: own, spec }: MachineOrder,
+): Promise<Machine> {
+  const { namespace } = owner.metadata;
+  const template = await kube.get(AWS_MACHINE_TEMPLATES, { name: spec.infrastructureRef.name, namespace });
+  if (!template) throw new Error(`AWSMachineTemplate "${spec.infrastructureRef.name}" not found`);
+  const labels = { ...own, [CLUSTER_NAME]: spec.clusterName };
+  const infrastructureRef = { apiGroup: 'infrastructure.cluster.x-k8s.io', kind: AWS_MACHINES.kind, name };
+  const machine = await kube.apply<Machine>(
+    manifest(
+      MACHINES,
+      { name, namespace, labels, ...ownedBy(ownerApi, owner) },
+      { spec: { ...spec, infrastructureRef } },
+    ),
+  );
+  await kube.apply(
+    manifest(
+      AWS_MACHINES,
+      { name, namespace, labels, ...ownedBy(MACHINES, machine) },
+      { spec: template.spec.template.spec },
+    ),
+  );
+  return machine;
+}
+
+/** A Secret in Cluster API's format: a kubeconfig, or a machine's bootstrap data. */
+export async function writeSecret(
+  kube: Kube,
+  name: string,
+  value: string,
+  ownerApi: Api,
+  owner: KubeObject,
+): Promise<void> {
+  const metadata = { name, namespace: owner.metadata.namespace, ...ownedBy(ownerApi, owner) };
+  await kube.apply(
+    manifest(SECRETS, metadata, {
+      type: 'cluster.x-k8s.io/secret',
+      data: { value: Buffer.from(value).toString('base64') },
+    }),
+  );
+}
+
+/** The names that `owner` should have machines for, but has not. */
+export function missingNames(owner: KubeObject, replicas: number | undefined, machines: Machine[]): string[] {
+  const wanted = Array.from({ length: replicas ?? 1 }, (_, i) => `${owner.metadata.name}-${i}`);
+  return wanted.filter((name) => !machines.some(({ metadata }) => metadata.name === name));
+}

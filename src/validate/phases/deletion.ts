@@ -1,0 +1,131 @@
+import type { Aws } from '../../aws/client.js';
+import { MINUTE, SECOND } from '../../base/duration.js';
+import { present, summarise } from '../../base/lists.js';
+import { pending, waitFor, withDeadline, type Pending } from '../../base/wait.js';
+import { label } from '../../cleanup/resource.js';
+import { removeTags } from '../../cleanup/retagging.js';
+import { fixedTarget, Surveyor } from '../../cleanup/surveyor.js';
+import { parseClusterName } from '../../identity/names.js';
+import { clusterOfEtcdClaim } from '../../identity/tags.js';
+import { Kube } from '../../kube/client.js';
+import {
+  CLUSTERS,
+  isHosted,
+  readKubeconfigOf,
+  requireCluster,
+  type ClusterRef,
+} from '../../kube/cluster-api.js';
+import { parseKubeconfig } from '../../kube/kubeconfig.js';
+import { conditionOf, nameOf } from '../../kube/objects.js';
+import { watchUntil } from '../../kube/watch.js';
+import type { Step } from '../../report/events.js';
+import type { Phase } from '../phase.js';
+import { releaseCloudResources } from '../release.js';
+
+/** The controllers have finished by then, so only AWS's own delays are left to wait for. */
+const TIME_FOR_AWS_TO_SETTLE = 5 * MINUTE;
+
+export const deletion: Phase = async ({ managed, aws, repository }, step) => {
+  if (!managed || !aws)
+    throw new Error("Deletion needs a management cluster, the cluster's name and its region.");
+  const deleted = await deleteCluster(managed.management, managed.ref, { aws, repository, step });
+  return `${deleted.join(' and ')} deleted, and AWS lists nothing of ${deleted.length > 1 ? 'them' : 'it'}`;
+};
+
+interface Deleting {
+  aws: Aws;
+  repository: string | undefined;
+  step: Step;
+}
+
+/** Returns the names of the clusters that went: those that it hosted, then its own. */
+async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleting): Promise<string[]> {
+  const { aws, repository, step } = deleting;
+  const cluster = await requireCluster(management, ref);
+
+  // Seen beforehand, so that the wrong account cannot pass for an empty one.
+  const surveyor = new Surveyor(
+    aws,
+    fixedTarget({ by: 'clusters', names: [ref.name] }, { repository, ignoreKeep: true }),
+  );
+  const before = await surveyor.survey();
+  if (before.failures[0]) throw before.failures[0];
+  if (before.doomed.length + before.stuck.length === 0) {
+    throw new Error(
+      `AWS lists nothing of ${ref.name} in ${aws.region} even before its deletion. Are the account, region and repository the right ones?`,
+    );
+  }
+
+  // From the Cluster's own Secret, never from an option: this empties whichever cluster it opens.
+  const kubeconfig = await readKubeconfigOf(management, ref);
+  const deleted: string[] = [];
+  if (kubeconfig !== undefined && !cluster.metadata.deletionTimestamp) {
+    const guest = Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
+    for (const hosted of await clustersHostedBy(guest, ref.name))
+      deleted.push(...(await deleteCluster(guest, hosted, deleting)));
+    await releaseCloudResources(
+      guest,
+      `the load balancers and volumes of ${ref.name} to go`,
+      { services: true, isTaken: () => true },
+      step,
+    );
+  }
+
+  // Only the Cluster: deleting its other objects with it leaves machines that nothing can remove.
+  await management.delete(CLUSTERS, ref);
+  await watchUntil(
+    management,
+    `Cluster ${ref.name} to go`,
+    { clusters: { api: CLUSTERS, ...ref } },
+    ({ clusters: [left] }) => {
+      const progress = left && conditionOf(left, 'Deleting');
+      return left
+        ? pending(present([progress?.reason, progress?.message]).join(': ') || 'its deletion has not begun')
+        : undefined;
+    },
+    step,
+  );
+  if (isHosted(cluster)) {
+    const isTaken = ({ name, namespace }: { name?: string; namespace?: string }): boolean =>
+      namespace === ref.namespace && clusterOfEtcdClaim(name) === ref.name;
+    await releaseCloudResources(
+      management,
+      `the etcd volumes of ${ref.name} to go`,
+      { services: false, isTaken },
+      step,
+    );
+  }
+
+  await nothingListed(surveyor, ref.name, step);
+  return [...deleted, ref.name];
+}
+
+/** Deleting a host first would orphan these clusters' machines. Another run's are not ours to delete. */
+async function clustersHostedBy(guest: Kube, host: string): Promise<ClusterRef[]> {
+  const clusters = (await guest.serves(CLUSTERS)) ? await guest.list({ api: CLUSTERS }) : [];
+  const runId = parseClusterName(host)?.runId;
+  const others = clusters
+    .map(nameOf)
+    .filter((name) => runId === undefined || parseClusterName(name)?.runId !== runId);
+  if (others.length > 0)
+    throw new Error(`${host} still holds clusters that are not of its run: ${summarise(others)}.`);
+  return clusters.map(({ metadata: { name, namespace = 'default' } }) => ({ name, namespace }));
+}
+
+function nothingListed(surveyor: Surveyor, name: string, step: Step): Promise<void> {
+  const check = async (): Promise<Pending | undefined> => {
+    const { doomed, stuck, tasks, failures } = await surveyor.survey();
+    // No controller knows of the `shared` tags that provisioning put on the host's subnets.
+    for (const { action, resource, tags = {} } of tasks) {
+      if (action === 'unmark') await removeTags(surveyor.aws, [resource.id], tags);
+    }
+    const left = [...doomed, ...stuck.map(({ resource }) => resource)].map(
+      (resource) => `${resource.kind} ${label(resource)}`,
+    );
+    const obstacles = [...left.map((item) => `${item} is left`), ...failures.map(({ message }) => message)];
+    return obstacles.length === 0 ? undefined : pending(summarise(obstacles, 8, '; '));
+  };
+  return withDeadline(step.signal, TIME_FOR_AWS_TO_SETTLE, (signal) =>
+    waitFor(`AWS to list nothing of ${name}`, check, { ...step, signal }, { intervalMs: 2 * SECOND }),
+  );
+}
