@@ -2,6 +2,7 @@ import { AutoScalingClient } from '@aws-sdk/client-auto-scaling';
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { IAMClient } from '@aws-sdk/client-iam';
 import { ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { STSClient } from '@aws-sdk/client-sts';
@@ -28,6 +29,7 @@ export interface Aws {
   autoScaling: Send;
   secrets: Send;
   tagging: Send;
+  iam: Send;
   sts: Send;
   credentials: () => Promise<AwsCredentialIdentity>;
 }
@@ -73,6 +75,7 @@ export function connectAws(
     autoScaling: sender('autoscaling', new AutoScalingClient(config), settings),
     secrets: sender('secretsmanager', new SecretsManagerClient(config), settings),
     tagging: sender('tag', new ResourceGroupsTaggingAPIClient(config), settings),
+    iam: sender('iam', new IAMClient(config), settings),
     sts: sender('sts', sts, settings),
     credentials: config.credentials,
   };

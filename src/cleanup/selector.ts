@@ -1,8 +1,9 @@
+import { present } from '../base/lists.js';
 import { parseClusterName, type Leg } from '../identity/names.js';
 import { clusterOfEtcdClaim, CLAIM_NAME_TAG, ownersOf, TAG, type Tags } from '../identity/tags.js';
 
 export type Selector =
-  | { by: 'run'; runId: string; name?: string }
+  | { by: 'run'; runId: string; name?: string; upToAttempt?: number }
   | { by: 'clusters'; names: string[] }
   | { by: 'tags'; tags: Tags }
   | { by: 'abandoned' };
@@ -13,7 +14,11 @@ export type Scope = Exclude<Selector, { by: 'abandoned' }>;
 export function describeSelector(selector: Selector): string {
   switch (selector.by) {
     case 'run':
-      return `run ${selector.runId}, ${selector.name === undefined ? 'every leg' : `leg ${selector.name}`}`;
+      return present([
+        `run ${selector.runId}`,
+        selector.name === undefined ? 'every leg' : `leg ${selector.name}`,
+        selector.upToAttempt !== undefined && `up to attempt ${selector.upToAttempt}`,
+      ]).join(', ');
     case 'clusters':
       return `cluster ${selector.names.join(', ')}`;
     case 'tags':
@@ -25,15 +30,21 @@ export function describeSelector(selector: Selector): string {
   }
 }
 
-export function selectsLeg(scope: Scope, leg: Leg | undefined): boolean {
-  return scope.by === 'run' && leg?.runId === scope.runId && (scope.name ?? leg.name) === leg.name;
+function selectsLeg(scope: Scope, leg: Leg | undefined): boolean {
+  if (scope.by !== 'run' || leg?.runId !== scope.runId) return false;
+  return (scope.name ?? leg.name) === leg.name && leg.attempt <= (scope.upToAttempt ?? Infinity);
 }
+
+/** The run's tag says nothing of leg or attempt, so it selects only when the run is not narrowed. */
+const wholeRunOf = (scope: Scope): string | undefined =>
+  scope.by === 'run' && scope.name === undefined && scope.upToAttempt === undefined ? scope.runId : undefined;
 
 export function selectsCluster(scope: Scope, cluster: string): boolean {
   if (scope.by === 'clusters') return scope.names.includes(cluster);
-  const isWholeRun =
-    scope.by === 'run' && scope.name === undefined && cluster === unnamedClusterOf(scope.runId);
-  return isWholeRun || selectsLeg(scope, parseClusterName(cluster));
+  const run = wholeRunOf(scope);
+  return (
+    (run !== undefined && cluster === unnamedClusterOf(run)) || selectsLeg(scope, parseClusterName(cluster))
+  );
 }
 
 /** Whether a resource's own tags select it, before anything that spares it is considered. */
@@ -42,7 +53,7 @@ export function selectsTags(scope: Scope, tags: Tags): boolean {
     const wanted = Object.entries(scope.tags);
     return wanted.length > 0 && wanted.every(([key, value]) => tags[key] === value);
   }
-  if (scope.by === 'run' && scope.name === undefined && tags[TAG.run] === scope.runId) return true;
+  if (TAG.run in tags && tags[TAG.run] === wholeRunOf(scope)) return true;
   return clustersNamedBy(tags).some((cluster) => selectsCluster(scope, cluster));
 }
 

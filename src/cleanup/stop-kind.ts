@@ -4,7 +4,7 @@ import { stateFolder } from '../base/folders.js';
 import { parseKindClusterName } from '../identity/names.js';
 import { KindProgram } from '../kube/kind.js';
 import { findTool } from '../kube/tools.js';
-import type { Step } from '../report/events.js';
+import { step, type Context, type Step } from '../report/events.js';
 
 /**
  * Deletes the kind clusters on this machine that are `isDoomed`. While one runs,
@@ -12,15 +12,15 @@ import type { Step } from '../report/events.js';
  */
 export async function stopKindClusters(
   isDoomed: (kindCluster: string) => boolean,
-  step: Step,
+  speaker: Step,
 ): Promise<string[]> {
   const path = await findTool('kind');
   if (path === undefined) return [];
-  const kind = new KindProgram(path, { signal: step.signal });
+  const kind = new KindProgram(path, { signal: speaker.signal });
 
   // kind cannot list without a container engine, and without one no cluster is running either.
   const names = await kind.clusters().catch((error: unknown) => {
-    step.info(`no kind cluster was looked for: ${messageOf(error)}`);
+    speaker.info(`no kind cluster was looked for: ${messageOf(error)}`);
     return [];
   });
   const problems: string[] = [];
@@ -29,10 +29,22 @@ export async function stopKindClusters(
     try {
       await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
       await kind.delete(name);
-      step.info(`stopped the kind cluster ${name}`);
+      speaker.info(`stopped the kind cluster ${name}`);
     } catch (error) {
       problems.push(`the kind cluster ${name} may still be making resources: ${messageOf(error)}`);
     }
   }
   return problems;
 }
+
+/** The same as a step of its own, which needs no AWS credentials. */
+export const stopKindStep = (
+  isDoomed: (kindCluster: string) => boolean,
+  context: Context,
+): Promise<string[]> =>
+  step(
+    context,
+    { name: 'stop kind' },
+    (speaker) => stopKindClusters(isDoomed, speaker),
+    (problems) => [problems.length > 0 ? 'failed' : 'passed', problems.join('; ')],
+  );

@@ -32,4 +32,6 @@ export interface Command<Table extends Options = Options> {
   perform(values: Values<Table>, session: Session): Promise<Outcome>;
   /** After an interrupt it goes on to clean up. Any other command has seconds to stop. */
   outlastsInterrupt?: boolean;
+  /** As an action, it runs on in a job that has been cancelled. */
+  runsAfterCancel?: boolean;
 }

@@ -29,6 +29,7 @@ export function addSandboxCommand(program: Program): void {
         .default('auto'),
     )
     .option('--crds <folder>', "Install upstream's CRDs from this folder, in place of open ones.")
+    .option('--policy <file>', "Deny the command's credentials every action that this IAM policy lacks.")
     .option('--delay-scale <factor>', "Multiplies AWS's delays: 1 is its own pace.", scaleOf, 0.05)
     .option('--fault <name>', `Make something go wrong: ${Object.keys(FAULTS).join(', ')}.`, withFault, [])
     .option('--keep-files', "Leave the folder with every program's log.", false)

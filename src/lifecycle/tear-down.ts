@@ -4,14 +4,14 @@ import type { ConnectAws } from '../aws/client.js';
 import { cleanup } from '../cleanup/cleanup.js';
 import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/defaults.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
-import { stopKindClusters } from '../cleanup/stop-kind.js';
+import { stopKindStep } from '../cleanup/stop-kind.js';
 import { parseClusterName } from '../identity/names.js';
 import { LOCAL_REPOSITORY } from '../identity/tags.js';
 import { Kube } from '../kube/client.js';
 import { kubeconfigPathOf } from '../kube/kind.js';
 import { loadKubeconfig } from '../kube/kubeconfig.js';
 import type { ProvisionOptions } from '../provision/options.js';
-import { step, type Context, type Step } from '../report/events.js';
+import type { Context } from '../report/events.js';
 
 /** What one job has made. It is plain data, since a post step gets it from the main step's saved state. */
 export interface Claims {
@@ -46,15 +46,7 @@ export async function tearDown(
 
   // On its own, so that it happens even when the AWS credentials have expired.
   const kinds = claims.names.filter((name) => !names.includes(name));
-  let problems: string[] = [];
-  if (kinds.length > 0) {
-    const stop = (speaker: Step): Promise<string[]> =>
-      stopKindClusters((kind) => kinds.includes(kind), speaker);
-    problems = await step(context, { name: 'stop kind' }, stop, (found) => [
-      found.length > 0 ? 'failed' : 'passed',
-      found.join('; '),
-    ]);
-  }
+  const problems = kinds.length > 0 ? await stopKindStep((name) => kinds.includes(name), context) : [];
   if (names.length === 0) {
     if (problems.length > 0) throw new Error(problems.join('; '));
     return undefined;

@@ -26,6 +26,7 @@ import { ensureKind, openGivenManagement, openHost, type Host } from './manageme
 import { manifestsFor } from './manifests.js';
 import { checkProvisionOptions, type ProvisionOptions } from './options.js';
 import { claim, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
+import { checkInstanceProfile } from './preflight.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { toYaml } from './templates/spec.js';
 import { publicReleases, type Releases } from './tools.js';
@@ -61,6 +62,7 @@ export async function provision(
       { name: 'prepare', subject: name },
       async (speaker) => {
         speaker.info(`account ${await confirmAccount(aws, options.accountId)}, region ${aws.region}`);
+        await checkInstanceProfile(aws, speaker);
         const place = await placeFor(options, { ...clients, aws, releases }, speaker);
         await ensureControllers(place.management, aws, releases, speaker);
         return place;

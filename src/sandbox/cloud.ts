@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { Gateway } from './aws/gateway.js';
 import { Moto } from './aws/moto.js';
+import { policyCheck } from './aws/policy.js';
 import { environmentFor } from './environment.js';
 import { isFaultOn } from './faults.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
@@ -30,6 +31,14 @@ export async function startCloud(
   atEnd(() => gateway.stop());
   gateway.settings.delayScale = plan.delayScale;
   gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
+
+  gateway.intercept = await policyCheck(plan.policy);
+  // What `clusterawsadm bootstrap iam` leaves in an account.
+  for (const role of isFaultOn(folder, 'no-instance-profile') ? [] : ['control-plane', 'nodes']) {
+    await moto.ask('iam', 'us-east-1', 'CreateInstanceProfile', {
+      InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
+    });
+  }
 
   const world: World = {
     folder,

@@ -1,4 +1,5 @@
 import { delimiter, join } from 'node:path';
+import { ACCESS_KEY } from './aws/policy.js';
 import { IMAGE } from './kubernetes/node.js';
 import type { World } from './world.js';
 
@@ -17,7 +18,7 @@ export function environmentFor(
     PATH: [bin, outer.PATH].join(delimiter),
     AWS_ENDPOINT_URL: gateway.url,
     AWS_REGION: outer.AWS_REGION ?? 'us-east-1',
-    AWS_ACCESS_KEY_ID: 'SANDBOXACCESSKEYID',
+    AWS_ACCESS_KEY_ID: ACCESS_KEY,
     AWS_SECRET_ACCESS_KEY: 'sandbox-secret-access-key',
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_CONFIG_FILE: '/dev/null',

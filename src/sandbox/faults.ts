@@ -3,6 +3,7 @@ import { join } from 'node:path';
 
 /** What the stand-ins can be told to get wrong. */
 export const FAULTS = {
+  'no-instance-profile': 'The account lacks the instance profiles. It counts only at the start.',
   'no-cloud-controller': 'The cloud controller is never installed, so nodes keep the `uninitialized` taint.',
   'no-default-storage-class': 'The EBS driver comes without a default StorageClass.',
   'silent-load-balancer': 'Load balancers accept connections and never answer.',

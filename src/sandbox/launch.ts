@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { InputError, Interruption, messageOf } from '../base/errors.js';
 import { bundled } from './bundled.js';
 import { faultsFolderOf, type FaultName } from './faults.js';
@@ -14,6 +14,7 @@ export interface SandboxOptions {
   command: string[];
   nodes: 'auto' | 'real' | 'simulated';
   crds?: string;
+  policy?: string;
   delayScale: number;
   faults: FaultName[];
   /** Leaves the folder with every program's log. */
@@ -41,7 +42,7 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
       await mkdir(faultsFolderOf(folder));
       for (const fault of options.faults) await writeFile(join(faultsFolderOf(folder), fault), '');
       installing.signal.throwIfAborted();
-      child = spawnSandbox({ ...options, ...installed, folder, crds: options.crds && resolve(options.crds) });
+      child = spawnSandbox({ ...options, ...installed, folder });
       return await new Promise((done, fail) =>
         child?.once('error', fail).once('exit', (code) => done(code ?? 1)),
       );
@@ -57,11 +58,13 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
 }
 
 async function install(
-  { nodes, crds }: SandboxOptions,
+  { nodes, crds, policy }: SandboxOptions,
   signal: AbortSignal,
 ): Promise<Pick<SandboxPlan, 'programs' | 'unpacked'>> {
-  if (crds !== undefined && !existsSync(crds))
-    throw new InputError(`--crds is ${crds}, which does not exist.`);
+  for (const [flag, path] of Object.entries({ crds, policy })) {
+    if (path !== undefined && !existsSync(path))
+      throw new InputError(`--${flag} is ${path}, which does not exist.`);
+  }
   const whyNot = nodes === 'simulated' ? 'as asked' : whyNoRealNodes();
   if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
 

@@ -5,6 +5,8 @@ export interface SandboxPlan {
   /** The unpacked programs of real nodes. Absent: nodes are simulated. */
   unpacked?: string;
   crds?: string;
+  /** A file with the IAM policy that the command's credentials have. */
+  policy?: string;
   delayScale: number;
   command: string[];
 }

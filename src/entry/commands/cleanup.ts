@@ -1,10 +1,12 @@
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
+import { withDeadline } from '../../base/wait.js';
 import { cleanup, type CleanupClients } from '../../cleanup/cleanup.js';
 import { describeCleanup, type CleanupResult } from '../../cleanup/outcome.js';
-import type { Selector } from '../../cleanup/selector.js';
-import { RUN_ID } from '../../identity/names.js';
+import { selectsCluster, type Selector } from '../../cleanup/selector.js';
+import { stopKindStep } from '../../cleanup/stop-kind.js';
+import { clusterManagedBy, RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
 import type { Outcome, Perform, Session } from '../command.js';
 import type { Values } from '../options/read.js';
@@ -15,6 +17,7 @@ type CleanupValues = Values<typeof cleanupOptions>;
 
 export const performCleanup: Perform<typeof cleanupOptions> = async (values, session) => {
   const selector = selectorOf(values, session);
+  if (values['kind-only']) return stopKindOnly(selector, values, session);
   const options = {
     selector,
     regions: requireRegion(values.region),
@@ -42,15 +45,33 @@ export function outcomeOf(data: CleanupResult): Outcome {
   return { passed: data.result !== 'incomplete', data, outputs, lines: describeCleanup(data) };
 }
 
+async function stopKindOnly(selector: Selector, values: CleanupValues, session: Session): Promise<Outcome> {
+  if (selector.by !== 'run' || values['dry-run'])
+    throw new InputError('kind-only takes a run, and has no dry run.');
+  const isOfRun = (name: string): boolean => selectsCluster(selector, clusterManagedBy(name));
+  const problems = await withDeadline(session.signal, values.timeout, (signal) =>
+    stopKindStep(isOfRun, { ...session, signal }),
+  );
+  const passed = problems.length === 0;
+  return { passed, data: { result: passed ? 'passed' : 'failed', problems }, lines: [] };
+}
+
 function selectorOf(values: CleanupValues, { env, report }: Session): Selector {
-  const { name, tags, abandoned, 'run-id': runId, 'cluster-name': names } = values;
+  const {
+    name,
+    tags,
+    abandoned,
+    'run-id': runId,
+    'up-to-attempt': upToAttempt,
+    'cluster-name': names,
+  } = values;
   const given = (['run-id', 'cluster-name', 'tags', 'abandoned'] as const).filter((option) => values[option]);
   if (given.length > 1)
     throw new InputError(`cleanup takes one selector, but was given ${given.join(' and ')}.`);
-  if (name !== undefined && given.some((option) => option !== 'run-id')) {
-    throw new InputError(`name narrows a run, and cannot be used with ${given.join('')}.`);
+  if ((name ?? upToAttempt) !== undefined && given.some((option) => option !== 'run-id')) {
+    throw new InputError(`name and up-to-attempt narrow a run, and cannot be used with ${given.join('')}.`);
   }
-  if (runId !== undefined) return { by: 'run', runId, name };
+  if (runId !== undefined) return { by: 'run', runId, name, upToAttempt };
   if (names) return { by: 'clusters', names };
   if (tags) return { by: 'tags', tags };
   if (abandoned) return { by: 'abandoned' };
@@ -65,7 +86,7 @@ function selectorOf(values: CleanupValues, { env, report }: Session): Selector {
   const what =
     name === undefined ? 'the whole current workflow run' : `leg ${name} of the current workflow run`;
   report({ type: 'info', text: `No selector was given, so this cleans up ${what}, ${current}.` });
-  return { by: 'run', runId: current, name };
+  return { by: 'run', runId: current, name, upToAttempt };
 }
 
 async function managementOf(

@@ -35,6 +35,7 @@ export const cleanupCommand: Command<typeof cleanupOptions> = {
   name: 'cleanup',
   summary: 'Delete what a run or a cluster left in AWS, found by its tags alone.',
   options: cleanupOptions,
+  runsAfterCancel: true,
   outputs: {
     deleted: 'How many resources were deleted.',
     remaining: 'How many selected resources are still there.',

@@ -11,7 +11,7 @@ export interface Option<T = unknown> {
   /** A flag that may be given without a value. */
   isSwitch?: boolean;
   isSecret?: boolean;
-  /** An empty flag is refused, where otherwise it would count as absent. */
+  /** An empty flag or a blank input is refused, where otherwise it would count as absent. */
   isSelector?: boolean;
   /** Has no meaning in a workflow, and so is no input of an action. */
   isTerminalOnly?: boolean;
@@ -47,6 +47,8 @@ export function readOptions<Table extends Options>(
       { from: '', text: given[name] },
       ...variables.map((from) => ({ from, text: env[from] })),
     ];
+    if (option.isSelector && /^\s+$/.test(given[name] ?? ''))
+      mistakes.push(`${name} is blank. Leave it out, or give it a value.`);
     // trim() also removes a byte-order mark.
     const source = sources.find(({ text }) => text?.trim());
     const text = source?.text?.trim() ?? option.default;

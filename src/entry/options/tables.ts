@@ -184,6 +184,11 @@ export const cleanupOptions = {
     value: legName,
     isSelector: true,
   },
+  'up-to-attempt': {
+    description: 'Narrows a run to this attempt and earlier ones, which spares a re-run that is alive.',
+    value: integer(1, 9999),
+    isSelector: true,
+  },
   'cluster-name': {
     description: 'Selects clusters by their exact names, whichever tool made them.',
     value: listOf(anyClusterName),
@@ -204,6 +209,12 @@ export const cleanupOptions = {
   'dry-run': { ...dryRun('List what would be deleted, and change nothing.'), isSelector: true },
   'ignore-keep': {
     description: 'Also delete clusters whose keep tag is in force.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+  },
+  'kind-only': {
+    description: "Only stop the run's kind clusters on this machine. AWS is not contacted.",
     value: boolean,
     default: 'false',
     isSwitch: true,

@@ -9,6 +9,7 @@ const VERSIONS: Record<string, string> = {
   elasticloadbalancing: '2012-06-01',
   elbv2: '2015-12-01',
   autoscaling: '2011-01-01',
+  iam: '2010-05-08',
 };
 
 /** moto, which knows AWS's wire format and data model, but few of its rules. */

@@ -1,0 +1,79 @@
+# Written by `npm run generate`.
+name: cluster-e2e
+description: Provision and validate a Kubernetes cluster in AWS for the later steps, and delete it
+  when the job ends.
+branding:
+  icon: cloud
+  color: blue
+inputs:
+  control-plane:
+    description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another
+      cluster. Default: `standalone`.'
+  host:
+    description: The name of a hosted cluster's host. By default it is this job's standalone cluster.
+  management-kubeconfig:
+    description: The cluster that is to hold a standalone Cluster object, or that holds the host's. By
+      default it is a kind cluster on this machine.
+  namespace:
+    description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
+  run-id:
+    description: Names and tags everything that is made. Outside a workflow a fresh one is chosen.
+  name:
+    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
+  kubernetes-version:
+    description: 'A Kubernetes version that k0s has released. Default: `v1.36.3+k0s.2`.'
+  control-plane-replicas:
+    description: 'How many control-plane machines or pods. Default: `1`.'
+  workers:
+    description: 'How many worker machines. Default: `1`.'
+  instance-type:
+    description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and
+      `t3.medium` for a hosted one.
+  extra-tags:
+    description: More AWS tags, as a list of `key=value`.
+  ttl:
+    description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.
+      Default: `6h`.'
+  keep-for:
+    description: Have every cleanup spare the cluster for this long.
+  github-token:
+    description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
+    default: ${{ github.token }}
+  phases:
+    description: 'The phases to run, from: ready, ccm, csi. Default: `ready,ccm,csi`.'
+  data-path:
+    description: '`false` skips, visibly, the checks that need running pods or a route from this
+      machine. Default: `true`.'
+  probe-image:
+    description: "The probes' image. It needs BusyBox's `sh`, `head`, `sync` and `httpd`. Default:
+      `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+  dry-run:
+    description: "Print the first cluster's manifests as YAML and make nothing. Default: `false`."
+  region:
+    description: The AWS region.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  account-id:
+    description: Refuse credentials for any other AWS account.
+  repository:
+    description: The repository that the clusters belong to, as `owner/name`.
+  timeout:
+    description: 'How long each stage may take: provisioning a cluster, validating it, the tests, a
+      deletion. Default: `40m`.'
+outputs:
+  cluster-name:
+    description: The cluster's name.
+  kubeconfig:
+    description: The path of the cluster's kubeconfig.
+  management-kubeconfig:
+    description: The path of the kubeconfig of the cluster that holds its Cluster object.
+  result:
+    description: '`passed` or `failed`.'
+  report-dir:
+    description: The folder that holds the reports.
+runs:
+  using: node24
+  main: dist/root-main.mjs
+  post: dist/root-post.mjs
+  post-if: always()

@@ -1,0 +1,61 @@
+# Written by `npm run generate`.
+name: cluster-e2e cleanup
+description: Delete what a run or a cluster left in AWS, found by its tags alone.
+inputs:
+  run-id:
+    description: Selects a run, over all its attempts. With no selector, a workflow cleans up its own run.
+  name:
+    description: Narrows a run to one leg. The unnamed leg is `default`.
+  up-to-attempt:
+    description: Narrows a run to this attempt and earlier ones, which spares a re-run that is alive.
+  cluster-name:
+    description: Selects clusters by their exact names, whichever tool made them.
+  tags:
+    description: Selects what carries all of these tags, as a list of `key=value`.
+  abandoned:
+    description: "Selects this repository's clusters that have expired or whose run has completed.
+      Default: `false`."
+  dry-run:
+    description: 'List what would be deleted, and change nothing. Default: `false`.'
+  ignore-keep:
+    description: 'Also delete clusters whose keep tag is in force. Default: `false`.'
+  kind-only:
+    description: "Only stop the run's kind clusters on this machine. AWS is not contacted. Default: `false`."
+  max-vpcs:
+    description: 'The most VPCs that `tags` may select. Default: `10`.'
+  management-kubeconfig:
+    description: A cluster that lives on. Its selected Cluster objects are deleted first, so that
+      nothing is made anew.
+  github-token:
+    description: 'Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`.'
+    default: ${{ github.token }}
+  region:
+    description: The AWS regions, as a list.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  account-id:
+    description: Refuse credentials for any other AWS account.
+  repository:
+    description: The repository that the clusters belong to, as `owner/name`.
+  timeout:
+    description: 'After this long it stops, and names what is left. Default: `15m`.'
+outputs:
+  deleted:
+    description: How many resources were deleted.
+    value: ${{ steps.cleanup.outputs.deleted }}
+  remaining:
+    description: How many selected resources are still there.
+    value: ${{ steps.cleanup.outputs.remaining }}
+  report-dir:
+    description: The folder that holds the reports.
+    value: ${{ steps.cleanup.outputs.report-dir }}
+runs:
+  using: composite
+  steps:
+    - id: cleanup
+      if: always()
+      shell: bash
+      env:
+        CLUSTER_E2E_INPUTS: ${{ toJSON(inputs) }}
+      run: exec sh "$GITHUB_ACTION_PATH/../launch.sh" cleanup

@@ -1,0 +1,72 @@
+# Written by `npm run generate`.
+name: cluster-e2e provision
+description: Make a Kubernetes cluster in AWS, with a standalone or a hosted control plane.
+inputs:
+  control-plane:
+    description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another
+      cluster. Default: `standalone`.'
+  host:
+    description: The name of a hosted cluster's host. By default it is this job's standalone cluster.
+  management-kubeconfig:
+    description: The cluster that is to hold a standalone Cluster object, or that holds the host's. By
+      default it is a kind cluster on this machine.
+  namespace:
+    description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
+  run-id:
+    description: Names and tags everything that is made. Outside a workflow a fresh one is chosen.
+  name:
+    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
+  kubernetes-version:
+    description: 'A Kubernetes version that k0s has released. Default: `v1.36.3+k0s.2`.'
+  control-plane-replicas:
+    description: 'How many control-plane machines or pods. Default: `1`.'
+  workers:
+    description: 'How many worker machines. Default: `1`.'
+  instance-type:
+    description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and
+      `t3.medium` for a hosted one.
+  extra-tags:
+    description: More AWS tags, as a list of `key=value`.
+  ttl:
+    description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.
+      Default: `6h`.'
+  keep-for:
+    description: Have every cleanup spare the cluster for this long.
+  github-token:
+    description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
+    default: ${{ github.token }}
+  dry-run:
+    description: 'Print the manifests as YAML and make nothing. For a standalone cluster this contacts
+      nothing. Default: `false`.'
+  region:
+    description: The AWS region.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  account-id:
+    description: Refuse credentials for any other AWS account.
+  repository:
+    description: The repository that the clusters belong to, as `owner/name`.
+  timeout:
+    description: 'How long the cluster may take to become ready. Default: `40m`.'
+outputs:
+  cluster-name:
+    description: The cluster's name.
+    value: ${{ steps.provision.outputs.cluster-name }}
+  kubeconfig:
+    description: The path of the cluster's kubeconfig.
+    value: ${{ steps.provision.outputs.kubeconfig }}
+  management-kubeconfig:
+    description: The path of the kubeconfig of the cluster that holds its Cluster object.
+    value: ${{ steps.provision.outputs.management-kubeconfig }}
+  report-dir:
+    description: The folder that holds the reports.
+    value: ${{ steps.provision.outputs.report-dir }}
+runs:
+  using: composite
+  steps:
+    - id: provision
+      shell: bash
+      env:
+        CLUSTER_E2E_INPUTS: ${{ toJSON(inputs) }}
+      run: exec sh "$GITHUB_ACTION_PATH/../launch.sh" provision

@@ -1,0 +1,47 @@
+# Written by `npm run generate`.
+name: cluster-e2e validate
+description: Prove that a cluster works, with real traffic and real data.
+inputs:
+  kubeconfig:
+    description: The cluster to validate. By default it is read from the management cluster, or else
+      `KUBECONFIG` is used.
+  phases:
+    description: 'The phases to run, from: ready, ccm, csi, deletion. Default: `ready,ccm,csi`.'
+  cluster-name:
+    description: The cluster's name. With a region, it lets the phases confirm deletions in AWS.
+  management-kubeconfig:
+    description: The cluster that holds its Cluster object. `deletion` needs it.
+  namespace:
+    description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
+  data-path:
+    description: '`false` skips, visibly, the checks that need running pods or a route from this
+      machine. Default: `true`.'
+  probe-image:
+    description: "The probes' image. It needs BusyBox's `sh`, `head`, `sync` and `httpd`. Default:
+      `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+  region:
+    description: The AWS region.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  account-id:
+    description: Refuse credentials for any other AWS account.
+  repository:
+    description: The repository that the clusters belong to, as `owner/name`.
+  timeout:
+    description: 'How long the phases may take together. Default: `30m`.'
+outputs:
+  result:
+    description: '`passed` or `failed`.'
+    value: ${{ steps.validate.outputs.result }}
+  report-dir:
+    description: The folder that holds the reports.
+    value: ${{ steps.validate.outputs.report-dir }}
+runs:
+  using: composite
+  steps:
+    - id: validate
+      shell: bash
+      env:
+        CLUSTER_E2E_INPUTS: ${{ toJSON(inputs) }}
+      run: exec sh "$GITHUB_ACTION_PATH/../launch.sh" validate

@@ -1,0 +1,281 @@
+# Written by `npm run generate`.
+AWSTemplateFormatVersion: 2010-09-09
+Description: Roles that one repository's workflows assume through OIDC, for cluster-e2e
+Parameters:
+  Repository:
+    Type: String
+    Description: 'As in its OIDC subject: owner/name, or owner@id/name@id for a repository created from
+      2026-07-15'
+    AllowedPattern: ^[A-Za-z0-9_.@-]+/[A-Za-z0-9_.@-]+$
+  CreateProvider:
+    Type: String
+    Description: false if the account already has GitHub's OIDC provider
+    AllowedValues:
+      - 'true'
+      - 'false'
+    Default: 'true'
+Conditions:
+  MakesProvider:
+    Fn::Equals:
+      - Ref: CreateProvider
+      - 'true'
+Resources:
+  Provider:
+    Type: AWS::IAM::OIDCProvider
+    Condition: MakesProvider
+    Properties:
+      Url: https://token.actions.githubusercontent.com
+      ClientIdList:
+        - sts.amazonaws.com
+  ProvisionRole:
+    Type: AWS::IAM::Role
+    Properties:
+      Description: Provisions and validates. Its credentials never refresh, so they must outlast the job.
+      MaxSessionDuration: 14400
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRoleWithWebIdentity
+            Principal:
+              Federated:
+                Fn::If:
+                  - MakesProvider
+                  - Ref: Provider
+                  - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
+            Condition:
+              StringEquals:
+                token.actions.githubusercontent.com:aud: sts.amazonaws.com
+              StringLike:
+                token.actions.githubusercontent.com:sub:
+                  Fn::Sub: repo:${Repository}:*
+      Policies:
+        - PolicyName: cluster-e2e
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: List
+                Effect: Allow
+                Action:
+                  - autoscaling:DescribeAutoScalingGroups
+                  - ec2:DescribeAddresses
+                  - ec2:DescribeDhcpOptions
+                  - ec2:DescribeEgressOnlyInternetGateways
+                  - ec2:DescribeInstanceAttribute
+                  - ec2:DescribeInstances
+                  - ec2:DescribeInternetGateways
+                  - ec2:DescribeLaunchTemplates
+                  - ec2:DescribeNatGateways
+                  - ec2:DescribeNetworkAcls
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroups
+                  - ec2:DescribeSnapshots
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeTags
+                  - ec2:DescribeVolumes
+                  - ec2:DescribeVpcEndpoints
+                  - ec2:DescribeVpcPeeringConnections
+                  - ec2:DescribeVpcs
+                  - elasticloadbalancing:DescribeLoadBalancerAttributes
+                  - elasticloadbalancing:DescribeLoadBalancers
+                  - elasticloadbalancing:DescribeTags
+                  - elasticloadbalancing:DescribeTargetGroups
+                  - secretsmanager:ListSecrets
+                  - tag:GetResources
+                Resource: '*'
+              - Sid: Delete
+                Effect: Allow
+                Action:
+                  - autoscaling:DeleteAutoScalingGroup
+                  - ec2:CreateTags
+                  - ec2:DeleteDhcpOptions
+                  - ec2:DeleteEgressOnlyInternetGateway
+                  - ec2:DeleteInternetGateway
+                  - ec2:DeleteLaunchTemplate
+                  - ec2:DeleteNatGateway
+                  - ec2:DeleteNetworkAcl
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DeleteRouteTable
+                  - ec2:DeleteSecurityGroup
+                  - ec2:DeleteSnapshot
+                  - ec2:DeleteSubnet
+                  - ec2:DeleteTags
+                  - ec2:DeleteVolume
+                  - ec2:DeleteVpc
+                  - ec2:DeleteVpcEndpoints
+                  - ec2:DeleteVpcPeeringConnection
+                  - ec2:DetachInternetGateway
+                  - ec2:DisassociateRouteTable
+                  - ec2:ReleaseAddress
+                  - ec2:RevokeSecurityGroupEgress
+                  - ec2:RevokeSecurityGroupIngress
+                  - ec2:TerminateInstances
+                  - elasticloadbalancing:DeleteLoadBalancer
+                  - elasticloadbalancing:DeleteTargetGroup
+                Resource: '*'
+              - Sid: DeleteBootstrapSecrets
+                Effect: Allow
+                Action:
+                  - secretsmanager:DeleteSecret
+                Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+              - Sid: Preflight
+                Effect: Allow
+                Action:
+                  - iam:GetInstanceProfile
+                Resource: '*'
+              - Sid: Provision
+                Effect: Allow
+                Action:
+                  - ec2:AllocateAddress
+                  - ec2:AssociateRouteTable
+                  - ec2:AttachInternetGateway
+                  - ec2:AuthorizeSecurityGroupIngress
+                  - ec2:CreateInternetGateway
+                  - ec2:CreateNatGateway
+                  - ec2:CreateRoute
+                  - ec2:CreateRouteTable
+                  - ec2:CreateSecurityGroup
+                  - ec2:CreateSubnet
+                  - ec2:CreateVpc
+                  - ec2:DescribeAvailabilityZones
+                  - ec2:DescribeCarrierGateways
+                  - ec2:DescribeImages
+                  - ec2:DescribeInstanceTypes
+                  - ec2:DescribeKeyPairs
+                  - ec2:DescribeNetworkInterfaceAttribute
+                  - ec2:DescribeVpcAttribute
+                  - ec2:DisassociateAddress
+                  - ec2:ModifyInstanceAttribute
+                  - ec2:ModifyInstanceMetadataOptions
+                  - ec2:ModifyNetworkInterfaceAttribute
+                  - ec2:ModifySubnetAttribute
+                  - ec2:ModifyVpcAttribute
+                  - ec2:ReplaceRoute
+                  - ec2:RunInstances
+                  - elasticloadbalancing:AddTags
+                  - elasticloadbalancing:ApplySecurityGroupsToLoadBalancer
+                  - elasticloadbalancing:AttachLoadBalancerToSubnets
+                  - elasticloadbalancing:ConfigureHealthCheck
+                  - elasticloadbalancing:CreateLoadBalancer
+                  - elasticloadbalancing:DeregisterInstancesFromLoadBalancer
+                  - elasticloadbalancing:ModifyLoadBalancerAttributes
+                  - elasticloadbalancing:RegisterInstancesWithLoadBalancer
+                  - elasticloadbalancing:RemoveTags
+                Resource: '*'
+              - Sid: PassNodeRole
+                Effect: Allow
+                Action:
+                  - iam:PassRole
+                Resource: arn:*:iam::*:role/*.cluster-api-provider-aws.sigs.k8s.io
+              - Sid: FirstLoadBalancer
+                Effect: Allow
+                Action:
+                  - iam:CreateServiceLinkedRole
+                Resource: '*'
+                Condition:
+                  StringEquals:
+                    iam:AWSServiceName: elasticloadbalancing.amazonaws.com
+  CleanupRole:
+    Type: AWS::IAM::Role
+    Properties:
+      Description: Lists and deletes, and can create nothing but tags.
+      MaxSessionDuration: 3600
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRoleWithWebIdentity
+            Principal:
+              Federated:
+                Fn::If:
+                  - MakesProvider
+                  - Ref: Provider
+                  - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
+            Condition:
+              StringEquals:
+                token.actions.githubusercontent.com:aud: sts.amazonaws.com
+              StringLike:
+                token.actions.githubusercontent.com:sub:
+                  Fn::Sub: repo:${Repository}:*
+      Policies:
+        - PolicyName: cluster-e2e
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: List
+                Effect: Allow
+                Action:
+                  - autoscaling:DescribeAutoScalingGroups
+                  - ec2:DescribeAddresses
+                  - ec2:DescribeDhcpOptions
+                  - ec2:DescribeEgressOnlyInternetGateways
+                  - ec2:DescribeInstanceAttribute
+                  - ec2:DescribeInstances
+                  - ec2:DescribeInternetGateways
+                  - ec2:DescribeLaunchTemplates
+                  - ec2:DescribeNatGateways
+                  - ec2:DescribeNetworkAcls
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroups
+                  - ec2:DescribeSnapshots
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeTags
+                  - ec2:DescribeVolumes
+                  - ec2:DescribeVpcEndpoints
+                  - ec2:DescribeVpcPeeringConnections
+                  - ec2:DescribeVpcs
+                  - elasticloadbalancing:DescribeLoadBalancerAttributes
+                  - elasticloadbalancing:DescribeLoadBalancers
+                  - elasticloadbalancing:DescribeTags
+                  - elasticloadbalancing:DescribeTargetGroups
+                  - secretsmanager:ListSecrets
+                  - tag:GetResources
+                Resource: '*'
+              - Sid: Delete
+                Effect: Allow
+                Action:
+                  - autoscaling:DeleteAutoScalingGroup
+                  - ec2:CreateTags
+                  - ec2:DeleteDhcpOptions
+                  - ec2:DeleteEgressOnlyInternetGateway
+                  - ec2:DeleteInternetGateway
+                  - ec2:DeleteLaunchTemplate
+                  - ec2:DeleteNatGateway
+                  - ec2:DeleteNetworkAcl
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DeleteRouteTable
+                  - ec2:DeleteSecurityGroup
+                  - ec2:DeleteSnapshot
+                  - ec2:DeleteSubnet
+                  - ec2:DeleteTags
+                  - ec2:DeleteVolume
+                  - ec2:DeleteVpc
+                  - ec2:DeleteVpcEndpoints
+                  - ec2:DeleteVpcPeeringConnection
+                  - ec2:DetachInternetGateway
+                  - ec2:DisassociateRouteTable
+                  - ec2:ReleaseAddress
+                  - ec2:RevokeSecurityGroupEgress
+                  - ec2:RevokeSecurityGroupIngress
+                  - ec2:TerminateInstances
+                  - elasticloadbalancing:DeleteLoadBalancer
+                  - elasticloadbalancing:DeleteTargetGroup
+                Resource: '*'
+              - Sid: DeleteBootstrapSecrets
+                Effect: Allow
+                Action:
+                  - secretsmanager:DeleteSecret
+                Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+Outputs:
+  ProvisionRole:
+    Value:
+      Fn::GetAtt:
+        - ProvisionRole
+        - Arn
+  CleanupRole:
+    Value:
+      Fn::GetAtt:
+        - CleanupRole
+        - Arn

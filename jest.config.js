@@ -1,0 +1,35 @@
+const common = {
+  testEnvironment: 'node',
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: {
+    '\\.ts$': [
+      'ts-jest',
+      {
+        useESM: true,
+        tsconfig: {
+          module: 'esnext',
+          moduleResolution: 'bundler',
+          target: 'es2023',
+          isolatedModules: true,
+          esModuleInterop: true,
+        },
+      },
+    ],
+  },
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  modulePathIgnorePatterns: ['<rootDir>/.build/'],
+  setupFiles: ['<rootDir>/test/support/isolate.js'],
+  setupFilesAfterEnv: ['<rootDir>/test/support/matchers.js'],
+};
+
+export default {
+  maxWorkers: 2,
+  // Only a guard against hangs: no test asserts on speed.
+  testTimeout: 600_000,
+  globalSetup: '<rootDir>/test/support/build.js',
+  projects: [
+    { ...common, displayName: 'quick', testMatch: ['<rootDir>/test/quick/**/*.test.js'] },
+    { ...common, displayName: 'aws', testMatch: ['<rootDir>/test/aws/**/*.test.js'] },
+    { ...common, displayName: 'sandbox', testMatch: ['<rootDir>/test/sandbox/**/*.test.js'] },
+  ],
+};

@@ -1,0 +1,78 @@
+// A cleanup in nearly any order passes against moto alone. These are the refusals that make the other tests mean something.
+import { expect, test } from '@jest/globals';
+import { useAccount } from '../support/account.js';
+import { eventually } from '../support/processes.js';
+
+const account = useAccount();
+
+test('refuses to delete what is in use', async () => {
+  const { make } = account;
+  const c = await make.standalone('ci-1', {});
+  const [{ NetworkInterfaceId }] = (await make.ec2('DescribeNetworkInterfaces')).NetworkInterfaces;
+  const bare = await make.vpc();
+  await make.group(bare);
+  const before = await make.everything();
+  const refusals = [
+    ['DeleteVpc', { VpcId: bare }, 'DependencyViolation'],
+    ['DeleteVpc', { VpcId: bare, DryRun: true }, 'DryRunOperation'],
+    ['DeleteSubnet', { SubnetId: c.publicSubnet }, 'DependencyViolation'],
+    ['DeleteSecurityGroup', { GroupId: c.nodeGroup }, 'DependencyViolation'],
+    ['DetachInternetGateway', { InternetGatewayId: c.gateway, VpcId: c.vpc }, 'DependencyViolation'],
+    ['ReleaseAddress', { AllocationId: c.address }, 'AuthFailure'],
+    ['DeleteNetworkInterface', { NetworkInterfaceId }, 'InvalidNetworkInterface.InUse'],
+    ['DeleteVolume', { VolumeId: c.volume }, 'VolumeInUse'],
+    ['DescribeRouteTables', { MaxResults: 101 }, 'InvalidParameterValue'],
+    [
+      'DescribeVpcs',
+      { Filters: [{ Name: 'vpc-id', Values: Array(201).fill('vpc-0') }] },
+      'FilterLimitExceeded',
+    ],
+  ];
+  for (const [action, input, name] of refusals)
+    await expect(make.ec2(action, input)).rejects.toMatchObject({ name });
+  await expect(make.elb('DescribeTags', { LoadBalancerNames: Array(21).fill(c.api) })).rejects.toMatchObject({
+    name: 'ValidationError',
+  });
+  expect(await make.everything()).toEqual(before);
+});
+
+test("deletes slowly, and a load balancer's interfaces outlive it", async () => {
+  const { make } = account;
+  const c = await make.standalone('ci-1', {});
+  const descriptions = async () =>
+    (await make.ec2('DescribeNetworkInterfaces')).NetworkInterfaces.map(({ Description }) => Description);
+  account.gateway.settings.delayScale = 0.1;
+  await make.elb('DeleteLoadBalancer', { LoadBalancerName: c.api });
+  await make.ec2('DeleteNatGateway', { NatGatewayId: c.nat });
+  expect((await make.ec2('DescribeNatGateways')).NatGateways[0].State).toBe('deleting');
+  expect(await descriptions()).toContain(`ELB ${c.api}`);
+
+  await eventually(async () => (await make.ec2('DescribeNatGateways')).NatGateways[0].State === 'deleted');
+  expect(await descriptions()).not.toContain(`ELB ${c.api}`);
+});
+
+test('pages, filters with wildcards, and enforces quotas and rates', async () => {
+  const { make, gateway } = account;
+  for (const name of ['a1', 'a12', 'a[1]', 'b', 'c', 'd']) await make.vpc({ name });
+  const matching = async (...Values) =>
+    (await make.ec2('DescribeVpcs', { Filters: [{ Name: 'tag:name', Values }] })).Vpcs.map(
+      ({ Tags }) => Tags[0].Value,
+    ).sort();
+  expect(await matching('a1*', 'b')).toEqual(['a1', 'a12', 'b']);
+  expect(await matching('a[1]', 'a1\\*')).toEqual(['a[1]']);
+  expect(await make.ec2('DescribeVpcs', { MaxResults: 5 })).toMatchObject({
+    Vpcs: { length: 5 },
+    NextToken: expect.any(String),
+  });
+
+  Object.assign(gateway.settings, { rateLimits: true, quotas: { ...gateway.settings.quotas, addresses: 0 } });
+  await expect(make.address()).rejects.toMatchObject({ name: 'AddressLimitExceeded' });
+  const authorization = 'AWS4-HMAC-SHA256 Credential=FIXTURE/20260101/us-east-1/ec2/aws4_request';
+  const send = () =>
+    fetch(gateway.url, {
+      method: 'POST',
+      headers: { authorization },
+      body: 'Action=DeleteVpcEndpoints&VpcEndpointId.1=vpce-0',
+    });
+  expect((await Promise.all(Array.from({ length: 8 }, send))).map(({ status }) => status)).toContain(503);
+});

@@ -1,0 +1,93 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { formatDuration, parseDuration } from '../../src/base/duration.js';
+import {
+  clusterName,
+  freshRunId,
+  kindClusterName,
+  parseClusterName,
+  parseKindClusterName,
+  RUN_ID,
+} from '../../src/identity/names.js';
+import { isKept, ownersOf, sharersOf } from '../../src/identity/tags.js';
+
+const SEEDED = { seed: 20261225, numRuns: 500 };
+const legs = fc.record(
+  {
+    runId: fc.stringMatching(/^[a-z0-9]{1,11}$/),
+    attempt: fc.integer({ min: 1, max: 51 }),
+    name: fc.oneof(
+      fc.stringMatching(/^[a-z0-9-]{1,10}$/),
+      fc.constantFrom('default', 'hosted', '1-standalone', 'management'),
+    ),
+  },
+  { noNullPrototype: true },
+);
+
+test('names are as stored', () => {
+  expect(clusterName({ runId: '101', attempt: 1, name: 'default' }, 'standalone')).toBe(
+    'e2e-101-1-standalone',
+  );
+  expect(clusterName({ runId: '101', attempt: 2, name: 'arm' }, 'hosted')).toBe('e2e-101-2-arm-hosted');
+});
+
+test('every name parses back into its leg, and only as its own kind', () => {
+  fc.assert(
+    fc.property(legs, fc.constantFrom('standalone', 'hosted'), (leg, controlPlane) => {
+      expect(parseClusterName(clusterName(leg, controlPlane))).toEqual(leg);
+      expect(parseKindClusterName(kindClusterName(leg))).toEqual(leg);
+      expect(parseClusterName(kindClusterName(leg))).toBeUndefined();
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  'e2e-101-standalone',
+  'e2e-101-0-hosted',
+  'e2e-101-1-hosted-2',
+  'my-e2e-101-1-hosted',
+  'E2E-101-1-hosted',
+  'e2e-101-1-hosted\n',
+])('%j is no name of ours', (name) => expect(parseClusterName(name)).toBeUndefined());
+
+test('43 characters is the longest name', () => {
+  const leg = (length) => ({ runId: '1', attempt: 1, name: 'a'.repeat(length) });
+  expect(clusterName(leg(24), 'standalone')).toHaveLength(43);
+  expect(() => clusterName(leg(25), 'standalone')).toThrow('has 44 characters');
+});
+
+test("a fresh run id is valid, and can never be one of GitHub's", () => {
+  expect(freshRunId()).toMatch(RUN_ID);
+  expect(freshRunId()).toMatch(/^\D/);
+});
+
+test('a shared tag beats the legacy form, and an unknown value counts as shared', () => {
+  expect(ownersOf({ KubernetesCluster: 'a' })).toEqual(['a']);
+  expect(ownersOf({ KubernetesCluster: 'a', 'kubernetes.io/cluster/a': 'shared' })).toEqual([]);
+  expect(sharersOf({ 'kubernetes.io/cluster/a': 'Owned' })).toEqual(['a']);
+});
+
+test.each([
+  ['2026-01-01T00:00:01Z', true],
+  ['2025-12-31T23:59:59Z', false],
+  ['2025-12-31', false],
+  ['2026-01-01T01:00:00+02:00', false],
+  ['forever', true],
+  ['1', true],
+  ['', true],
+])('at the start of 2026, keep=%j keeps: %s', (value, expected) => {
+  expect(isKept({ 'cluster-e2e/keep': value }, Date.UTC(2026, 0, 1))).toBe(expected);
+});
+
+test('durations read back as they are printed', () => {
+  expect(['90s', '10m', '1h30m', '2d'].map(parseDuration)).toEqual([90_000, 600_000, 5_400_000, 172_800_000]);
+  expect(['', '10', '1.5h', '-1s', '30m1h', '5ms'].map(parseDuration)).toEqual(Array(6).fill(undefined));
+  fc.assert(
+    fc.property(
+      fc.nat(10_000_000),
+      (seconds) => parseDuration(formatDuration(seconds * 1000)) === seconds * 1000,
+    ),
+    SEEDED,
+  );
+});

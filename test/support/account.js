@@ -1,0 +1,87 @@
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
+import { connectAws } from '../../src/aws/client.js';
+import { cleanup } from '../../src/cleanup/cleanup.js';
+import { cleanupPolicy } from '../../src/cleanup/policy.js';
+import { Gateway } from '../../src/sandbox/aws/gateway.js';
+import { Moto } from '../../src/sandbox/aws/moto.js';
+import { iamActionOf } from '../../src/sandbox/aws/wire.js';
+import { installPrograms } from '../../src/sandbox/programs.js';
+import { FIXTURE_KEY, Fixtures, REPOSITORY } from './fixtures.js';
+import { cli, temporaryFolder } from './processes.js';
+
+const ALLOWED = new Set([
+  ...cleanupPolicy.Statement.flatMap(({ Action }) => Action),
+  'sts:GetCallerIdentity',
+]);
+
+export const never = new AbortController().signal;
+export const isWrite = (action) => !/:(Describe|List|Get)/.test(action);
+
+/**
+ * Gives each test an empty account behind the strict gateway. `calls` lists the product's calls, and
+ * `fault` may spoil them. A call that the cleanup policy lacks fails the test.
+ */
+export function useAccount() {
+  const account = {};
+  let moto;
+  let gatewayErrors;
+
+  beforeAll(async () => {
+    moto = await Moto.start(
+      await installPrograms({ signal: never, say: () => {} }),
+      temporaryFolder(),
+      never,
+    );
+  });
+  afterAll(() => moto?.stop());
+
+  beforeEach(async () => {
+    await moto.forward({ method: 'POST', path: '/moto-api/reset', headers: {}, body: '' });
+    const gateway = await Gateway.start(moto);
+    const quotas = { addresses: 999, vpcs: 999, natGatewaysPerZone: 999, classicLoadBalancers: 999 };
+    Object.assign(gateway.settings, { delayScale: 0.01, rateLimits: false, quotas });
+    gatewayErrors = [];
+    gateway.onError = (error) => gatewayErrors.push(error);
+    gateway.intercept = (call) => {
+      if (call.accessKey === FIXTURE_KEY) return undefined;
+      account.calls.push(iamActionOf(call));
+      return account.fault(iamActionOf(call), call);
+    };
+    Object.assign(account, { gateway, make: new Fixtures(gateway.url), calls: [], fault: () => undefined });
+  });
+
+  afterEach(async () => {
+    await account.gateway.stop();
+    expect(gatewayErrors).toEqual([]);
+    expect(account.calls.filter((action) => !ALLOWED.has(action))).toEqual([]);
+  });
+
+  account.connect = (settings, accessKeyId = 'PRODUCT') =>
+    connectAws(settings, {
+      endpoint: account.gateway.url,
+      credentials: { accessKeyId, secretAccessKey: 'product' },
+    });
+
+  /** Runs cleanup in this process. `log` is what it said on the way. */
+  account.cleanup = async (selector, { signal = never, accessKey, clients, ...options } = {}) => {
+    const log = [];
+    const result = await cleanup(
+      { selector, regions: ['us-east-1'], repository: REPOSITORY, timeoutMs: 200_000, ...options },
+      { connectAws: (settings) => account.connect(settings, accessKey), ...clients },
+      { signal, report: (event) => event.text && log.push(`${event.type}: ${event.text}`) },
+    );
+    return { ...result, log: log.join('\n') };
+  };
+
+  account.env = () => ({
+    AWS_ENDPOINT_URL: account.gateway.url,
+    AWS_REGION: 'us-east-1',
+    GITHUB_REPOSITORY: REPOSITORY,
+  });
+  account.cli = (args, env) => cli(args, { env: { ...account.env(), ...env } });
+  return account;
+}
+
+export const run = (runId, name) => ({ by: 'run', runId, name });
+export const named = (...names) => ({ by: 'clusters', names });
+export const whyLeft = ({ remaining }) => remaining.map(({ id, why }) => `${id} ${why}`);

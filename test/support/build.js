@@ -1,0 +1,4 @@
+import { bundle } from '../../scripts/bundle.js';
+import { BUILD } from './paths.js';
+
+export default () => bundle(BUILD);

@@ -1,0 +1,36 @@
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+
+/** A server on loopback. `answer` returns `[status, body]` for each request, or nothing for a 404. */
+export async function serve(answer) {
+  const requests = [];
+  const server = createServer(async (incoming, response) => {
+    const request = {
+      method: incoming.method,
+      url: incoming.url,
+      headers: incoming.headers,
+      body: await text(incoming),
+    };
+    requests.push(request);
+    const [status, body, headers] = (await answer(request)) ?? [404, { message: 'Not Found' }];
+    const isText = typeof body === 'string';
+    response
+      .writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...headers })
+      .end(isText ? body : JSON.stringify(body));
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    requests,
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+/** GitHub's answer about workflow runs, from `{ id: [status, attempt] }`, or a bare HTTP status for a failure. */
+export const workflowRuns =
+  (repository, runs) =>
+  ({ url }) => {
+    const id = url.replace(`/repos/${repository}/actions/runs/`, '');
+    if (typeof runs[id] === 'number') return [runs[id], { message: 'Server Error' }];
+    return runs[id] && [200, { id: Number(id), status: runs[id][0], run_attempt: runs[id][1] }];
+  };
