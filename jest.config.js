@@ -26,10 +26,12 @@ export default {
   maxWorkers: 2,
   // Only a guard against hangs: no test asserts on speed.
   testTimeout: 600_000,
-  globalSetup: '<rootDir>/test/support/build.js',
+  globalSetup: '<rootDir>/test/support/set-up.js',
+  globalTeardown: '<rootDir>/test/support/tear-down.js',
   projects: [
     { ...common, displayName: 'quick', testMatch: ['<rootDir>/test/quick/**/*.test.js'] },
     { ...common, displayName: 'aws', testMatch: ['<rootDir>/test/aws/**/*.test.js'] },
+    { ...common, displayName: 'workflows', testMatch: ['<rootDir>/test/workflows/**/*.test.js'] },
     { ...common, displayName: 'sandbox', testMatch: ['<rootDir>/test/sandbox/**/*.test.js'] },
   ],
 };

@@ -1,30 +1,15 @@
 // Writes the files that are made from the source. With --check, it only names those that are out of date.
-import { build } from 'esbuild';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { format, resolveConfig } from 'prettier';
-import { root, SETTINGS } from './bundle.js';
+import { root } from './bundle.js';
 import { compositeAction, javascriptAction } from './generators/actions.js';
 import { optionsPage } from './generators/options-page.js';
 import { rolesTemplate } from './generators/roles.js';
-
-async function loadSource() {
-  const outfile = join(root, '.build', `generate-${process.pid}.mjs`);
-  const contents = ['entry/commands/index', 'entry/options/read', 'cleanup/policy', 'provision/policy'].map(
-    (path) => `export * from './src/${path}.js';`,
-  );
-  await build({
-    ...SETTINGS,
-    stdin: { contents: contents.join('\n'), resolveDir: root },
-    outfile,
-    splitting: false,
-  });
-  return import(pathToFileURL(outfile).href).finally(() => rm(outfile));
-}
+import { loadSource } from './load-source.js';
 
 const { ACTION_COMMANDS, rootAction, runCommand, variableFor, cleanupPolicy, provisionPolicy } =
-  await loadSource();
+  await loadSource('entry/commands/index', 'entry/options/read', 'cleanup/policy', 'provision/policy');
 
 const files = {
   'action.yml': javascriptAction(rootAction),

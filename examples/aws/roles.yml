@@ -138,14 +138,15 @@ Resources:
                   - ec2:CreateSecurityGroup
                   - ec2:CreateSubnet
                   - ec2:CreateVpc
+                  - ec2:DescribeAccountAttributes
                   - ec2:DescribeAvailabilityZones
-                  - ec2:DescribeCarrierGateways
                   - ec2:DescribeImages
                   - ec2:DescribeInstanceTypes
                   - ec2:DescribeKeyPairs
                   - ec2:DescribeNetworkInterfaceAttribute
                   - ec2:DescribeVpcAttribute
                   - ec2:DisassociateAddress
+                  - ec2:GetSecurityGroupsForVpc
                   - ec2:ModifyInstanceAttribute
                   - ec2:ModifyInstanceMetadataOptions
                   - ec2:ModifyNetworkInterfaceAttribute

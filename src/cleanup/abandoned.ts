@@ -16,40 +16,39 @@ export interface Court {
   /** Unknown means `local`: only clusters made outside GitHub Actions can be ours then. */
   repository: string | undefined;
   readRun: ReadRun | undefined;
-  info: (text: string) => void;
   warn: (text: string) => void;
 }
 
 /** Judges which clusters are abandoned. One judge serves every region, and asks GitHub once about each run. */
 export class AbandonmentJudge {
-  /** A verdict stands, since the tags that led to it are deleted along the way. */
-  private readonly abandoned = new Set<string>();
+  /** The latest verdicts, each with its reason. */
+  readonly abandoned = new Map<string, string>();
+  /** All that has been seen of each cluster, in any region, since the tags themselves are deleted along the way. */
+  private readonly evidence = new Map<string, Map<string, Tags>>();
   private readonly runs = new Map<string, Promise<RunState | undefined>>();
 
   constructor(private readonly court: Court) {}
 
   /** The abandoned clusters among those that these tags name. */
   async abandonedAmong(tagSets: Tags[], now = Date.now()): Promise<string[]> {
-    const evidence = indexBy(tagSets, subjectsOf);
+    for (const [cluster, seen] of indexBy(tagSets, subjectsOf)) {
+      const distinct = seen.map(
+        (tags) => [JSON.stringify([tags[TAG.repository], tags[TAG.expires]]), tags] as const,
+      );
+      this.evidence.set(cluster, new Map([...(this.evidence.get(cluster) ?? []), ...distinct]));
+    }
     const clusters = unique(tagSets.flatMap((tags) => [...clustersNamedBy(tags), ...sharersOf(tags)]));
     await Promise.all(
       clusters.map(async (cluster) => {
-        const why = this.abandoned.has(cluster)
-          ? undefined
-          : await this.whyAbandoned(cluster, evidence.get(cluster), now);
-        if (why === undefined || this.abandoned.has(cluster)) return;
-        this.abandoned.add(cluster);
-        this.court.info(`${cluster} is abandoned: ${why}`);
+        const why = await this.whyAbandoned(cluster, [...(this.evidence.get(cluster)?.values() ?? [])], now);
+        if (why === undefined) this.abandoned.delete(cluster);
+        else this.abandoned.set(cluster, why);
       }),
     );
     return clusters.filter((cluster) => this.abandoned.has(cluster));
   }
 
-  private async whyAbandoned(
-    cluster: string,
-    evidence: Tags[] = [],
-    now: number,
-  ): Promise<string | undefined> {
+  private async whyAbandoned(cluster: string, evidence: Tags[], now: number): Promise<string | undefined> {
     const repository = this.court.repository ?? LOCAL_REPOSITORY;
     if (evidence.some((tags) => isOfOtherRepository(tags, repository))) return undefined;
 

@@ -13,6 +13,7 @@ import {
   deleteManagedCluster,
   isSparedByTags,
   listManagedClusters,
+  pauseManagedCluster,
   type ManagedCluster,
 } from './cluster-objects.js';
 import { DEFAULT_MAX_VPCS } from './defaults.js';
@@ -25,6 +26,7 @@ import {
   type Confirm,
   type Item,
 } from './outcome.js';
+import { stuckInfrastructure } from './plan.js';
 import { describeSelector, selectsCluster, selectsTags, type Scope, type Selector } from './selector.js';
 import { stopKindClusters } from './stop-kind.js';
 import { Surveyor, type Survey } from './surveyor.js';
@@ -81,7 +83,11 @@ class Cleanup {
     private readonly clients: CleanupClients,
     private readonly step: Step,
   ) {
-    this.judge = new AbandonmentJudge({ ...step, repository: options.repository, readRun: clients.readRun });
+    this.judge = new AbandonmentJudge({
+      warn: step.warn,
+      repository: options.repository,
+      readRun: clients.readRun,
+    });
   }
 
   async run(): Promise<CleanupResult> {
@@ -92,12 +98,16 @@ class Cleanup {
     const account = await confirmAccount(first.aws, accountId);
     this.step.info(`account ${account}, ${names.length > 1 ? 'regions' : 'region'} ${names.join(', ')}`);
 
-    const regions = await Promise.all(
-      surveyors.map(async (surveyor) => ({ surveyor, survey: await surveyor.survey() })),
-    );
+    const objects = await this.readManagement();
+    const surveyAll = (): Promise<Region[]> =>
+      Promise.all(surveyors.map(async (surveyor) => ({ surveyor, survey: await surveyor.survey() })));
+    // A cluster is judged abandoned only once every region has had its say.
+    if (selector.by === 'abandoned' && surveyors.length > 1) await surveyAll();
+    const regions = await surveyAll();
+    for (const [cluster, why] of this.judge.abandoned) this.step.info(`${cluster} is abandoned: ${why}`);
     this.vet(regions.map(({ survey }) => survey));
     this.warnOfWhatStays(regions);
-    const managed = await this.managedClustersToDelete(regions);
+    const managed = await this.selectedAmong(objects, regions);
 
     const planned = regions.flatMap(({ surveyor, survey }) => itemsOf(surveyor.aws.region, survey.doomed));
     const mayAct =
@@ -175,25 +185,29 @@ class Cleanup {
     }
   }
 
-  private async managedClustersToDelete(regions: Region[]): Promise<ManagedCluster[]> {
-    const { management } = this.clients;
-    if (!management) return [];
+  private async readManagement(): Promise<ManagedCluster[]> {
+    const management = this.clients.management?.with({ signal: this.step.signal });
     try {
-      const all = await listManagedClusters(management.with({ signal: this.step.signal }));
-      const scope = await this.scopeFor(all.map(({ name, tags }) => ({ [TAG.cluster]: name, ...tags })));
-      return all.filter(
-        (entry) =>
-          (selectsCluster(scope, entry.name) || (scope.by === 'tags' && selectsTags(scope, entry.tags))) &&
-          (entry.region === undefined || this.options.regions.includes(entry.region)) &&
-          !isSparedByTags(entry, this.options) &&
-          !regions.some(({ survey }) => survey.selection.sparesCluster(entry.name)),
-      );
+      const objects = management ? await listManagedClusters(management) : [];
+      await this.scopeFor(objects.map(tagsWithName));
+      return objects;
     } catch (error) {
       this.problems.push(
         `the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`,
       );
       return [];
     }
+  }
+
+  private async selectedAmong(objects: ManagedCluster[], regions: Region[]): Promise<ManagedCluster[]> {
+    const scope = await this.scopeFor(objects.map(tagsWithName));
+    return objects.filter(
+      (entry) =>
+        (selectsCluster(scope, entry.name) || (scope.by === 'tags' && selectsTags(scope, entry.tags))) &&
+        (entry.region === undefined || this.options.regions.includes(entry.region)) &&
+        !isSparedByTags(entry, this.options) &&
+        !regions.some(({ survey }) => survey.selection.sparesCluster(entry.name)),
+    );
   }
 
   /** Stops the controllers that would make anew whatever is deleted. */
@@ -209,8 +223,9 @@ class Cleanup {
     const management = this.clients.management?.with({ signal: this.step.signal });
     for (const entry of managed) {
       try {
-        if (management) await deleteManagedCluster(management, entry);
-        this.step.info(`asked the management cluster to delete ${entry.name}`);
+        const mustStay = regions.some(({ survey }) => stuckInfrastructure(survey, entry.name).length > 0);
+        if (management) await (mustStay ? pauseManagedCluster : deleteManagedCluster)(management, entry);
+        this.step.info(`asked the management cluster to ${mustStay ? 'pause' : 'delete'} ${entry.name}`);
       } catch (error) {
         this.problems.push(`the management cluster may make ${entry.name} anew: ${messageOf(error)}`);
       }
@@ -231,14 +246,12 @@ class Cleanup {
           remaining: survey.stuck,
           problems: survey.failures.map(({ message }) => message),
         };
-    const why =
-      'is of a kind that cleanup cannot delete (the Tagging API also lists what was deleted a short while ago)';
-    return {
-      ...swept,
-      remaining: [...swept.remaining, ...(await hints).map((resource) => ({ resource, why }))],
-    };
+    const others = (await hints).map((resource) => ({ resource, why: resource.obstacle ?? '' }));
+    return { ...swept, remaining: [...swept.remaining, ...others] };
   }
 }
 
 const ownsDoomedVpc = ({ doomed }: Survey, cluster: string): boolean =>
   doomed.some(({ kind, tags }) => kind === 'vpc' && selectsTags({ by: 'clusters', names: [cluster] }, tags));
+
+const tagsWithName = ({ name, tags }: ManagedCluster): Tags => ({ [TAG.cluster]: name, ...tags });

@@ -47,11 +47,21 @@ export function isSparedByTags(
   return isOfOtherRepository(tags, rules.repository) || (!rules.ignoreKeep && isKept(tags, Date.now()));
 }
 
+const PAUSED_BY_US = 'cluster-e2e/paused';
+
+/** Stops its controllers from making things anew, without having them take its network down. */
+export async function pauseManagedCluster(management: Kube, { cluster }: ManagedCluster): Promise<void> {
+  const patch = { metadata: { annotations: { [PAUSED_BY_US]: 'true' } }, spec: { paused: true } };
+  if (cluster) await management.patch(CLUSTERS, cluster.metadata, patch);
+}
+
 /** Only the Cluster: deleting its other objects with it leaves machines that nothing can remove. */
 export async function deleteManagedCluster(
   management: Kube,
   { cluster, claims }: ManagedCluster,
 ): Promise<void> {
+  if (cluster?.metadata.annotations?.[PAUSED_BY_US])
+    await management.patch(CLUSTERS, cluster.metadata, { spec: { paused: false } });
   if (cluster) await management.delete(CLUSTERS, cluster.metadata);
   for (const claim of claims) await management.delete(CLAIMS, claim.metadata);
 }

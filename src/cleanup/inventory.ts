@@ -46,6 +46,11 @@ export class Inventory {
     return this.find([partOf])[0];
   }
 
+  /** The instances that deleting an Auto Scaling group would terminate. */
+  membersOf({ neededBy }: Resource): Resource[] {
+    return this.find(neededBy).filter(({ kind }) => kind === 'instance');
+  }
+
   /** What must be gone before this can be deleted. */
   holdersOf(resource: Resource): Resource[] {
     const mapped =

@@ -1,13 +1,14 @@
 import type { Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
-import { chunks, indexBy, present } from '../base/lists.js';
+import { chunks, indexBy, present, unique } from '../base/lists.js';
 import { Inventory } from './inventory.js';
 import { KINDS, kindOfId } from './kinds/index.js';
-import type { Filter, Kind, Resource } from './resource.js';
+import { MOST_FILTER_VALUES, unsupported, type Filter, type Kind, type Resource } from './resource.js';
 import type { Selector } from './selector.js';
-import { taggedIds } from './tag-index.js';
+import { taggedIds, tagsOfIds } from './tag-index.js';
 
-export const MOST_FILTER_VALUES = 200;
+/** Rules go with their groups, and spot requests with their instances. Egress-only gateways are listed whole. */
+const ACCOUNTED_FOR = /^(sgr|sir|eigw)-/;
 
 /** Only a failure that leaves other calls a chance is survivable. */
 export function survivable(error: unknown): AwsError {
@@ -19,6 +20,7 @@ export function survivable(error: unknown): AwsError {
 export class Listing {
   /** Kinds that could not be listed. While there are any, finding nothing proves nothing. */
   readonly failures: Map<Kind, AwsError>;
+  readonly otherFailures: AwsError[] = [];
   private readonly found = new Map<string, Resource>();
   private readonly asked = new Set<string>();
   private readonly listedWhole = new Set<Kind>();
@@ -47,7 +49,8 @@ export class Listing {
       const ids = await taggedIds(this.aws, selector).catch(survivable);
       // Without the index each kind is listed whole, which is slower and just as complete.
       if (ids instanceof AwsError) return Promise.all(KINDS.map((kind) => this.whole(kind)));
-      return this.byIds([...ids, ...alsoIds]);
+      await this.byIds([...ids, ...alsoIds]);
+      return this.byTagsAlone(ids);
     };
     await Promise.all([
       byIndex(),
@@ -69,8 +72,31 @@ export class Listing {
     await Promise.all(chunks(fresh, MOST_FILTER_VALUES).map((Values) => this.query(kind, { Name, Values })));
   }
 
+  /** Whether a failed listing could be why this id was not found. */
+  readonly couldHide = (id: string): boolean =>
+    [...this.failures.keys()].some((kind) =>
+      id.startsWith('loadbalancer/') ? kind.name.endsWith('load-balancer') : kind === kindOfId(id),
+    );
+
   isFirstTime(question: string): boolean {
     return !this.asked.has(question) && Boolean(this.asked.add(question));
+  }
+
+  /** What no listing can show is still a leak if it is ours, and its tags may keep a whole cluster. */
+  private async byTagsAlone(ids: string[]): Promise<void> {
+    const unseen = unique(ids).filter(
+      (id) => !this.found.has(id) && !ACCOUNTED_FOR.test(id) && (!kindOfId(id) || this.couldHide(id)),
+    );
+    const tagsById = await tagsOfIds(this.aws, unseen).catch(survivable);
+    if (tagsById instanceof AwsError) return void this.otherFailures.push(tagsById);
+    for (const [id, tags] of tagsById) {
+      this.add([
+        {
+          ...unsupported(id, tags),
+          ...(kindOfId(id) && { obstacle: 'is of a kind that could not be listed' }),
+        },
+      ]);
+    }
   }
 
   private async whole(kind: Kind): Promise<void> {

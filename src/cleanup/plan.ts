@@ -1,7 +1,7 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { sharersOf, type Tags } from '../identity/tags.js';
 import type { Inventory } from './inventory.js';
-import { label, type Resource } from './resource.js';
+import { label, UNSUPPORTED, type Resource } from './resource.js';
 import { borrowersTags, stampFor } from './retagging.js';
 import { select, type Rules, type Selection } from './selection.js';
 import { homesOf } from './selector.js';
@@ -51,7 +51,7 @@ export function makePlan(inventory: Inventory, rules: PlanRules): Plan {
   for (const verdict of selection.verdicts.values()) {
     const { resource } = verdict;
     if (verdict.fate !== 'selected') (verdict.fate === 'kept' ? kept : spared).push(verdict);
-    else if (resource.protection) stuck.push({ resource, why: `has ${resource.protection}` });
+    else if (resource.obstacle) stuck.push({ resource, why: resource.obstacle });
     else doomed.set(resource.id, resource);
   }
 
@@ -66,7 +66,7 @@ export function makePlan(inventory: Inventory, rules: PlanRules): Plan {
   rescue([...resourcesOf(stuck), ...strangers], stuck, 'is held by');
   // A holder that no listing showed may be anybody's.
   for (const resource of doomed.values()) {
-    const unseen = resource.kind === 'elastic-ip' && resource.heldBy?.find((id) => !inventory.knows(id));
+    const unseen = resource.heldBy?.find((id) => !inventory.knows(id) && rules.couldHide?.(id));
     if (unseen && doomed.delete(resource.id)) stuck.push({ resource, why: `is held by ${unseen}` });
   }
 
@@ -89,7 +89,7 @@ function strangersInTheWay(
 ): Resource[] {
   const holders = [...doomed.values()]
     .filter(({ kind }) => !(volumesWillDetach && kind === 'volume'))
-    .flatMap((resource) => inventory.holdersOf(resource));
+    .flatMap((resource) => [...inventory.holdersOf(resource), ...inventory.membersOf(resource)]);
   const ourHomes = new Set([...doomed.values()].flatMap(({ tags }) => homesOf(tags)));
   // Terminating an instance would destroy a volume of theirs that is set to go with it.
   const theirVolumes = inventory.live.filter(
@@ -183,3 +183,10 @@ function retagging(action: 'stamp' | 'unmark', resource: Resource, tags: Tags): 
   if (Object.keys(tags).length === 0) return undefined;
   return { key: `${action} ${resource.id}`, action, resource, tags, blockers: [], after: [] };
 }
+
+/** The parts of a cluster that have to stay, but that its own controllers would take down with it. */
+export const stuckInfrastructure = ({ stuck }: Plan, cluster: string): Staying[] =>
+  stuck.filter(
+    ({ resource: { kind, tags } }) =>
+      ![UNSUPPORTED, 'volume', 'snapshot'].includes(kind) && homesOf(tags).includes(cluster),
+  );

@@ -36,8 +36,8 @@ export interface Resource<Details = unknown> {
   isPublic?: boolean;
   /** Every subnet of its VPC may depend on it, with nothing to show for it. */
   servesVpc?: boolean;
-  /** The setting that protects it from deletion. */
-  protection?: string;
+  /** Why it cannot be deleted even if it is ours, as the end of a sentence: "has termination protection". */
+  obstacle?: string;
 
   /** What the kind needs in order to delete it. */
   details?: Details;
@@ -48,6 +48,8 @@ export interface Filter {
   Name: string;
   Values: string[];
 }
+
+export const MOST_FILTER_VALUES = 200;
 
 export interface Kind<Details = unknown> {
   name: string;
@@ -77,6 +79,16 @@ export interface Kind<Details = unknown> {
   /** Listings show it for minutes after a deletion, so the deletion's own answer is trusted. */
   listsLate?: boolean;
 }
+
+/** The kind of what is known by its tags alone. */
+export const UNSUPPORTED = 'unsupported';
+
+export const unsupported = (id: string, tags: Tags): Resource => ({
+  kind: UNSUPPORTED,
+  id,
+  tags,
+  obstacle: 'is of a kind that cleanup cannot delete (its tags also show for a while after it is deleted)',
+});
 
 export const isLive = (resource: Resource): boolean => resource.state !== 'gone';
 

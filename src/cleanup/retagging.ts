@@ -5,11 +5,13 @@ import {
   CLUSTER_VALUE_KEYS,
   clusterInKey,
   isOfOtherRepository,
+  ownersOf,
   sharersOf,
   TAG,
   TAG_PREFIX,
   type Tags,
 } from '../identity/tags.js';
+import { parseClusterName } from '../identity/names.js';
 import { kindOfId } from './kinds/index.js';
 import type { Resource } from './resource.js';
 import type { Rules, Selection } from './selection.js';
@@ -52,8 +54,11 @@ export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: S
 
   // A long-lived host's subnet has cluster-e2e tags of its own, and those stay.
   const ourOwn = pick(tags, (key) => key.startsWith(TAG_PREFIX));
+  const isOfSharersRun =
+    !(TAG.cluster in tags) &&
+    sharers.some((name) => takesCluster(name) && parseClusterName(name)?.runId === tags[TAG.run]);
   const areOurs =
-    selectsTags(scope, ourOwn) &&
+    (selectsTags(scope, ourOwn) || (isOfSharersRun && ownersOf(tags).length === 0)) &&
     !isOfOtherRepository(tags, repository) &&
     ![...subjectsOf(ourOwn), ...sharers.filter((name) => selectsCluster(scope, name))].some(sparesCluster);
 
@@ -63,13 +68,10 @@ export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: S
     if (CLUSTER_VALUE_KEYS.includes(key)) return takesCluster(value) && !isReserved(key);
     return areOurs && key in ourOwn;
   });
-  // If what remained would select it, then `shared` is all that protects it, and must stay.
-  return selectsTags(
-    scope,
-    pick(tags, (key) => !(key in ours)),
-  )
-    ? {}
-    : ours;
+  // If what remained would select it, for this cleanup or another run's, then `shared` has to stay.
+  const rest = pick(tags, (key) => !(key in ours));
+  const isExposed = TAG.run in rest && ownersOf(rest).length + sharersOf(rest).length === 0;
+  return selectsTags(scope, rest) || isExposed ? {} : ours;
 }
 
 export const addTags = (aws: Aws, ids: string[], tags: Tags): Promise<unknown> =>

@@ -4,9 +4,9 @@ import { AwsError } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
 import { chunks, indexBy } from '../base/lists.js';
 import { kindNamed } from './kinds/index.js';
-import { MOST_FILTER_VALUES, survivable } from './listing.js';
+import { survivable } from './listing.js';
 import type { Task } from './plan.js';
-import { isLive, label, type Kind } from './resource.js';
+import { isLive, label, MOST_FILTER_VALUES, type Kind } from './resource.js';
 import { addTags, removeTags } from './retagging.js';
 
 interface Progress {

@@ -1,4 +1,5 @@
 import { present } from '../base/lists.js';
+import { parseClusterName } from '../identity/names.js';
 import { CLAIM_NAME_TAG, isKept, isOfOtherRepository, ownersOf, sharersOf, TAG } from '../identity/tags.js';
 import type { Inventory } from './inventory.js';
 import type { Resource } from './resource.js';
@@ -21,6 +22,8 @@ export interface Rules {
   now: number;
   /** Ids that an earlier listing selected through a link that may since have been cut, each with its origin. */
   pinned?: ReadonlyMap<string, Resource>;
+  /** Whether a failed listing could be why an id is not in the inventory. */
+  couldHide?: (id: string) => boolean;
 }
 
 export type Verdict =
@@ -44,6 +47,7 @@ export function select(inventory: Inventory, rules: Rules): Selection {
   const selecting = new Selecting(inventory, rules);
   selecting.byTags();
   selecting.byVpc();
+  selecting.byMembership();
   selecting.byOwner();
   selecting.byAttachment();
   const { verdicts, takesCluster, sparesCluster } = selecting;
@@ -84,11 +88,20 @@ class Selecting {
       const residents = this.residentsOf(vpc);
       for (const resource of this.inventory.inside(vpc.id)) {
         if (this.verdicts.has(resource.id) || !this.namesOnly(residents, resource, vpc)) continue;
-        // Interfaces follow their owners. An instance that no listing showed may be anybody's.
-        if (resource.partOf && (this.inventory.ownerOf(resource) ?? this.hasUnseenInstance(resource)))
-          continue;
+        // Interfaces follow their owners. An owner that could not be listed may be anybody's.
+        if (resource.partOf && (this.inventory.ownerOf(resource) ?? this.hasUnseenOwner(resource))) continue;
         if (verdict.fate === 'kept') this.stay(resource, 'kept', verdict.why);
         else this.judge(resource, vpc);
+      }
+    }
+  }
+
+  /** The instances of a selected Auto Scaling group, which go with it whatever their tags. */
+  byMembership(): void {
+    for (const { resource: group, fate } of [...this.verdicts.values()]) {
+      for (const member of fate === 'selected' ? this.inventory.membersOf(group) : []) {
+        if (!this.verdicts.has(member.id) && this.namesOnly(homesOf(group.tags), member, group))
+          this.judge(member, group);
       }
     }
   }
@@ -100,7 +113,8 @@ class Selecting {
       if (resource.partOf === undefined || this.verdicts.has(resource.id)) continue;
       const owner = this.inventory.ownerOf(resource);
       if (!owner) {
-        if (resource.managed && resource.holds?.some(selected)) this.judge(resource);
+        if (resource.managed && resource.holds?.some(selected) && !this.hasUnseenOwner(resource))
+          this.judge(resource);
       } else if (selected(owner.id)) {
         const vpc = this.inventory.vpcsOf(resource).find(({ id }) => selected(id));
         const residents = [...homesOf(owner.tags), ...(vpc ? this.residentsOf(vpc) : [])];
@@ -148,9 +162,9 @@ class Selecting {
     const { tags } = resource;
     if (this.isOfDefaultVpc(resource)) return 'it is part of the default VPC';
 
-    const repository = isOfOtherRepository(tags, this.rules.repository)
-      ? tags[TAG.repository]
-      : present(homesOf(tags).map((cluster) => this.foreign.get(cluster)))[0];
+    const homes = homesOf(tags);
+    const own = isOfOtherRepository(tags, this.rules.repository) ? tags[TAG.repository] : undefined;
+    const repository = homes.length > 0 ? present(homes.map((cluster) => this.foreign.get(cluster)))[0] : own;
     if (repository !== undefined) return `it belongs to repository ${repository}`;
 
     const sharers = sharersOf(tags);
@@ -182,14 +196,24 @@ class Selecting {
 
   /**
    * `tags` names no cluster, yet a load balancer of the VPC's own cluster is not "another owner's".
-   * So inside one VPC, its own cluster and those of its selected instances count as selected.
+   * So inside one VPC these count as selected: its own cluster, those of its selected instances,
+   * and its run's hosted clusters once they have no instance left to say otherwise.
    */
   private residentsOf(vpc: Resource): string[] {
     if (this.rules.scope.by !== 'tags') return subjectsOf(vpc.tags);
-    const instances = this.inventory
-      .inside(vpc.id)
-      .filter(({ kind, tags }) => kind === 'instance' && selectsTags(this.rules.scope, tags));
-    return [vpc, ...instances].flatMap(({ tags }) => clustersNamedBy(tags));
+    const inside = this.inventory.inside(vpc.id);
+    const instances = inside.filter(({ kind }) => kind === 'instance');
+    const matching = instances.filter(({ tags }) => selectsTags(this.rules.scope, tags));
+    const running = instances.flatMap(({ tags }) => clustersNamedBy(tags));
+    const ofItsRun = inside
+      .flatMap(({ tags }) => clustersNamedBy(tags))
+      .filter(
+        (name) =>
+          TAG.run in vpc.tags &&
+          parseClusterName(name)?.runId === vpc.tags[TAG.run] &&
+          !running.includes(name),
+      );
+    return [...[vpc, ...matching].flatMap(({ tags }) => clustersNamedBy(tags)), ...ofItsRun];
   }
 
   /** Whether the resource names no run or cluster but selected ones, `residents`, and the run of `anchor`. */
@@ -207,7 +231,7 @@ class Selecting {
     );
   }
 
-  private hasUnseenInstance({ partOf = '' }: Resource): boolean {
-    return partOf.startsWith('i-') && !this.inventory.knows(partOf);
+  private hasUnseenOwner({ partOf = '' }: Resource): boolean {
+    return !this.inventory.knows(partOf) && this.rules.couldHide?.(partOf) === true;
   }
 }

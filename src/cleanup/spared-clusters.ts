@@ -4,12 +4,30 @@ import type { Inventory } from './inventory.js';
 import type { Resource } from './resource.js';
 import { homesOf, subjectsOf } from './selector.js';
 
+/**
+ * The clusters that one tag of a resource speaks of. A host's driver copies the host's tags onto a
+ * hosted cluster's etcd volume, so there a tag counts for the hosted one only if it is no such copy.
+ */
+function concernedBy({ live }: Inventory, { tags }: Resource, key: string): string[] {
+  const [subjects, homes] = [subjectsOf(tags), homesOf(tags)];
+  if (homes.every((home) => subjects.includes(home))) return subjects;
+  const isCopy = live.some(
+    (other) => other.tags[key] === tags[key] && homesOf(other.tags).some((home) => subjects.includes(home)),
+  );
+  return isCopy ? subjects : [...subjects, ...homes];
+}
+
 /** Clusters with another repository's tag on any of their resources, each with that repository. */
-export function foreignClusters({ live }: Inventory, repository: string | undefined): Map<string, string> {
+export function foreignClusters(inventory: Inventory, repository: string | undefined): Map<string, string> {
   return new Map(
-    live
+    inventory.live
       .filter(({ tags }) => isOfOtherRepository(tags, repository))
-      .flatMap(({ tags }) => subjectsOf(tags).map((cluster) => [cluster, tags[TAG.repository] ?? ''])),
+      .flatMap((resource) =>
+        concernedBy(inventory, resource, TAG.repository).map((cluster) => [
+          cluster,
+          resource.tags[TAG.repository] ?? '',
+        ]),
+      ),
   );
 }
 
@@ -20,7 +38,7 @@ export function keptClusters(inventory: Inventory, now: number): Map<string, str
 
   const kept = new Map<string, string>();
   for (const resource of inventory.live.filter(({ tags }) => isKept(tags, now))) {
-    const subjects = subjectsOf(resource.tags);
+    const subjects = concernedBy(inventory, resource, TAG.keep);
     for (const cluster of subjects.length > 0 ? subjects : vpcOwnersOf(resource)) {
       kept.set(cluster, keptUntil(resource));
     }

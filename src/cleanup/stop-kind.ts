@@ -1,4 +1,5 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { stateFolder } from '../base/folders.js';
 import { parseKindClusterName } from '../identity/names.js';
@@ -18,12 +19,19 @@ export async function stopKindClusters(
   if (path === undefined) return [];
   const kind = new KindProgram(path, { signal: speaker.signal });
 
-  // kind cannot list without a container engine, and without one no cluster is running either.
-  const names = await kind.clusters().catch((error: unknown) => {
-    speaker.info(`no kind cluster was looked for: ${messageOf(error)}`);
+  const problems: string[] = [];
+  const names = await kind.clusters().catch(async (error: unknown) => {
+    // Usually there is no container engine, and so no cluster. A kubeconfig of this job's says otherwise.
+    const files = await readdir(stateFolder()).catch(() => []);
+    const made = files
+      .map((file) => basename(file, '.kubeconfig'))
+      .filter((name) => parseKindClusterName(name) && isDoomed(name));
+    problems.push(
+      ...made.map((name) => `the kind cluster ${name} may still be making resources: ${messageOf(error)}`),
+    );
+    speaker.info(`kind could not list its clusters: ${messageOf(error)}`);
     return [];
   });
-  const problems: string[] = [];
   for (const name of names) {
     if (!parseKindClusterName(name) || !isDoomed(name)) continue;
     try {

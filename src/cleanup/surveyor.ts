@@ -3,7 +3,7 @@ import { unlessGone, type AwsError } from '../aws/errors.js';
 import { indexBy, present, unique } from '../base/lists.js';
 import { sharersOf } from '../identity/tags.js';
 import type { Inventory } from './inventory.js';
-import { kindNamed, KINDS } from './kinds/index.js';
+import { KINDS } from './kinds/index.js';
 import { Listing, survivable } from './listing.js';
 import { makePlan, type Plan, type PlanRules } from './plan.js';
 import type { Kind, Resource } from './resource.js';
@@ -62,25 +62,26 @@ export class Surveyor {
     do {
       queries = listing.queries;
       // What a failed listing showed before still keeps and holds things.
-      const remembered = this.previous?.inventory.all.filter(({ kind }) =>
-        listing.failures.has(kindNamed(kind)),
-      );
-      listing.add(remembered ?? []);
-      inventory = listing.inventory(({ id, kind }) => {
-        const isUnreliable = kindNamed(kind).listsLate ?? listing.failures.has(kindNamed(kind));
-        return !(isUnreliable && isDeleted(id));
-      });
+      const failed = [...listing.failures.keys()].map(({ name }) => name);
+      listing.add(this.previous?.inventory.all.filter(({ kind }) => failed.includes(kind)) ?? []);
+      const unreliable = [...failed, ...KINDS.filter(({ listsLate }) => listsLate).map(({ name }) => name)];
+      inventory = listing.inventory(({ id, kind }) => !(unreliable.includes(kind) && isDeleted(id)));
       rules = {
         ...this.target,
         scope: await this.target.scopeOf(inventory),
         now: Date.now(),
         pinned: this.pinned,
+        couldHide: listing.couldHide,
       };
       selection = select(inventory, rules);
       await this.lookAround(listing, inventory, selection, rules.scope);
     } while (listing.queries > queries);
 
-    const failures = [...listing.failures.values(), ...(await this.addProtections(selection))];
+    const failures = [
+      ...listing.failures.values(),
+      ...listing.otherFailures,
+      ...(await this.addProtections(selection)),
+    ];
     const plan = makePlan(inventory, rules);
     for (const { resource, origin } of plan.tasks) if (origin) this.pinned.set(resource.id, origin);
     this.hung = new Map([...listing.failures].filter(([, { trouble }]) => trouble === 'timeout'));
@@ -119,8 +120,8 @@ export class Surveyor {
     );
 
     const nearby = unique([...reached, ...reached.flatMap((resource) => inventory.holdersOf(resource))]);
-    const mentioned = nearby.flatMap(({ vpcIds = [], heldBy = [], partOf }) =>
-      present([...vpcIds, ...heldBy, partOf]),
+    const mentioned = nearby.flatMap(({ vpcIds = [], heldBy = [], neededBy = [], partOf }) =>
+      present([...vpcIds, ...heldBy, ...neededBy, partOf]),
     );
 
     // A keep or repository tag counts on any resource of a cluster, also one that the selector does not reach.
@@ -144,15 +145,17 @@ export class Surveyor {
     );
     const failures = await Promise.all(
       selected.map(async ({ resource }) => {
-        const kind = kindNamed(resource.kind);
-        if (!kind.protectionOf) return undefined;
+        const kind = KINDS.find(({ name }) => name === resource.kind);
+        if (!kind?.protectionOf) return undefined;
         try {
           if (!this.protections.has(resource.id)) {
             this.protections.set(resource.id, await unlessGone(kind.protectionOf(this.aws, resource)));
           }
-          resource.protection = this.protections.get(resource.id);
+          const protection = this.protections.get(resource.id);
+          resource.obstacle = protection && `has ${protection}`;
           return undefined;
         } catch (error) {
+          resource.obstacle = 'may be protected, which could not be checked';
           return survivable(error);
         }
       }),

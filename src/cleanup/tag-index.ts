@@ -1,6 +1,7 @@
-import { DescribeTagsCommand } from '@aws-sdk/client-ec2';
+import { DescribeTagsCommand, type TagDescription } from '@aws-sdk/client-ec2';
 import { allPages, type Aws } from '../aws/client.js';
-import { chunks } from '../base/lists.js';
+import { fromAwsTags } from '../aws/tags.js';
+import { chunks, indexBy, present } from '../base/lists.js';
 import { runPrefix } from '../identity/names.js';
 import {
   CLAIM_NAME_TAG,
@@ -9,8 +10,9 @@ import {
   etcdClaimPrefix,
   TAG,
   TAG_PREFIX,
+  type Tags,
 } from '../identity/tags.js';
-import type { Filter } from './resource.js';
+import { MOST_FILTER_VALUES, type Filter } from './resource.js';
 import { runOfUnnamedCluster, type Selector } from './selector.js';
 
 export const TAG_INDEX_ACTIONS = ['ec2:DescribeTags'];
@@ -68,9 +70,21 @@ const byKeyAndValue = (keys: string[], values: string[]): Filter[] => [
   { Name: 'value', Values: values },
 ];
 
-function idsMatching(aws: Aws, Filters: Filter[]): Promise<string[]> {
+/** All the tags of these resources, whatever their kind. */
+export async function tagsOfIds(aws: Aws, ids: string[]): Promise<Map<string, Tags>> {
+  const rows = await Promise.all(
+    chunks(ids, MOST_FILTER_VALUES).map((Values) => rowsMatching(aws, [{ Name: 'resource-id', Values }])),
+  );
+  const byId = indexBy(rows.flat(), ({ ResourceId }) => present([ResourceId]));
+  return new Map([...byId].map(([id, tags]) => [id, fromAwsTags(tags)]));
+}
+
+const idsMatching = async (aws: Aws, filters: Filter[]): Promise<string[]> =>
+  present((await rowsMatching(aws, filters)).map(({ ResourceId }) => ResourceId));
+
+function rowsMatching(aws: Aws, Filters: Filter[]): Promise<TagDescription[]> {
   return allPages(async (NextToken) => {
     const answer = await aws.ec2(new DescribeTagsCommand({ Filters, NextToken, MaxResults: 1000 }));
-    return [answer.Tags?.flatMap(({ ResourceId }) => ResourceId ?? []), answer.NextToken];
+    return [answer.Tags, answer.NextToken];
   });
 }

@@ -5,7 +5,7 @@ import { chunks, unique } from '../base/lists.js';
 import { CLUSTER_KEY_PREFIXES, TAG } from '../identity/tags.js';
 import { Inventory } from './inventory.js';
 import { BOOTSTRAP_SECRET_PREFIX } from './kinds/bootstrap-secret.js';
-import type { Resource } from './resource.js';
+import { unsupported, type Resource } from './resource.js';
 import { select, type Rules } from './selection.js';
 import { clustersNamedBy, runOfUnnamedCluster, selectsCluster, type Scope } from './selector.js';
 
@@ -35,7 +35,7 @@ export async function findUnsupported(aws: Aws, known: Inventory, rules: Rules):
   ]);
   const answers = await Promise.all(queriesFor(rules.scope, clusters).map((filters) => tagged(aws, filters)));
   const others = [...new Map(answers.flat().map((resource) => [resource.id, resource])).values()].filter(
-    ({ id }) => !HANDLED.test(id),
+    ({ id }) => !HANDLED.test(id) && !known.knows(id.slice(id.lastIndexOf('/') + 1)),
   );
   const { verdicts } = select(new Inventory([...known.all, ...others]), rules);
   return others.filter(({ id }) => verdicts.get(id)?.fate === 'selected');
@@ -62,11 +62,9 @@ function tagged(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
     const answer = await aws.tagging(
       new GetResourcesCommand({ TagFilters, PaginationToken, ResourcesPerPage: 100 }),
     );
-    const resources = answer.ResourceTagMappingList?.map(({ ResourceARN = '', Tags }) => ({
-      kind: 'unsupported',
-      id: ResourceARN,
-      tags: fromAwsTags(Tags),
-    }));
+    const resources = answer.ResourceTagMappingList?.map(({ ResourceARN = '', Tags }) =>
+      unsupported(ResourceARN, fromAwsTags(Tags)),
+    );
     return [resources, answer.PaginationToken];
   });
 }

@@ -14,6 +14,7 @@ export interface Outcome {
 
 export interface Session extends Context {
   env: NodeJS.ProcessEnv;
+  reportDir?: string;
   /** Aborts on a second interrupt. */
   finalSignal: AbortSignal;
   /** Present when a person is at the terminal. */
@@ -34,4 +35,6 @@ export interface Command<Table extends Options = Options> {
   outlastsInterrupt?: boolean;
   /** As an action, it runs on in a job that has been cancelled. */
   runsAfterCancel?: boolean;
+  /** It reads the reports, and so adds nothing to them. */
+  readsReports?: boolean;
 }

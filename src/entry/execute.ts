@@ -47,6 +47,7 @@ export async function execute(command: Command, given: Given, display: Display):
       ...signals,
       env,
       report,
+      reportDir,
       confirm: display.confirm,
     });
     execution = { ...outcome, exitCode: passed ? 0 : 1 };
@@ -58,7 +59,7 @@ export async function execute(command: Command, given: Given, display: Display):
     execution = { exitCode: isBadInput ? 2 : 1, data: { result: 'failed', error }, lines: [], outputs };
   }
 
-  if (reportDir !== undefined) {
+  if (reportDir !== undefined && !command.readsReports) {
     const result = execution.exitCode === 0 ? 'passed' : 'failed';
     const times = { startedAt: new Date(started).toISOString(), durationMs: Date.now() - started };
     const entry = secrets.redactAll({

@@ -15,8 +15,8 @@ export const DEFAULT_LEG = 'default';
 export const RUN_ID = /^[a-z0-9]{1,20}$/;
 export const LEG_NAME = /^[a-z0-9-]+$/;
 
-/** k0smotron builds longer names from a cluster's, and Kubernetes limits those to 63 characters. */
-const LONGEST_CLUSTER_NAME = 43;
+/** k0smotron builds names such as `kmc-<name>-telemetry-config`, and Kubernetes limits those to 63 characters. */
+const LONGEST_NAMES: Record<ControlPlane, number> = { standalone: 43, hosted: 42 };
 const NAME = /^e2e-([a-z0-9]{1,20})-([1-9]\d*)(?:-([a-z0-9-]+))?-(standalone|hosted|management)$/;
 
 /** Starts with a letter, so that it can never be the id of a GitHub run. */
@@ -32,9 +32,9 @@ function legPrefix({ runId, attempt, name }: Leg): string {
 
 export function clusterName(leg: Leg, controlPlane: ControlPlane): string {
   const name = `${legPrefix(leg)}-${controlPlane}`;
-  if (name.length > LONGEST_CLUSTER_NAME) {
+  if (name.length > LONGEST_NAMES[controlPlane]) {
     throw new InputError(
-      `The cluster name "${name}" has ${name.length} characters, and ${LONGEST_CLUSTER_NAME} is the most. ` +
+      `The cluster name "${name}" has ${name.length} characters, and ${LONGEST_NAMES[controlPlane]} is the most. ` +
         'Shorten name or run-id.',
     );
   }

@@ -1,5 +1,4 @@
 import type { KubeConfig } from '@kubernetes/client-node';
-import { createInterface } from 'node:readline';
 import pRetry from 'p-retry';
 import { MINUTE, SECOND } from '../base/duration.js';
 import { withDeadline } from '../base/wait.js';
@@ -109,8 +108,8 @@ export class Kube {
     // A load balancer can drop a connection without a word, so the watch has a deadline on this side too.
     await withDeadline(this.settings.signal, (WATCH_SECONDS + 10) * SECOND, async (signal) => {
       const input = await this.transport.open({ path, query: { ...selectors(query), ...watch } }, signal);
-      for await (const line of createInterface({ input, signal })) onEvent(JSON.parse(line) as WatchEvent<T>);
-      signal.throwIfAborted();
+      for await (const line of this.transport.lines(input, signal))
+        onEvent(JSON.parse(line) as WatchEvent<T>);
     });
   }
 

@@ -1,6 +1,7 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { ProxyAgent } from 'proxy-agent';
 import { messageOf } from '../base/errors.js';
@@ -83,6 +84,15 @@ export class Transport {
   async read(response: IncomingMessage): Promise<string> {
     try {
       return await text(response);
+    } catch (error) {
+      throw this.unreachable(error);
+    }
+  }
+
+  async *lines(input: IncomingMessage, signal: AbortSignal): AsyncGenerator<string> {
+    try {
+      yield* createInterface({ input, signal });
+      signal.throwIfAborted();
     } catch (error) {
       throw this.unreachable(error);
     }

@@ -59,14 +59,3 @@ export async function validateInto(
   up.phases.push(...validated.phases);
   up.passed &&= validated.result === 'passed';
 }
-
-/** What the user's tests are told. `KUBECONFIG` opens the cluster that was asked for. */
-export function variablesFor({ clusters }: BroughtUp): Record<string, string> {
-  const last = clusters.at(-1);
-  if (!last) return {};
-  return {
-    KUBECONFIG: last.kubeconfig,
-    E2E_CLUSTER_NAME: last.clusterName,
-    E2E_MANAGEMENT_KUBECONFIG: last.managementKubeconfig,
-  };
-}

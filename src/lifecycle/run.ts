@@ -1,12 +1,11 @@
 import { messageOf } from '../base/errors.js';
-import { runProgram } from '../base/program.js';
-import { withDeadline } from '../base/wait.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
 import { cleanupCommandFor } from '../provision/options.js';
 import type { ProvisionClients, Provisioned } from '../provision/provision.js';
-import { check, skipStep, type Context, type StepResult } from '../report/events.js';
-import { bringUp, validateInto, variablesFor, type BroughtUp, type LifecycleOptions } from './bring-up.js';
+import { skipStep, type Context, type StepResult } from '../report/events.js';
+import { bringUp, validateInto, type BroughtUp, type LifecycleOptions } from './bring-up.js';
 import { noClaims, tearDown } from './tear-down.js';
+import { runTests } from './user-tests.js';
 
 export interface RunOptions extends LifecycleOptions {
   /** A shell command: the user's own tests. */
@@ -67,7 +66,7 @@ async function exercise(
 ): Promise<BroughtUp> {
   const up = await bringUp(options, clients, context);
   if (up.passed && options.test !== undefined) {
-    const result = await runTests(options.test, variablesFor(up), options.timeoutMs, context);
+    const result = await runTests(options.test, up.clusters.at(-1) ?? {}, options.timeoutMs, context);
     up.phases.push(result);
     up.passed = result.status === 'passed';
   }
@@ -80,18 +79,4 @@ async function exercise(
     else up.phases.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));
   }
   return up;
-}
-
-function runTests(
-  command: string,
-  env: Record<string, string>,
-  timeoutMs: number,
-  context: Context,
-): Promise<StepResult> {
-  return withDeadline(context.signal, timeoutMs, (signal) =>
-    check({ ...context, signal }, { name: 'test', subject: env.E2E_CLUSTER_NAME }, async ({ info }) => {
-      await runProgram('sh', ['-ec', command], { env, signal, onLine: info });
-      return 'the test command exited with code 0';
-    }),
-  );
 }

@@ -8,8 +8,8 @@ export interface KubernetesVersion {
   minor: number;
 }
 
-/** Older k0s turns the null in the hosted cloud controller's node selector into a string. */
-export const OLDEST_MINOR = 31;
+/** An older cloud controller leaves its rules in a hosted cluster's borrowed node group, and so cannot delete its own. */
+export const OLDEST_MINOR = 32;
 
 /** Reads `1.36.3`, `v1.36.3` or `v1.36.3+k0s.2`. */
 export function parseKubernetesVersion(text: string): KubernetesVersion | undefined {

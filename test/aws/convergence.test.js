@@ -160,11 +160,40 @@ test.each([
   ['halfway', () => account.calls.includes('ec2:TerminateInstances')],
 ])('credentials that have expired %s fail at once, with the remedy', async (_, hasExpired) => {
   await account.make.standalone(OURS);
-  let refused = 0;
-  account.fault = () => (hasExpired() ? (refused++, 'expire') : undefined);
+  const refused = [];
+  account.fault = (action, { body }) => (hasExpired() ? refused.push(action + body) && 'expire' : undefined);
   const result = await account.cli(['cleanup', '--run-id', '101']);
   expect(result).toExitWith(1);
   expect(result.all).toContain('assume the role again');
   expect(result.all).not.toContain(': clean');
-  expect(refused).toBeLessThan(10);
+  // No call is tried a second time.
+  expect(refused).toEqual([...new Set(refused)]);
+});
+
+test('a keep tag counts even when the kind that carries it cannot be listed', async () => {
+  const { vpc } = await account.make.standalone(OURS);
+  await account.make.tag(vpc, { 'cluster-e2e/keep': 'for good' });
+  account.fault = (action) => (action === 'ec2:DescribeVpcs' ? 'deny' : undefined);
+  expect(await account.cleanup(run('101'))).toMatchObject({ result: 'incomplete', deleted: [] });
+  expect(account.calls.filter(isWrite)).toEqual([]);
+});
+
+test.each([
+  [
+    'elasticloadbalancing:DescribeLoadBalancers',
+    (make, subnet) => make.classicLoadBalancer(subnet, owned('other')),
+  ],
+  [
+    'ec2:DescribeInstanceAttribute',
+    (make, subnet) => make.instance(subnet, owned(OURS), { DisableApiTermination: true }),
+  ],
+])('with %s denied, what it would have shown keeps its network', async (denied, plant) => {
+  const cluster = await account.make.standalone(OURS);
+  await plant(account.make, cluster.privateSubnet);
+  account.fault = (action) => (action === denied ? 'deny' : undefined);
+  expect(await account.cleanup(run('101'))).toMatchObject({
+    result: 'incomplete',
+    problems: [expect.stringContaining(denied)],
+  });
+  expect(await account.make.ids()).toEqual(expect.arrayContaining([cluster.nat, cluster.privateTable]));
 });

@@ -201,6 +201,15 @@ describe('hangs, paging and throttling', () => {
       remaining: [{ kind: 'unsupported', id: expect.stringContaining(ImageId) }],
     });
     expect(await make.ids()).toEqual(before);
+    expect(whyLeft(await account.cleanup(CI))).toEqual(whyLeft(result));
+  });
+
+  test('15: so is one outside EC2, which only the Tagging API shows', async () => {
+    await account.make.secret('app/password', ours);
+    expect(whyLeft(await account.cleanup(CI))).toEqual([
+      expect.stringMatching(/:secret:app\/password.* cannot delete/),
+    ]);
+    expect(await account.make.ids()).toContain('app/password');
   });
 
   test('16: at the deadline it names the interface that holds the subnet', async () => {

@@ -78,7 +78,10 @@ describe('a run', () => {
   test("on a long-lived host takes what the host's controllers made for it, and leaves the host as it was", async () => {
     const { make } = account;
     const lasting = 'e2e-5-1-standalone';
-    const host = await make.standalone(lasting, runTags(lasting, { 'cluster-e2e/keep': FUTURE }));
+    const host = await make.standalone(
+      lasting,
+      runTags(lasting, { 'cluster-e2e/keep': FUTURE, 'cluster-e2e/repository': 'local' }),
+    );
     await make.hosted(host, 'e2e-102-1-hosted');
     const before = await make.everything();
     await make.hosted(host, HOSTED);
@@ -125,6 +128,32 @@ describe('what stays', () => {
     expect(account.calls.filter(isWrite)).toEqual(['ec2:DeleteTags']);
   });
 
+  test("a borrowed subnet with the run's tag alone, through a job's own sweep and then the run's", async () => {
+    const subnet = await account.make.subnet(await account.make.vpc());
+    const before = await account.make.everything();
+    await account.make.tag(subnet, { ...shared(OURS), 'cluster-e2e/run': '101' });
+    await expectCleanTo(before, named(OURS));
+    await expectCleanTo(before, run('101'));
+  });
+
+  test('a hosted cluster whose etcd volume has a keep tag of its own', async () => {
+    const { etcd } = await account.make.hosted(await account.make.standalone(OURS), HOSTED);
+    await account.make.tag(etcd, { 'cluster-e2e/keep': 'for good' });
+    await expectCleanTo(await account.make.everything(), run('101'));
+  });
+
+  test('an Auto Scaling group whose forced deletion would terminate a shared instance', async () => {
+    const { make } = account;
+    const group = await make.autoScalingGroup(await make.subnet(await make.vpc()), owned(OURS));
+    const member = (await make.ids()).find((id) => id.startsWith('i-'));
+    await make.ec2('DeleteTags', { Resources: [member], Tags: [{ Key: Object.keys(owned(OURS))[0] }] });
+    await make.tag(member, shared('theirs'));
+    expect(whyLeft(await account.cleanup(run('101')))).toContain(
+      `autoScalingGroup/${group} is held by ${member}`,
+    );
+    expect(await make.ids()).toEqual(expect.arrayContaining([group, member]));
+  });
+
   test('a kept hosted cluster with its host and network, until the tag has passed or is ignored', async () => {
     const { make } = account;
     const empty = await make.everything();
@@ -159,7 +188,7 @@ describe('what stays', () => {
     expect(whyLeft(result)).toEqual(
       expect.arrayContaining([
         `${instance} has termination protection`,
-        expect.stringMatching(/^loadbalancer\/net.* has deletion protection$/),
+        expect.stringMatching(/^loadbalancer\/.* has deletion protection$/),
       ]),
     );
     const left = await make.ids();
@@ -249,6 +278,8 @@ describe('other selectors', () => {
     const tags = { team: 'a', stage: 'test' };
     await make.hosted(await make.standalone(OURS, runTags(OURS, tags)), HOSTED, runTags(HOSTED, tags));
     await make.vpc(tags);
+    // The load balancers' interfaces outlast the instances, which were all that tied the hosted cluster to the tags.
+    account.gateway.settings.delayScale = 0.15;
 
     const refused = await account.cli(['cleanup', '--tags', 'team=a,stage=test', '--max-vpcs', '1']);
     expect(refused).toExitWith(2);
@@ -280,6 +311,7 @@ describe('other selectors', () => {
       await vpc(make, 'e2e-6-1-standalone', { ...expired, 'cluster-e2e/repository': 'other/project' });
       await vpc(make, 'e2e-7-1-standalone', { 'cluster-e2e/expires': 'yesterday' });
       await make.volume(owned('e2e-8-1-standalone'));
+      await vpc(make, 'e2e-a-1-standalone', make === account.make ? expired : {});
       before.push(await make.everything());
       await vpc(make, 'e2e-2-1-standalone');
       await make.volume(owned('e2e-2-1-hosted'));

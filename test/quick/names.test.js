@@ -51,10 +51,11 @@ test.each([
   'e2e-101-1-hosted\n',
 ])('%j is no name of ours', (name) => expect(parseClusterName(name)).toBeUndefined());
 
-test('43 characters is the longest name', () => {
+test('a name that k0smotron could not build on is refused', () => {
   const leg = (length) => ({ runId: '1', attempt: 1, name: 'a'.repeat(length) });
   expect(clusterName(leg(24), 'standalone')).toHaveLength(43);
   expect(() => clusterName(leg(25), 'standalone')).toThrow('has 44 characters');
+  expect(() => clusterName(leg(28), 'hosted')).toThrow('has 43 characters, and 42 is the most');
 });
 
 test("a fresh run id is valid, and can never be one of GitHub's", () => {

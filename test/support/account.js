@@ -66,7 +66,7 @@ export function useAccount() {
   account.cleanup = async (selector, { signal = never, accessKey, clients, ...options } = {}) => {
     const log = [];
     const result = await cleanup(
-      { selector, regions: ['us-east-1'], repository: REPOSITORY, timeoutMs: 200_000, ...options },
+      { selector, regions: ['us-east-1'], repository: REPOSITORY, timeoutMs: 120_000, ...options },
       { connectAws: (settings) => account.connect(settings, accessKey), ...clients },
       { signal, report: (event) => event.text && log.push(`${event.type}: ${event.text}`) },
     );

@@ -34,3 +34,21 @@ export const workflowRuns =
     if (typeof runs[id] === 'number') return [runs[id], { message: 'Server Error' }];
     return runs[id] && [200, { id: Number(id), status: runs[id][0], run_attempt: runs[id][1] }];
   };
+
+/** GitHub's comments on pull request 7, as an app's token sees them. It changes `comments` in place. */
+export const pullRequestComments =
+  (repository, comments) =>
+  ({ method, url, body }) => {
+    const path = new URL(url, 'http://github').pathname.replace(`/repos/${repository}/issues/`, '');
+    if (path === '/user') return [403, { message: 'Resource not accessible by integration' }];
+    if (path === '7/comments' && method === 'GET') return [200, comments];
+    if (path === '7/comments') {
+      comments.push({ id: (comments.at(-1)?.id ?? 0) + 1, user: { type: 'Bot' }, ...JSON.parse(body) });
+      return [201, comments.at(-1)];
+    }
+    const index = comments.findIndex(({ id }) => path === `comments/${id}`);
+    if (index === -1) return undefined;
+    return method === 'DELETE'
+      ? [200, comments.splice(index, 1)]
+      : [200, Object.assign(comments[index], JSON.parse(body))];
+  };

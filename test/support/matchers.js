@@ -1,7 +1,4 @@
-import { afterAll, expect } from '@jest/globals';
-import { removeTemporaryFolders } from './processes.js';
-
-afterAll(removeTemporaryFolders);
+import { expect } from '@jest/globals';
 
 expect.extend({
   /** Shows everything that the program printed when it ended otherwise. */

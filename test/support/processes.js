@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD } from './paths.js';
@@ -46,13 +45,5 @@ export async function eventually(check, limitMs = 300_000) {
   throw new Error(`This never came true: ${check}`);
 }
 
-const folders = [];
-
-export function temporaryFolder() {
-  folders.push(mkdtempSync(join(tmpdir(), 'e2e-test-')));
-  return folders.at(-1);
-}
-
-export function removeTemporaryFolders() {
-  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true });
-}
+/** A new folder, inside the one that is removed when all the tests have ended. */
+export const temporaryFolder = () => mkdtempSync(join(process.env.TEST_TEMPORARY_FOLDER, 't'));

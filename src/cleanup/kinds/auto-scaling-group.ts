@@ -35,7 +35,8 @@ export const autoScalingGroup: Kind<{ name: string }> = {
         holds: present([...members, ...subnets, template?.LaunchTemplateId]),
         // A forced deletion terminates every member, protected or not.
         neededBy: members,
-        protection: DeletionProtection === 'none' ? undefined : `deletion protection (${DeletionProtection})`,
+        obstacle:
+          DeletionProtection === 'none' ? undefined : `has deletion protection (${DeletionProtection})`,
         details: { name },
       };
     });

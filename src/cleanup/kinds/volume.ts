@@ -13,7 +13,9 @@ export const volume: Kind = {
 
   async list(aws, filter) {
     const volumes = await allPages(async (token) => {
-      const answer = await aws.ec2(new DescribeVolumesCommand(page(filter, token, 500)));
+      const answer = await aws.ec2(
+        new DescribeVolumesCommand({ ...page(filter, token, 500), IncludeManagedResources: true }),
+      );
       return [answer.Volumes, answer.NextToken];
     });
     return volumes.map(({ VolumeId = '', Tags, State, CreateTime, Attachments = [] }) => {

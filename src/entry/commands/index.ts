@@ -2,8 +2,10 @@ import type { Command } from '../command.js';
 import {
   cleanupOptions,
   provisionOptions,
+  reportOptions,
   rootActionOptions,
   runOptions,
+  testOptions,
   validateOptions,
 } from '../options/tables.js';
 
@@ -44,6 +46,24 @@ export const cleanupCommand: Command<typeof cleanupOptions> = {
   perform: async (...given) => (await import('./cleanup.js')).performCleanup(...given),
 };
 
+export const testCommand: Command<typeof testOptions> = {
+  name: 'test',
+  summary: 'Run your own tests as a step of the report. A cancel reaches every process that they started.',
+  options: testOptions,
+  outputs: { ...result, ...reportDir },
+  perform: async (...given) => (await import('./test.js')).performTest(...given),
+};
+
+export const reportCommand: Command<typeof reportOptions> = {
+  name: 'report',
+  summary: 'Show the reports as a job summary, a pull-request comment, or Markdown on standard output.',
+  options: reportOptions,
+  outputs: {},
+  runsAfterCancel: true,
+  readsReports: true,
+  perform: async (...given) => (await import('./report.js')).performReport(...given),
+};
+
 export const runCommand: Command<typeof runOptions> = {
   name: 'run',
   summary: 'Provision, validate, run your tests, validate deletion, and clean up.',
@@ -63,4 +83,10 @@ export const rootAction: Command<typeof rootActionOptions> = {
 };
 
 /** Each is a composite action, and a command of the CLI. */
-export const ACTION_COMMANDS: Command[] = [provisionCommand, validateCommand, cleanupCommand];
+export const ACTION_COMMANDS: Command[] = [
+  provisionCommand,
+  validateCommand,
+  cleanupCommand,
+  testCommand,
+  reportCommand,
+];

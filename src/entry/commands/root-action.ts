@@ -1,8 +1,9 @@
 import { exportVariable, getState, saveState } from '@actions/core';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
-import { bringUp, variablesFor } from '../../lifecycle/bring-up.js';
+import { bringUp } from '../../lifecycle/bring-up.js';
 import { noClaims, tearDown, type Claims } from '../../lifecycle/tear-down.js';
+import { variablesFor } from '../../lifecycle/user-tests.js';
 import type { Outcome, Perform, Session } from '../command.js';
 import type { rootActionOptions } from '../options/tables.js';
 import { outcomeOf } from './cleanup.js';
@@ -33,10 +34,10 @@ export const performMain: Perform<typeof rootActionOptions> = async (values, ses
     { connectAws, github: githubOf(values['github-token'], session.env), onClaim },
     session,
   );
-  for (const [name, value] of Object.entries(variablesFor(up))) exportVariable(name, value);
+  const last = up.clusters.at(-1);
+  for (const [name, value] of Object.entries(variablesFor(last ?? {}))) exportVariable(name, value);
 
   const result = up.passed ? 'passed' : 'failed';
-  const last = up.clusters.at(-1);
   return {
     passed: up.passed,
     data: { result, runId: options.leg.runId, clusters: up.clusters, phases: up.phases },

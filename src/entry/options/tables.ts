@@ -252,6 +252,32 @@ export const cleanupOptions = {
   },
 } satisfies Options;
 
+export const testOptions = {
+  command: { description: 'The shell command, run by `sh -e`.', value: text },
+  kubeconfig: { description: 'Given to it as `KUBECONFIG`.', value: text },
+  'cluster-name': { description: 'Given to it as `E2E_CLUSTER_NAME`.', value: objectName },
+  'management-kubeconfig': { description: 'Given to it as `E2E_MANAGEMENT_KUBECONFIG`.', value: text },
+  'report-dir': common['report-dir'],
+  timeout: { description: 'How long it may take.', value: timeLimit, default: '6h' },
+} satisfies Options;
+
+export const reportOptions = {
+  'report-dir': {
+    ...common['report-dir'],
+    description:
+      "The folder to read every `report.json` from, at any depth. In a workflow it is the other actions' own.",
+  },
+  comment: {
+    description:
+      'Keep one comment on the pull request, in place of writing a job summary. Without `pull-requests: write` it warns.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+  },
+  'github-token': githubToken('For the comment.'),
+  repository: common.repository,
+} satisfies Options;
+
 export const rootActionOptions = {
   ...cluster,
   phases: {

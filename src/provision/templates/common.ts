@@ -86,7 +86,7 @@ export function workers(spec: ClusterSpec, machineFields: object = {}): Manifest
   });
   // Cluster API takes the k0s suffix of the control plane's version for an upgrade under way.
   const annotations = { 'machineset.cluster.x-k8s.io/skip-preflight-checks': 'ControlPlaneIsStable' };
-  const labels = { [CLUSTER_LABEL]: spec.name };
+  const labels = { [CLUSTER_LABEL]: spec.name, 'cluster.x-k8s.io/deployment-name': `${spec.name}-md` };
   const deployment = manifest(MACHINE_DEPLOYMENTS, metadataOf(spec, 'md', annotations), {
     spec: {
       clusterName: spec.name,

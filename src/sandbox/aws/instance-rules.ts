@@ -13,6 +13,13 @@ export const instanceRules: Rules = {
     forward(async (answer) => {
       for (const id of textsAt(answer, 'instancesSet.instanceId')) {
         correctLaunch(region, id);
+        // moto drops this parameter.
+        if (call.params.get('DisableApiTermination') === 'true') {
+          await region.ec2('ModifyInstanceAttribute', {
+            InstanceId: id,
+            'DisableApiTermination.Value': 'true',
+          });
+        }
         await applyTagSpecification(
           region,
           call,

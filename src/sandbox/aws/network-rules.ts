@@ -2,7 +2,7 @@ import { EC2, type Ec2Kind } from './ec2-kinds.js';
 import type { Region } from './region.js';
 import type { Rules } from './rule.js';
 import { applyTagSpecification } from './tag-rules.js';
-import { nodesAt, Refusal, textAt, textsAt, type Xml } from './wire.js';
+import { nodesAt, Refusal, textAt, textsAt, xmlReply, type Xml } from './wire.js';
 
 const violation = (message: string): Refusal => new Refusal('DependencyViolation', message);
 
@@ -136,6 +136,16 @@ export const networkRules: Rules = {
     forward((answer) =>
       applyTagSpecification(region, call, 'dhcp-options', textsAt(answer, 'dhcpOptions.dhcpOptionsId')),
     ),
+
+  // moto deletes a set with the last VPC that used it, where AWS keeps it. So here only the copy counts.
+  DeleteDhcpOptions({ region, param, forward }) {
+    const id = param('DhcpOptionsId');
+    if (!region.get(id)) return forward();
+    if (region.where(EC2.vpc, 'dhcpOptionsId', id).length > 0)
+      throw violation(`The dhcpOptions '${id}' has dependencies and cannot be deleted.`);
+    region.forget(id);
+    return xmlReply('DeleteDhcpOptionsResponse', { return: 'true' });
+  },
 
   AllocateAddress({ region, forward }) {
     if (region.all(EC2.address).length >= region.settings.quotas.addresses) {

@@ -2,8 +2,9 @@ import type { Aws } from '../../aws/client.js';
 import { MINUTE, SECOND } from '../../base/duration.js';
 import { present, summarise } from '../../base/lists.js';
 import { pending, waitFor, withDeadline, type Pending } from '../../base/wait.js';
+import { stuckInfrastructure, type Task } from '../../cleanup/plan.js';
 import { label } from '../../cleanup/resource.js';
-import { removeTags } from '../../cleanup/retagging.js';
+import { addTags, removeTags } from '../../cleanup/retagging.js';
 import { fixedTarget, Surveyor } from '../../cleanup/surveyor.js';
 import { parseClusterName } from '../../identity/names.js';
 import { clusterOfEtcdClaim } from '../../identity/tags.js';
@@ -43,26 +44,26 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
   const { aws, repository, step } = deleting;
   const cluster = await requireCluster(management, ref);
 
-  // Seen beforehand, so that the wrong account cannot pass for an empty one.
-  const surveyor = new Surveyor(
-    aws,
-    fixedTarget({ by: 'clusters', names: [ref.name] }, { repository, ignoreKeep: true }),
-  );
-  const before = await surveyor.survey();
-  if (before.failures[0]) throw before.failures[0];
-  if (before.doomed.length + before.stuck.length === 0) {
-    throw new Error(
-      `AWS lists nothing of ${ref.name} in ${aws.region} even before its deletion. Are the account, region and repository the right ones?`,
-    );
+  // From the Cluster's own Secret, never from an option: this empties whichever cluster it opens.
+  const kubeconfig = cluster.metadata.deletionTimestamp ? undefined : await readKubeconfigOf(management, ref);
+  const guest =
+    kubeconfig === undefined
+      ? undefined
+      : Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
+  const deleted: string[] = [];
+  for (const hosted of guest ? await clustersHostedBy(guest, ref.name) : []) {
+    if (guest) deleted.push(...(await deleteCluster(guest, hosted, deleting)));
   }
 
-  // From the Cluster's own Secret, never from an option: this empties whichever cluster it opens.
-  const kubeconfig = await readKubeconfigOf(management, ref);
-  const deleted: string[] = [];
-  if (kubeconfig !== undefined && !cluster.metadata.deletionTimestamp) {
-    const guest = Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
-    for (const hosted of await clustersHostedBy(guest, ref.name))
-      deleted.push(...(await deleteCluster(guest, hosted, deleting)));
+  const surveyor = new Surveyor(
+    aws,
+    fixedTarget(
+      { by: 'clusters', names: [ref.name] },
+      { repository, ignoreKeep: true, volumesWillDetach: true },
+    ),
+  );
+  await prepareInAws(surveyor, ref.name);
+  if (guest) {
     await releaseCloudResources(
       guest,
       `the load balancers and volumes of ${ref.name} to go`,
@@ -112,13 +113,32 @@ async function clustersHostedBy(guest: Kube, host: string): Promise<ClusterRef[]
   return clusters.map(({ metadata: { name, namespace = 'default' } }) => ({ name, namespace }));
 }
 
+/** Looks beforehand, so that the wrong account cannot pass for an empty one, and nobody else loses their network. */
+async function prepareInAws(surveyor: Surveyor, name: string): Promise<void> {
+  const before = await surveyor.survey();
+  if (before.failures[0]) throw before.failures[0];
+  const inUse = stuckInfrastructure(before, name).map(({ resource, why }) => `${resource.id} ${why}`);
+  if (inUse.length > 0) throw new Error(`${name} cannot be deleted: ${summarise(inUse, 3, '; ')}`);
+  if (before.doomed.length === 0) {
+    throw new Error(
+      `AWS lists nothing of ${name} in ${surveyor.aws.region} even before its deletion. ` +
+        'Are the account, region and repository the right ones?',
+    );
+  }
+  await retag(surveyor.aws, before.tasks, 'stamp');
+}
+
+async function retag(aws: Aws, tasks: Task[], action: 'stamp' | 'unmark'): Promise<void> {
+  for (const { resource, tags = {} } of tasks.filter((task) => task.action === action)) {
+    await (action === 'stamp' ? addTags : removeTags)(aws, [resource.id], tags);
+  }
+}
+
 function nothingListed(surveyor: Surveyor, name: string, step: Step): Promise<void> {
   const check = async (): Promise<Pending | undefined> => {
     const { doomed, stuck, tasks, failures } = await surveyor.survey();
     // No controller knows of the `shared` tags that provisioning put on the host's subnets.
-    for (const { action, resource, tags = {} } of tasks) {
-      if (action === 'unmark') await removeTags(surveyor.aws, [resource.id], tags);
-    }
+    await retag(surveyor.aws, tasks, 'unmark');
     const left = [...doomed, ...stuck.map(({ resource }) => resource)].map(
       (resource) => `${resource.kind} ${label(resource)}`,
     );

@@ -1,0 +1,32 @@
+# Written by `npm run generate`.
+name: cluster-e2e test
+description: Run your own tests as a step of the report. A cancel reaches every process that they started.
+inputs:
+  command:
+    description: The shell command, run by `sh -e`.
+  kubeconfig:
+    description: Given to it as `KUBECONFIG`.
+  cluster-name:
+    description: Given to it as `E2E_CLUSTER_NAME`.
+  management-kubeconfig:
+    description: Given to it as `E2E_MANAGEMENT_KUBECONFIG`.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  timeout:
+    description: 'How long it may take. Default: `6h`.'
+outputs:
+  result:
+    description: '`passed` or `failed`.'
+    value: ${{ steps.test.outputs.result }}
+  report-dir:
+    description: The folder that holds the reports.
+    value: ${{ steps.test.outputs.report-dir }}
+runs:
+  using: composite
+  steps:
+    - id: test
+      shell: bash
+      env:
+        CLUSTER_E2E_INPUTS: ${{ toJSON(inputs) }}
+      run: exec sh "$GITHUB_ACTION_PATH/../launch.sh" test

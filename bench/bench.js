@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FIXTURE_KEY, Fixtures, REPOSITORY } from '../test/support/fixtures.js';
+import { BUILD } from '../test/support/paths.js';
+import { start } from '../test/support/processes.js';
+
+const AS_AWS = { delayScale: 1, latencyMs: 50, rateLimits: true };
+const AT_ONCE = { delayScale: 0, latencyMs: 0, rateLimits: false };
+
+/** An account that is filled at once, and behaves as AWS does while a program is measured against it. */
+export class Bench {
+  constructor(gateway, folder) {
+    Object.assign(this, { gateway, folder, make: new Fixtures(gateway.url) });
+    const quotas = { addresses: 1e6, vpcs: 1e6, natGatewaysPerZone: 1e6, classicLoadBalancers: 1e6 };
+    Object.assign(gateway.settings, AT_ONCE, { quotas });
+  }
+
+  /** Wall time from start to exit, calls received (throttled ones too), and how many resources went. */
+  async measure(file, args, settings = {}) {
+    const before = (await this.make.ids()).length;
+    let calls = 0;
+    this.gateway.intercept = ({ accessKey }) => void (calls += Number(accessKey !== FIXTURE_KEY));
+    Object.assign(this.gateway.settings, AS_AWS, settings);
+
+    const started = performance.now();
+    const env = {
+      AWS_ENDPOINT_URL: this.gateway.url,
+      AWS_REGION: 'us-east-1',
+      GITHUB_REPOSITORY: REPOSITORY,
+    };
+    const ran = await start(file, args, { env, input: '' }).ended;
+    const seconds = (performance.now() - started) / 1000;
+
+    Object.assign(this.gateway.settings, AT_ONCE);
+    return { ...ran, seconds, calls, removed: before - (await this.make.ids()).length };
+  }
+
+  /** Runs the built command, and throws unless it leaves exactly the resources in `expected`. */
+  async cleanup(args, expected, settings) {
+    const peak = join(this.folder, 'peak');
+    const recordPeak = `import fs from'node:fs';process.on('exit',()=>fs.writeFileSync(${JSON.stringify(peak)},''+process.resourceUsage().maxRSS))`;
+    const preload = `--import=data:text/javascript,${encodeURIComponent(recordPeak)}`;
+    const ran = await this.measure(
+      process.execPath,
+      [preload, join(BUILD, 'cli.mjs'), 'cleanup', ...args],
+      settings,
+    );
+    const left = await this.make.ids();
+    if (ran.code !== 0 || left.sort().join() !== expected.toSorted().join())
+      throw new Error(`The account is not as it should be:\n${ran.all.slice(-3000)}`);
+    return { ...ran, megabytes: Number(readFileSync(peak, 'utf8')) / 1024 };
+  }
+}

@@ -1,0 +1,15 @@
+name: e2e
+on: pull_request
+permissions: {}
+jobs:
+  e2e:
+    # A fork's pull request gets no credentials. See fork.yml.
+    if: github.event.pull_request.head.repo.full_name == github.repository
+    uses: OWNER/cluster-e2e/.github/workflows/e2e.yml@main
+    permissions:
+      contents: read
+      id-token: write # for OIDC
+    with:
+      region: us-east-1
+      role-to-assume: ${{ vars.AWS_ROLE }}
+      test: make test-e2e

@@ -1,0 +1,18 @@
+# Sweeps up what every other net has missed, and clusters whose keep tag has passed.
+name: sweep
+on:
+  schedule:
+    - cron: '17 */4 * * *'
+permissions: {}
+jobs:
+  nuke:
+    uses: OWNER/cluster-e2e/.github/workflows/nuke.yml@main
+    permissions:
+      contents: read
+      actions: read # to ask whether a run has completed
+      id-token: write # for OIDC
+    with:
+      region: us-east-1,eu-west-1
+      role-to-assume: ${{ vars.AWS_ROLE }}
+      abandoned: true
+      dry-run: false

@@ -1,0 +1,13 @@
+import { build } from 'esbuild';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { root, SETTINGS } from './bundle.js';
+
+/** The exports of these TypeScript modules under src/, for a script that Node runs as it is. */
+export async function loadSource(...modules) {
+  const outfile = join(root, '.build', `source-${process.pid}.mjs`);
+  const contents = modules.map((path) => `export * from './src/${path}.js';`).join('\n');
+  await build({ ...SETTINGS, stdin: { contents, resolveDir: root }, outfile });
+  return import(pathToFileURL(outfile).href).finally(() => rm(outfile));
+}

@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import { splitRepository, within, type Octokit } from './client.js';
+
+export interface CommentPlace {
+  repository: string;
+  pullRequest: number;
+  /** Each workflow has a comment of its own. */
+  workflow: string;
+  runId: number;
+}
+
+/** Keeps one comment on a pull request, updated in place. Returns what became of it. */
+export async function keepComment(
+  github: Octokit,
+  place: CommentPlace,
+  text: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const { issues, users } = github.rest;
+  const call = (): ReturnType<typeof splitRepository> & object => ({
+    ...splitRepository(place.repository),
+    ...within(signal),
+  });
+  const issue_number = place.pullRequest;
+  const marker = `<!-- cluster-e2e ${createHash('sha256').update(place.workflow).digest('hex').slice(0, 12)} run `;
+  const body = `${marker}${place.runId} -->\n${text}`;
+
+  // Anybody can paste the marker into a comment. An app's token has no user, and writes as a bot.
+  const login = await users.getAuthenticated(within(signal)).then(
+    ({ data }) => data.login,
+    () => undefined,
+  );
+  const oldestOfOurs = async (): Promise<{ id: number; body?: string } | undefined> =>
+    (await github.paginate(issues.listComments, { ...call(), issue_number, per_page: 100 })).find(
+      ({ body: found, user }) =>
+        found?.startsWith(marker) && (login === undefined ? user?.type === 'Bot' : user?.login === login),
+    );
+
+  let existing = await oldestOfOurs();
+  if (!existing) {
+    const { data: made } = await issues.createComment({ ...call(), issue_number, body });
+    // The legs of a matrix can end together. The oldest comment wins.
+    existing = await oldestOfOurs();
+    if (!existing || existing.id === made.id) return 'written';
+    await issues.deleteComment({ ...call(), comment_id: made.id });
+  }
+  // A run that a push cancelled can finish its cleanup after the newer run has reported.
+  if (parseInt(existing.body?.slice(marker.length) ?? '') > place.runId) return 'left to a newer run';
+  await issues.updateComment({ ...call(), comment_id: existing.id, body });
+  return 'updated';
+}

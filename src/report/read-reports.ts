@@ -1,0 +1,69 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { z } from 'zod';
+import { systemCodeOf } from '../base/errors.js';
+import { SCHEMA_VERSION } from './report-file.js';
+
+const LARGEST_REPORT = 64 * 1024 * 1024;
+
+const items = z.array(z.object({ kind: z.string(), id: z.string(), why: z.string().optional() }));
+const sweep = z.object({
+  selector: z.string(),
+  deleted: items,
+  remaining: items,
+  kept: items,
+  problems: z.array(z.string()),
+});
+
+const command = z.object({
+  command: z.string(),
+  result: z.enum(['passed', 'failed']),
+  startedAt: z.string(),
+  error: z.string().optional(),
+  steps: z.array(
+    z.object({
+      name: z.string(),
+      subject: z.string().optional(),
+      status: z.enum(['passed', 'failed', 'skipped']),
+      message: z.string(),
+      skipped: z.array(z.string()),
+      durationMs: z.number(),
+    }),
+  ),
+  // `cleanup` has the result of its sweep at the top, and `run` one level down.
+  data: z
+    .union([sweep, z.object({ cleanup: sweep }).transform(({ cleanup }) => cleanup)])
+    .optional()
+    .catch(undefined),
+});
+
+export type ReadCommand = z.infer<typeof command>;
+
+const report = z.object({ schemaVersion: z.literal(SCHEMA_VERSION), commands: z.array(command) });
+
+/**
+ * The commands of every report in a folder, oldest first. A pull request's code could have written
+ * the files, so nothing in them is trusted. One that cannot be read counts as a failure.
+ */
+export async function readReports(folder: string): Promise<ReadCommand[]> {
+  const paths = await readdir(folder, { recursive: true }).catch((error: unknown) => {
+    if (systemCodeOf(error) === 'ENOENT') return [];
+    throw error;
+  });
+  const commands: ReadCommand[] = [];
+  for (const path of paths.filter((candidate) => basename(candidate) === 'report.json')) {
+    try {
+      if ((await stat(join(folder, path))).size > LARGEST_REPORT) throw new Error('too large');
+      commands.push(...report.parse(JSON.parse(await readFile(join(folder, path), 'utf8'))).commands);
+    } catch {
+      commands.push({
+        command: 'report',
+        result: 'failed',
+        startedAt: '',
+        error: `${path} cannot be read as a report`,
+        steps: [],
+      });
+    }
+  }
+  return commands.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+}

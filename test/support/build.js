@@ -1,4 +1,0 @@
-import { bundle } from '../../scripts/bundle.js';
-import { BUILD } from './paths.js';
-
-export default () => bundle(BUILD);

@@ -1,0 +1,108 @@
+// A job's status under act proves nothing, so each scenario asserts on what is left in the account.
+import { expect, test } from '@jest/globals';
+import { parse, stringify } from 'yaml';
+import { example, ownWorkflow } from '../support/act.js';
+import { PAST, runTags } from '../support/fixtures.js';
+import { eventually } from '../support/processes.js';
+import { useWorkflowBed } from '../support/workflow-bed.js';
+
+const bed = useWorkflowBed();
+
+/** Starts the minimal example, and signals act once AWS has a resource with this prefix and tag. */
+async function interrupt(runId, signal, prefix, tag) {
+  const job = bed.act({ workflow: example('pull-request.yml'), runId });
+  const isThere = async () =>
+    Object.entries(await bed.account()).some(
+      ([id, { tags }]) => id.startsWith(prefix) && !(id in bed.before) && tag in tags,
+    );
+  await Promise.race([eventually(isThere), job.ended.then(({ all }) => Promise.reject(new Error(all)))]);
+  job.child.kill(signal);
+  return (await job.ended).all;
+}
+
+test('a cancel during provisioning', async () => {
+  const log = await interrupt(201, 'SIGINT', 'vpc-', 'cluster-e2e/run');
+  expect(log).not.toMatch(/provision \(e2e-201-1-standalone\): passed/);
+  expect(await bed.account()).toEqual(bed.before);
+  expect(await bed.kindClusters()).toBe('');
+});
+
+test("a cancel during validation, with the probe's load balancer made", async () => {
+  const job = bed.act({ workflow: example('pull-request.yml'), runId: 202 });
+  await job.until(/the Service has the address/);
+  job.child.kill('SIGINT');
+  expect((await job.ended).all).not.toMatch(/deletion \(/);
+  expect(await bed.account()).toEqual(bed.before);
+});
+
+test('a force-cancel, which only the backstop catches, and that spares a re-run', async () => {
+  await interrupt(203, 'SIGTERM', 'i-', 'cluster-e2e/run');
+  expect(await bed.account()).not.toEqual(bed.before);
+  const rerun = await bed.box.make.vpc(runTags('e2e-203-2-standalone'));
+
+  const backstop = (run_attempt) =>
+    bed.act({
+      workflow: example('backstop.yml'),
+      event: 'workflow_run',
+      payload: { workflow_run: { id: 203, run_attempt } },
+      runId: 900,
+    }).ended;
+  await backstop(1);
+  const left = Object.entries(await bed.account()).filter(
+    ([id, { tags }]) => !(id in bed.before) && Object.keys(tags).length > 0,
+  );
+  expect(left.map(([id]) => id)).toEqual([rerun]);
+  await backstop(2);
+  expect(await bed.account()).toEqual(bed.before);
+});
+
+test('cleanup re-run alone, as attempt 2, finds what attempt 1 made, and passes again when all is gone', async () => {
+  await bed.box.make.standalone('e2e-204-1-standalone');
+  // act cannot re-run one job, so the real workflow's other jobs are cut away.
+  const called = parse(ownWorkflow('e2e.yml'));
+  called.jobs = { cleanup: { ...called.jobs.cleanup, needs: undefined } };
+  const workflow = stringify({
+    ...called,
+    on: { workflow_dispatch: { inputs: called.on.workflow_call.inputs } },
+  });
+  const payload = { inputs: { region: 'us-east-1', 'role-to-assume': 'any' } };
+  for (const [attempt, deleted] of [
+    [2, /clean: [1-9]\d+ deleted/],
+    [3, /clean: 0 deleted/],
+  ]) {
+    expect(
+      (await bed.act({ workflow, event: 'workflow_dispatch', payload, runId: 204, attempt }).ended).all,
+    ).toMatch(deleted);
+    expect(await bed.account()).toEqual(bed.before);
+  }
+});
+
+test('a nuke by dispatch needs a selector, and is a dry run unless told otherwise', async () => {
+  const { vpc } = await bed.box.make.standalone('e2e-205-1-standalone');
+  const leaked = await bed.account();
+  const nuke = (inputs) =>
+    bed.act({
+      workflow: ownWorkflow('nuke.yml'),
+      event: 'workflow_dispatch',
+      payload: { inputs },
+      runId: 205,
+      variables: { AWS_REGION: 'us-east-1' },
+    }).ended;
+
+  expect((await nuke({ 'dry-run': 'false' })).all).toContain(
+    'Give one of: run-id, cluster-name, tags, abandoned',
+  );
+  expect((await nuke({ 'run-id': '205' })).all).toContain(`would delete vpc ${vpc}`);
+  expect(await bed.account()).toEqual(leaked);
+  await nuke({ 'run-id': '205', 'dry-run': 'false' });
+  expect(await bed.account()).toEqual(bed.before);
+});
+
+test('the scheduled sweep takes what has expired', async () => {
+  await bed.box.make.standalone(
+    'e2e-206-1-standalone',
+    runTags('e2e-206-1-standalone', { 'cluster-e2e/expires': PAST }),
+  );
+  await bed.act({ workflow: example('schedule.yml'), event: 'schedule', payload: {}, runId: 901 }).ended;
+  expect(await bed.account()).toEqual(bed.before);
+});
