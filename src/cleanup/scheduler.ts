@@ -80,7 +80,7 @@ export class Scheduler {
         !task.after.some((key) => hopefulKeys.has(key)),
     );
     for (const [kind, tasks] of indexBy(ready, ({ resource }) => [kindNamed(resource.kind)])) {
-      const together = tasks.filter(({ action }) => action === 'delete' && kind.removeMany);
+      const together = tasks.filter(({ action }) => action === 'delete' && 'removeMany' in kind);
       const alone = tasks.filter((task) => !together.includes(task));
       for (const batch of [...chunks(together, MOST_IN_A_BATCH), ...chunks(alone, 1)])
         void this.start(kind, batch);

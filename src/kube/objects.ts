@@ -33,6 +33,7 @@ export interface Condition {
   status: string;
   reason?: string;
   message?: string;
+  lastTransitionTime?: unknown;
 }
 
 /** Names a kind, and carries the type of its objects. */
@@ -67,7 +68,8 @@ export type Secret = Stored<k8s.V1Secret>;
 export type Claim = Stored<k8s.V1PersistentVolumeClaim>;
 export type Volume = Stored<k8s.V1PersistentVolume>;
 export type StorageClass = Stored<k8s.V1StorageClass>;
-export type CsiNode = Stored<k8s.V1CSINode>;
+/** With no driver registered, the list is null, whatever the library's type says. */
+export type CsiNode = KubeObject & { spec: { drivers: k8s.V1CSINodeDriver[] | null } };
 export type Deployment = Stored<k8s.V1Deployment>;
 export type KubeEvent = Stored<k8s.CoreV1Event>;
 

@@ -3,8 +3,8 @@ import { PINNED } from '../../base/versions.js';
 import { DEFAULT_CLEANUP_TIMEOUT, DEFAULT_MAX_VPCS } from '../../cleanup/defaults.js';
 import { CONTROL_PLANES, LEG_NAME, RUN_ID } from '../../identity/names.js';
 import { OLDEST_MINOR, parseKubernetesVersion } from '../../provision/version.js';
-import { PHASE_NAMES } from '../../validate/phase.js';
-import type { Options } from './read.js';
+import { PHASE_NAMES, type PhaseName } from '../../validate/phase.js';
+import type { Option, Options } from './read.js';
 import {
   boolean,
   duration,
@@ -49,8 +49,12 @@ const common = {
   },
 } satisfies Options;
 
-const githubToken = (description: string) =>
-  ({ description, value: text, fallbacks: ['GITHUB_TOKEN'], isSecret: true }) satisfies Options[string];
+const githubToken = (description: string): Option<string> => ({
+  description,
+  value: text,
+  fallbacks: ['GITHUB_TOKEN'],
+  isSecret: true,
+});
 
 const namespace = {
   description: 'The namespace of the Cluster object in the management cluster.',
@@ -116,12 +120,11 @@ const cluster = {
   ),
 } satisfies Options;
 
-const phases = (defaults: string) =>
-  ({
-    description: `The phases to run, from: ${PHASE_NAMES.join(', ')}.`,
-    value: listOf(oneOf(PHASE_NAMES)),
-    default: defaults,
-  }) satisfies Options[string];
+const phases = (defaults: string): Option<PhaseName[]> & { default: string } => ({
+  description: `The phases to run, from: ${PHASE_NAMES.join(', ')}.`,
+  value: listOf(oneOf(PHASE_NAMES)),
+  default: defaults,
+});
 
 const probes = {
   'data-path': {
@@ -136,8 +139,12 @@ const probes = {
   },
 } satisfies Options;
 
-const dryRun = (description: string) =>
-  ({ description, value: boolean, default: 'false', isSwitch: true }) satisfies Options[string];
+const dryRun = (description: string): Option<boolean> & { default: string } => ({
+  description,
+  value: boolean,
+  default: 'false',
+  isSwitch: true,
+});
 
 export const provisionOptions = {
   ...cluster,

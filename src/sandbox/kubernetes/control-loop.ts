@@ -107,14 +107,14 @@ export function condition(
   message = '',
 ): Condition {
   const status = isTrue ? 'True' : 'False';
-  const before = conditionOf(object, type) as (Condition & { lastTransitionTime?: string }) | undefined;
+  const before = conditionOf(object, type);
   const lastTransitionTime = (before?.status === status && before.lastTransitionTime) || now();
   return {
     type,
     status,
     reason: reason || (isTrue ? type : `Not${type}`),
     message,
-    ...{ lastTransitionTime },
+    lastTransitionTime,
   };
 }
 

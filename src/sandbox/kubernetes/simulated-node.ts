@@ -75,7 +75,10 @@ export async function startSimulatedNode(
         ),
       );
     },
-    stop: () => Promise.resolve(life.abort()),
+    stop() {
+      life.abort();
+      return Promise.resolve();
+    },
   };
 }
 
