@@ -13,9 +13,11 @@ export async function checkInstanceProfile(aws: Aws, { warn }: Step): Promise<vo
     .iam(new GetInstanceProfileCommand({ InstanceProfileName: INSTANCE_PROFILE }))
     .catch(survivable);
   if (!(answer instanceof AwsError)) return;
-  if (answer.code !== 'NoSuchEntity') return warn(`The instance profile was not checked: ${answer.message}`);
-  throw new Error(
-    `This account has no instance profile ${INSTANCE_PROFILE}. ` +
-      'Make it once with: clusterawsadm bootstrap iam create-cloudformation-stack',
-  );
+  if (answer.code === 'NoSuchEntity') {
+    throw new Error(
+      `This account has no instance profile ${INSTANCE_PROFILE}. ` +
+        'Make it once with: clusterawsadm bootstrap iam create-cloudformation-stack',
+    );
+  }
+  warn(`The instance profile was not checked: ${answer.message}`);
 }

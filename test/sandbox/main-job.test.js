@@ -103,3 +103,19 @@ test('after Ctrl-C, `run` cleans up, and the sandbox leaves nothing behind', asy
   expect(ran.stdout).toMatch(/^cleanup of .*: clean: [1-9]\d deleted, 0 remaining$/m);
   expectNothingLeft(folder);
 });
+
+test('an account without the instance profile is told so before anything is made', async () => {
+  const script = 'cluster-e2e provision; echo "exit $?"; kind get clusters';
+  const { all } = await cli([
+    'sandbox',
+    '--nodes',
+    'simulated',
+    '--fault',
+    'no-instance-profile',
+    '--',
+    'sh',
+    '-c',
+    script,
+  ]);
+  expect(all).toMatch(/no instance profile .*clusterawsadm bootstrap.*exit 1\nNo kind clusters found/s);
+});
