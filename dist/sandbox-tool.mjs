@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{a as e}from"./chunk-VKNRWGO2.mjs";import"./chunk-HVFAY3NJ.mjs";import{request as t}from"node:http";import{json as r}from"node:stream/consumers";var[n="",i="",...c]=process.argv.slice(2),a={tool:i,args:c,env:process.env,cwd:process.cwd()},d=await new Promise((o,s)=>{t({socketPath:e(n),method:"POST",agent:!1},o).on("error",s).end(JSON.stringify(a))}),{stdout:p="",stderr:m="",exitCode:g=0}=await r(d);process.stderr.write(m);process.stdout.write(p);process.exitCode=g;
