@@ -20,6 +20,10 @@ inputs:
     description: Names and tags everything that is made. Outside a workflow a fresh one is chosen.
   name:
     description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
+  matrix-size:
+    description: The number of jobs in this job's matrix, which an action fills in. With more than one,
+      `name` is required.
+    default: ${{ strategy.job-total }}
   kubernetes-version:
     description: 'A Kubernetes version that k0s has released. Default: `v1.36.3+k0s.2`.'
   control-plane-replicas:

@@ -2,7 +2,7 @@
 name: backstop
 on: # zizmor: ignore[dangerous-triggers] it runs none of the other run's code, and reads none of its artifacts
   workflow_run:
-    workflows: [e2e]
+    workflows: [e2e] # the `name` of your workflow that calls e2e.yml
     types: [completed]
 permissions: {}
 jobs:

@@ -310,6 +310,24 @@ jobs:
           ref: ${{ job.workflow_sha || vars.CLUSTER_E2E_WORKFLOW_SHA }}
           path: .cluster-e2e
           persist-credentials: false
+      # A job that dies writes no report, and its silence must not read as a pass.
+      - name: Record how this leg's jobs ended
+        if: always()
+        env:
+          LEG: ${{ inputs.name || 'default' }}
+          RESULT: ${{ needs.e2e.result == 'success' && needs.cleanup.result == 'success' && 'passed' || 'failed' }}
+          ENDINGS: e2e ${{ needs.e2e.result }}, cleanup ${{ needs.cleanup.result }}
+        run: |
+          mkdir -p "$RUNNER_TEMP/cluster-e2e-jobs"
+          printf '{"schemaVersion":1,"commands":[{"command":"jobs","result":"%s","error":"leg %s: %s","startedAt":"%s","steps":[]}]}' \
+            "$RESULT" "$(printf %s "$LEG" | tr -cd a-z0-9-)" "$ENDINGS" "$(date -u +%FT%TZ)" > "$RUNNER_TEMP/cluster-e2e-jobs/report.json"
+      - name: Upload that
+        if: always()
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: cluster-e2e-report-${{ inputs.name || 'default' }}.jobs
+          path: ${{ runner.temp }}/cluster-e2e-jobs
+          overwrite: true
       - name: Download every leg's reports
         if: always()
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1

@@ -14,7 +14,7 @@ function inputsOf({ options }) {
           option.default === undefined
             ? option.description
             : `${option.description} Default: \`${option.default}\`.`,
-        ...(name === 'github-token' && { default: '${{ github.token }}' }),
+        ...(option.actionDefault && { default: option.actionDefault }),
       },
     ]),
   );

@@ -15,7 +15,13 @@ export interface Execution extends Omit<Outcome, 'passed'> {
   exitCode: 0 | 1 | 2;
 }
 
-const SECRET_VARIABLES = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN', 'GITHUB_TOKEN'];
+const SECRET_VARIABLES = [
+  'AWS_ACCESS_KEY_ID',
+  'AWS_SECRET_ACCESS_KEY',
+  'AWS_SESSION_TOKEN',
+  'GITHUB_TOKEN',
+  'ACTIONS_ID_TOKEN_REQUEST_TOKEN',
+];
 
 /** Runs a command for any surface: options in, events out, and every error turned into an exit code. */
 export async function execute(command: Command, given: Given, display: Display): Promise<Execution> {

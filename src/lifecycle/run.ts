@@ -4,7 +4,7 @@ import { cleanupCommandFor } from '../provision/options.js';
 import type { ProvisionClients, Provisioned } from '../provision/provision.js';
 import { skipStep, type Context, type StepResult } from '../report/events.js';
 import { bringUp, validateInto, type BroughtUp, type LifecycleOptions } from './bring-up.js';
-import { noClaims, tearDown } from './tear-down.js';
+import { noClaims, recording, tearDown } from './tear-down.js';
 import { runTests } from './user-tests.js';
 
 export interface RunOptions extends LifecycleOptions {
@@ -33,8 +33,9 @@ export async function run(
   context: RunContext,
 ): Promise<RunResult> {
   const claims = noClaims(options);
-  const onClaim = (name: string): void => void claims.names.push(name);
-  const [exercised] = await Promise.allSettled([exercise(options, { ...clients, onClaim }, context)]);
+  const [exercised] = await Promise.allSettled([
+    exercise(options, { ...clients, ...recording(claims) }, context),
+  ]);
 
   if (context.signal.aborted && claims.names.length > 0) {
     context.report({

@@ -11,6 +11,7 @@ import { Kube } from '../kube/client.js';
 import { kubeconfigPathOf } from '../kube/kind.js';
 import { loadKubeconfig } from '../kube/kubeconfig.js';
 import type { ProvisionOptions } from '../provision/options.js';
+import type { ProvisionClients } from '../provision/provision.js';
 import type { Context } from '../report/events.js';
 
 /** What one job has made. It is plain data, since a post step gets it from the main step's saved state. */
@@ -73,3 +74,15 @@ export async function tearDown(
   }
   return result;
 }
+
+/** Fills in `claims` as provisioning goes. With the account in them, other credentials cannot pass for a clean sweep. */
+export const recording = (
+  claims: Claims,
+  onChange?: () => void,
+): Pick<ProvisionClients, 'onClaim' | 'onAccount'> => ({
+  onAccount: (id) => (claims.accountId = id),
+  onClaim(name) {
+    claims.names.push(name);
+    onChange?.();
+  },
+});

@@ -19,8 +19,14 @@ export function runTests(
   context: Context,
 ): Promise<StepResult> {
   return withDeadline(context.signal, timeoutMs, (signal) =>
-    check({ ...context, signal }, { name: 'test', subject: cluster.clusterName }, async ({ info }) => {
-      await runProgram('sh', ['-ec', command], { env: variablesFor(cluster), signal, onLine: info });
+    check({ ...context, signal }, { name: 'test', subject: cluster.clusterName }, async ({ info, hide }) => {
+      // Other workflow commands are shown as text, but that would print the very value that this one hides.
+      const onLine = (line: string): void => {
+        const secret = /^\s*::add-mask::(.*)/.exec(line)?.[1];
+        if (secret === undefined) info(line);
+        else hide(secret.trim());
+      };
+      await runProgram('sh', ['-ec', command], { env: variablesFor(cluster), signal, onLine });
       return 'the test command exited with code 0';
     }),
   );

@@ -25,6 +25,8 @@ export interface Management {
   kubeconfig: string;
   /** Whether this run made it, so that it goes when the run does. */
   isOurs: boolean;
+  /** Whether a keep tag makes it outlive the run all the same. */
+  isKept?: boolean;
 }
 
 /** Installs the providers that are missing, and waits until all of them run. */
@@ -42,6 +44,11 @@ export async function ensureControllers(
       throw new InputError(
         `The cluster at ${kube.server} lacks controllers, and outlives this run, so it is not given this run's ` +
           `credentials. Install them with its own: clusterctl init ${providers.join(' ')}`,
+      );
+    }
+    if (management.isKept && (await aws.credentials()).sessionToken === undefined) {
+      throw new InputError(
+        'keep-for would leave a static AWS key on the host. Use temporary credentials, such as those of OIDC.',
       );
     }
     const env = {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError } from '../base/errors.js';
 import { kindClusterName, parseClusterName, type Leg } from '../identity/names.js';
+import { isKept } from '../identity/tags.js';
 import { Kube } from '../kube/client.js';
 import {
   AWS_CLUSTERS,
@@ -90,7 +91,10 @@ export async function openHost(
 
   const isOurs = parseClusterName(ref.name)?.runId === leg.runId;
   return {
-    management: openManagement(kubeconfigPathOf(ref.name), isOurs, step),
+    management: {
+      ...openManagement(kubeconfigPathOf(ref.name), isOurs, step),
+      isKept: isKept(infrastructure.spec.additionalTags ?? {}, Date.now()),
+    },
     network: networkOf(infrastructure),
   };
 }

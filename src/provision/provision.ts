@@ -36,6 +36,8 @@ export interface ProvisionClients {
   github: GitHubAccess;
   /** Hears of each cluster, kind's included, just before this job makes it, so that it can be removed. */
   onClaim?: (name: string) => void;
+  /** Hears which account it works in. */
+  onAccount?: (id: string) => void;
 }
 
 export interface Provisioned {
@@ -61,7 +63,9 @@ export async function provision(
       context,
       { name: 'prepare', subject: name },
       async (speaker) => {
-        speaker.info(`account ${await confirmAccount(aws, options.accountId)}, region ${aws.region}`);
+        const account = await confirmAccount(aws, options.accountId);
+        speaker.info(`account ${account}, region ${aws.region}`);
+        clients.onAccount?.(account);
         await checkInstanceProfile(aws, speaker);
         const place = await placeFor(options, { ...clients, aws, releases }, speaker);
         await ensureControllers(place.management, aws, releases, speaker);

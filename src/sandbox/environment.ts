@@ -20,6 +20,7 @@ export function environmentFor(
     AWS_REGION: outer.AWS_REGION ?? 'us-east-1',
     AWS_ACCESS_KEY_ID: ACCESS_KEY,
     AWS_SECRET_ACCESS_KEY: 'sandbox-secret-access-key',
+    AWS_SESSION_TOKEN: 'sandbox-session-token',
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',

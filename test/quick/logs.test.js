@@ -9,7 +9,7 @@ import { check } from '../../src/report/events.js';
 import { addToReport } from '../../src/report/report-file.js';
 import { terminalReporter } from '../../src/report/terminal.js';
 import { inert, inertJson } from '../../src/report/text.js';
-import { temporaryFolder } from '../support/processes.js';
+import { cli, temporaryFolder } from '../support/processes.js';
 
 const signal = new AbortController().signal;
 
@@ -115,4 +115,14 @@ test('report.json keeps what is there, and is never written over when it cannot 
   writeFileSync(path, '{"mine": 1}');
   await expect(addToReport(folder, { command: 'validate' })).rejects.toThrow('left as it is');
   expect(readFileSync(path, 'utf8')).toBe('{"mine": 1}');
+});
+
+test("a value that the user's tests mask is hidden from the log and the report", async () => {
+  const folder = temporaryFolder();
+  const ran = await cli(
+    ['test', '--report-dir', folder, '--command', 'echo "::add-mask::$TOKEN"; echo "using $TOKEN"; exit 1'],
+    { env: { TOKEN: 'planted-token' } },
+  );
+  expect(ran.stderr).toContain('using ***');
+  expect(ran.all + readFileSync(join(folder, 'report.json'), 'utf8')).not.toContain('planted-token');
 });

@@ -178,3 +178,40 @@ test('a failing test command fails the run, skips deletion, and is cleaned up af
   );
   expect(await box.make.everything()).toEqual(empty);
 });
+
+test("a kept host is given no static key and is not deleted, and neither is one that hosts another leg's cluster", async () => {
+  runId++;
+  const host = await provision('--keep-for', '1h', '--workers', '0');
+  const guest = [
+    '--control-plane',
+    'hosted',
+    '--name',
+    'b',
+    '--host',
+    host.clusterName,
+    '--management-kubeconfig',
+    host.managementKubeconfig,
+  ];
+  const refused = await box.cli(['provision', '--run-id', String(runId), ...guest], {
+    AWS_SESSION_TOKEN: undefined,
+  });
+  expect(refused).toExitWith(2);
+  expect(refused.stderr).toContain('static AWS key');
+  expect((await validate(host, '--phases', 'deletion')).stdout).toMatch(
+    /^failed +deletion .*is not deleted: .*cluster-e2e\/keep/,
+  );
+
+  await provision(...guest);
+  const made = await box.make.everything();
+  const kept = Object.keys(made).filter((id) => 'cluster-e2e/keep' in made[id].tags);
+  await box.make.ec2('DeleteTags', { Resources: kept, Tags: [{ Key: 'cluster-e2e/keep' }] });
+  const { LoadBalancerDescriptions } = await box.make.elb('DescribeLoadBalancers');
+  for (const { LoadBalancerName } of LoadBalancerDescriptions)
+    await box.make.elb('RemoveTags', {
+      LoadBalancerNames: [LoadBalancerName],
+      Tags: [{ Key: 'cluster-e2e/keep' }],
+    });
+  expect((await validate(host, '--phases', 'deletion')).stdout).toContain(
+    `not of its job: e2e-${runId}-1-b-hosted`,
+  );
+});

@@ -118,6 +118,7 @@ export function startAct({
     ...{
       AWS_ACCESS_KEY_ID: undefined,
       AWS_SECRET_ACCESS_KEY: undefined,
+      AWS_SESSION_TOKEN: undefined,
       AWS_REGION: undefined,
       KUBECONFIG: undefined,
     },

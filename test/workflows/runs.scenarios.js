@@ -73,6 +73,9 @@ test("a matrix leg's cleanup leaves the other legs alone", async () => {
   // The token may not comment here, which is only a warning.
   expect((await ended).all).toMatch(/e2e-104-1-arm-standalone.*No comment was written/s);
   expect(await bed.account()).toEqual(withSibling);
+  expect(readFileSync(join(artifacts, 'cluster-e2e-report-arm.jobs/report.json'), 'utf8')).toContain(
+    '"result":"failed","error":"leg arm: e2e failure',
+  );
   expect(stepsIn(artifacts, 'arm.cleanup')).toEqual(['cleanup passed']);
   await bed.box.cli(['cleanup', '--run-id', '104']);
 });

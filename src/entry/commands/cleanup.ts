@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
@@ -16,6 +17,8 @@ import { githubOf, requireRegion } from './environment.js';
 type CleanupValues = Values<typeof cleanupOptions>;
 
 export const performCleanup: Perform<typeof cleanupOptions> = async (values, session) => {
+  // A large sweep makes much short-lived data, and on a big machine V8 would let the heap grow fourfold before collecting.
+  setFlagsFromString('--heap-growing-percent=25');
   const selector = selectorOf(values, session);
   if (values['kind-only']) return stopKindOnly(selector, values, session);
   const options = {

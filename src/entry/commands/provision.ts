@@ -1,5 +1,6 @@
 import { connectAws } from '../../aws/client.js';
-import { freshRunId } from '../../identity/names.js';
+import { InputError } from '../../base/errors.js';
+import { DEFAULT_LEG, freshRunId } from '../../identity/names.js';
 import { cleanupCommandFor, type ProvisionOptions } from '../../provision/options.js';
 import { provision, renderManifests, type Provisioned } from '../../provision/provision.js';
 import type { Context } from '../../report/events.js';
@@ -45,6 +46,14 @@ export function toProvisionOptions(
   values: Values<typeof provisionOptions>,
   env: NodeJS.ProcessEnv,
 ): ProvisionOptions {
+  // Legs that start together would each find the name free, and the first to end would sweep them all.
+  if (
+    (values['matrix-size'] ?? 1) > 1 &&
+    values.name === DEFAULT_LEG &&
+    values['run-id'] === env.GITHUB_RUN_ID
+  ) {
+    throw new InputError('This job is one leg of a matrix, and needs a name of its own.');
+  }
   return {
     controlPlane: values['control-plane'],
     leg: { runId: values['run-id'] ?? freshRunId(), attempt: attemptOf(env), name: values.name },

@@ -2,7 +2,7 @@ import { exportVariable, getState, saveState } from '@actions/core';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { bringUp } from '../../lifecycle/bring-up.js';
-import { noClaims, tearDown, type Claims } from '../../lifecycle/tear-down.js';
+import { noClaims, recording, tearDown, type Claims } from '../../lifecycle/tear-down.js';
 import { variablesFor } from '../../lifecycle/user-tests.js';
 import type { Outcome, Perform, Session } from '../command.js';
 import type { rootActionOptions } from '../options/tables.js';
@@ -25,13 +25,10 @@ export const performMain: Perform<typeof rootActionOptions> = async (values, ses
 
   // Saved before each cluster is made, since this step may be killed at any moment.
   const claims = noClaims(options);
-  const onClaim = (name: string): void => {
-    claims.names.push(name);
-    saveState(STATE, JSON.stringify(claims));
-  };
+  const hooks = recording(claims, () => saveState(STATE, JSON.stringify(claims)));
   const up = await bringUp(
     options,
-    { connectAws, github: githubOf(values['github-token'], session.env), onClaim },
+    { connectAws, github: githubOf(values['github-token'], session.env), ...hooks },
     session,
   );
   const last = up.clusters.at(-1);

@@ -11,6 +11,8 @@ export interface Option<T = unknown> {
   /** A flag that may be given without a value. */
   isSwitch?: boolean;
   isSecret?: boolean;
+  /** An expression that fills the action's input. */
+  actionDefault?: string;
   /** An empty flag or a blank input is refused, where otherwise it would count as absent. */
   isSelector?: boolean;
   /** Has no meaning in a workflow, and so is no input of an action. */

@@ -54,6 +54,7 @@ const githubToken = (description: string): Option<string> => ({
   value: text,
   fallbacks: ['GITHUB_TOKEN'],
   isSecret: true,
+  actionDefault: '${{ github.token }}',
 });
 
 const namespace = {
@@ -88,6 +89,12 @@ const cluster = {
     description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own.',
     value: legName,
     default: 'default',
+  },
+  'matrix-size': {
+    description:
+      "The number of jobs in this job's matrix, which an action fills in. With more than one, `name` is required.",
+    value: integer(0, 100_000),
+    actionDefault: '${{ strategy.job-total }}',
   },
   'kubernetes-version': {
     description: 'A Kubernetes version that k0s has released.',

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Aws } from '../../aws/client.js';
 import { MINUTE, SECOND } from '../../base/duration.js';
 import { present, summarise } from '../../base/lists.js';
@@ -44,6 +45,12 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
   const { aws, repository, step } = deleting;
   const cluster = await requireCluster(management, ref);
 
+  const target = { repository, volumesWillDetach: true };
+  const surveyor = new Surveyor(aws, fixedTarget({ by: 'clusters', names: [ref.name] }, target));
+  const { kept, spared, selection } = await surveyor.survey();
+  if (selection.sparesCluster(ref.name))
+    throw new Error(`${ref.name} is not deleted: ${[...kept, ...spared][0]?.why ?? 'it is kept'}.`);
+
   // From the Cluster's own Secret, never from an option: this empties whichever cluster it opens.
   const kubeconfig = cluster.metadata.deletionTimestamp ? undefined : await readKubeconfigOf(management, ref);
   const guest =
@@ -55,13 +62,6 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
     if (guest) deleted.push(...(await deleteCluster(guest, hosted, deleting)));
   }
 
-  const surveyor = new Surveyor(
-    aws,
-    fixedTarget(
-      { by: 'clusters', names: [ref.name] },
-      { repository, ignoreKeep: true, volumesWillDetach: true },
-    ),
-  );
   await prepareInAws(surveyor, ref.name);
   if (guest) {
     await releaseCloudResources(
@@ -101,15 +101,15 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
   return [...deleted, ref.name];
 }
 
-/** Deleting a host first would orphan these clusters' machines. Another run's are not ours to delete. */
+/** Deleting a host first would orphan these clusters' machines. Another job's are not ours to delete. */
 async function clustersHostedBy(guest: Kube, host: string): Promise<ClusterRef[]> {
   const clusters = (await guest.serves(CLUSTERS)) ? await guest.list({ api: CLUSTERS }) : [];
-  const runId = parseClusterName(host)?.runId;
+  const own = parseClusterName(host);
   const others = clusters
     .map(nameOf)
-    .filter((name) => runId === undefined || parseClusterName(name)?.runId !== runId);
+    .filter((name) => !own || !isDeepStrictEqual(parseClusterName(name), own));
   if (others.length > 0)
-    throw new Error(`${host} still holds clusters that are not of its run: ${summarise(others)}.`);
+    throw new Error(`${host} still holds clusters that are not of its job: ${summarise(others)}.`);
   return clusters.map(({ metadata: { name, namespace = 'default' } }) => ({ name, namespace }));
 }
 
