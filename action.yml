@@ -40,6 +40,11 @@ inputs:
       Default: `6h`.'
   keep-for:
     description: Have every cleanup spare the cluster for this long.
+  keep-on-failure:
+    description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
+      Default: `false`.'
+  quota-wait:
+    description: 'How long to wait for room in the quotas. Default: `10m`.'
   github-token:
     description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
     default: ${{ github.token }}
@@ -58,6 +63,8 @@ inputs:
   report-dir:
     description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
       temporary folder; elsewhere none is written unless this is set.
+  summary:
+    description: 'In a workflow, whether to write a job summary. Default: `true`.'
   account-id:
     description: Refuse credentials for any other AWS account.
   repository:

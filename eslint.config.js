@@ -16,14 +16,11 @@ const layers = [
   ['base'],
 ];
 
-const forbid = (files, folders, message, ignores = []) => ({
+const forbid = (files, folders, message, ignores = [], up = '(\\.\\./)+') => ({
   files: [files],
   ignores,
   rules: {
-    'no-restricted-imports': [
-      'error',
-      { patterns: [{ regex: `^(\\.\\./)+(${folders.join('|')})/`, message }] },
-    ],
+    'no-restricted-imports': ['error', { patterns: [{ regex: `^${up}(${folders.join('|')})/`, message }] }],
   },
 });
 
@@ -38,10 +35,15 @@ const importDirection = [
       ),
     ),
   ),
-  forbid(
-    'src/sandbox/**',
-    layers.flat().filter((folder) => folder !== 'kube' && folder !== 'base'),
-    "Stand-ins copy upstream's behaviour, so they share only the Kubernetes client and base/ with the product.",
+  // The sandbox has an aws/ folder of its own, so only a path that leaves src/sandbox counts.
+  ...['src/sandbox/*', 'src/sandbox/*/*'].map((files, depth) =>
+    forbid(
+      files,
+      layers.flat().filter((folder) => folder !== 'kube' && folder !== 'base'),
+      "Stand-ins copy upstream's behaviour, so they share only the Kubernetes client and base/ with the product.",
+      [],
+      '\\.\\./'.repeat(depth + 1),
+    ),
   ),
 ];
 

@@ -61,6 +61,12 @@ on:
       keep-for:
         description: As for the provision action.
         type: string
+      keep-on-failure:
+        description: As for the provision action.
+        type: string
+      quota-wait:
+        description: As for the provision action.
+        type: string
       ref:
         description: What to check out for the test. By default it is what triggered the workflow.
         type: string
@@ -109,6 +115,10 @@ jobs:
       CLUSTER_E2E_EXTRA_TAGS: ${{ inputs.extra-tags }}
       CLUSTER_E2E_TTL: ${{ inputs.ttl }}
       CLUSTER_E2E_KEEP_FOR: ${{ inputs.keep-for }}
+      CLUSTER_E2E_KEEP_ON_FAILURE: ${{ inputs.keep-on-failure }}
+      CLUSTER_E2E_QUOTA_WAIT: ${{ inputs.quota-wait }}
+      # One summary at the end, so that it leads with the verdict.
+      CLUSTER_E2E_SUMMARY: 'false'
     steps:
       - name: Check the inputs
         env:

@@ -34,6 +34,8 @@ inputs:
   report-dir:
     description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
       temporary folder; elsewhere none is written unless this is set.
+  summary:
+    description: 'In a workflow, whether to write a job summary. Default: `true`.'
   account-id:
     description: Refuse credentials for any other AWS account.
   repository:

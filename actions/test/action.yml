@@ -10,9 +10,18 @@ inputs:
     description: Given to it as `E2E_CLUSTER_NAME`.
   management-kubeconfig:
     description: Given to it as `E2E_MANAGEMENT_KUBECONFIG`.
+  namespace:
+    description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
+  keep-on-failure:
+    description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
+      Default: `false`.'
+  region:
+    description: The AWS region.
   report-dir:
     description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
       temporary folder; elsewhere none is written unless this is set.
+  summary:
+    description: 'In a workflow, whether to write a job summary. Default: `true`.'
   timeout:
     description: 'How long it may take. Default: `6h`.'
 outputs:

@@ -19,11 +19,16 @@ inputs:
   probe-image:
     description: "The probes' image. It needs BusyBox's `sh`, `head`, `sync` and `httpd`. Default:
       `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+  keep-on-failure:
+    description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
+      Default: `false`.'
   region:
     description: The AWS region.
   report-dir:
     description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
       temporary folder; elsewhere none is written unless this is set.
+  summary:
+    description: 'In a workflow, whether to write a job summary. Default: `true`.'
   account-id:
     description: Refuse credentials for any other AWS account.
   repository:

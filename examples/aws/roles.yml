@@ -122,7 +122,10 @@ Resources:
               - Sid: Preflight
                 Effect: Allow
                 Action:
+                  - ec2:DescribeAvailabilityZones
                   - iam:GetInstanceProfile
+                  - servicequotas:GetAWSDefaultServiceQuota
+                  - servicequotas:GetServiceQuota
                 Resource: '*'
               - Sid: Provision
                 Effect: Allow

@@ -5,6 +5,7 @@ import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balan
 import { IAMClient } from '@aws-sdk/client-iam';
 import { ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-tagging-api';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { ServiceQuotasClient } from '@aws-sdk/client-service-quotas';
 import { STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity } from '@smithy/types';
 import pLimit from 'p-limit';
@@ -30,6 +31,7 @@ export interface Aws {
   secrets: Send;
   tagging: Send;
   iam: Send;
+  quotas: Send;
   sts: Send;
   credentials: () => Promise<AwsCredentialIdentity>;
 }
@@ -76,6 +78,7 @@ export function connectAws(
     secrets: sender('secretsmanager', new SecretsManagerClient(config), settings),
     tagging: sender('tag', new ResourceGroupsTaggingAPIClient(config), settings),
     iam: sender('iam', new IAMClient(config), settings),
+    quotas: sender('servicequotas', new ServiceQuotasClient(config), settings),
     sts: sender('sts', sts, settings),
     credentials: config.credentials,
   };

@@ -189,9 +189,9 @@ export class Kube {
 const rootOf = ({ apiVersion }: Api): string =>
   apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
 
-const selectors = ({ name, labels }: Query): Record<string, string | undefined> => ({
+const selectors = ({ name, labels, fields }: Query): Record<string, string | undefined> => ({
   labelSelector: labels,
-  fieldSelector: name === undefined ? undefined : `metadata.name=${name}`,
+  fieldSelector: name === undefined ? fields : `metadata.name=${name}`,
 });
 
 async function orMissing<T>(call: Promise<T>): Promise<T | undefined> {

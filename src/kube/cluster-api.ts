@@ -59,6 +59,10 @@ export const CLUSTERS = api<Cluster>('cluster.x-k8s.io/v1beta2', 'Cluster');
 export const MACHINES = api<KubeObject & WithConditions>('cluster.x-k8s.io/v1beta2', 'Machine');
 export const MACHINE_DEPLOYMENTS = api<Replicated>('cluster.x-k8s.io/v1beta2', 'MachineDeployment');
 export const AWS_CLUSTERS = api<AwsCluster>('infrastructure.cluster.x-k8s.io/v1beta2', 'AWSCluster');
+export const AWS_MACHINES = api<KubeObject & WithConditions>(
+  'infrastructure.cluster.x-k8s.io/v1beta2',
+  'AWSMachine',
+);
 export const AWS_MACHINE_TEMPLATES = api('infrastructure.cluster.x-k8s.io/v1beta2', 'AWSMachineTemplate');
 export const K0S_CONTROL_PLANES = api<Replicated>('controlplane.cluster.x-k8s.io/v1beta2', 'K0sControlPlane');
 export const HOSTED_CONTROL_PLANES = api<Replicated>(

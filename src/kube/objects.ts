@@ -49,6 +49,7 @@ export interface Query<T extends KubeObject = KubeObject> {
   namespace?: string;
   name?: string;
   labels?: string;
+  fields?: string;
 }
 
 export const api = <T extends KubeObject>(apiVersion: string, kind: string): Api<T> => ({ apiVersion, kind });

@@ -67,7 +67,12 @@ async function exercise(
 ): Promise<BroughtUp> {
   const up = await bringUp(options, clients, context);
   if (up.passed && options.test !== undefined) {
-    const result = await runTests(options.test, up.clusters.at(-1) ?? {}, options.timeoutMs, context);
+    const result = await runTests(
+      options.test,
+      { ...options, ...up.clusters.at(-1) },
+      clients.connectAws,
+      context,
+    );
     up.phases.push(result);
     up.passed = result.status === 'passed';
   }

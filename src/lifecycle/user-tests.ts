@@ -1,7 +1,9 @@
+import type { ConnectAws } from '../aws/client.js';
 import { runProgram } from '../base/program.js';
 import { withDeadline } from '../base/wait.js';
 import type { Provisioned } from '../provision/provision.js';
 import { check, type Context, type StepResult } from '../report/events.js';
+import { holdInquest, type Case } from '../validate/diagnosis/inquest.js';
 
 /** What the user's tests are told of the cluster. */
 export function variablesFor(cluster: Partial<Provisioned>): Record<string, string> {
@@ -12,13 +14,13 @@ export function variablesFor(cluster: Partial<Provisioned>): Record<string, stri
   };
 }
 
-export function runTests(
+export async function runTests(
   command: string,
-  cluster: Partial<Provisioned>,
-  timeoutMs: number,
+  cluster: Case & { timeoutMs: number },
+  connectAws: ConnectAws,
   context: Context,
 ): Promise<StepResult> {
-  return withDeadline(context.signal, timeoutMs, (signal) =>
+  const result = await withDeadline(context.signal, cluster.timeoutMs, (signal) =>
     check({ ...context, signal }, { name: 'test', subject: cluster.clusterName }, async ({ info, hide }) => {
       // Other workflow commands are shown as text, but that would print the very value that this one hides.
       const onLine = (line: string): void => {
@@ -30,4 +32,9 @@ export function runTests(
       return 'the test command exited with code 0';
     }),
   );
+  // The fault may be the cluster's, and not the tests'.
+  const hasCluster = (cluster.kubeconfig ?? cluster.managementKubeconfig) !== undefined;
+  if (result.status === 'failed' && hasCluster)
+    await holdInquest(cluster, { step: 'test', message: '' }, connectAws, context);
+  return result;
 }

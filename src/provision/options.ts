@@ -19,6 +19,8 @@ export interface ProvisionOptions {
   extraTags: Tags;
   ttlMs: number;
   keepForMs?: number;
+  keepOnFailureMs?: number;
+  quotaWaitMs: number;
   accountId?: string;
   repository?: string;
   timeoutMs: number;

@@ -21,12 +21,14 @@ import { kubeconfigPathOf } from '../kube/kind.js';
 import { parseKubeconfig } from '../kube/kubeconfig.js';
 import { manifest, NAMESPACES, type Manifest } from '../kube/objects.js';
 import { step, type Context, type Step } from '../report/events.js';
+import { failingFast } from '../validate/diagnosis/fail-fast.js';
+import { holdInquest } from '../validate/diagnosis/inquest.js';
 import { ensureControllers, type Management } from './controllers.js';
 import { ensureKind, openGivenManagement, openHost, type Host } from './management.js';
 import { manifestsFor } from './manifests.js';
 import { checkProvisionOptions, type ProvisionOptions } from './options.js';
-import { claim, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
-import { checkInstanceProfile } from './preflight.js';
+import { claim, hasClaimed, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
+import { preflight } from './preflight.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { toYaml } from './templates/spec.js';
 import { publicReleases, type Releases } from './tools.js';
@@ -66,36 +68,73 @@ export async function provision(
         const account = await confirmAccount(aws, options.accountId);
         speaker.info(`account ${account}, region ${aws.region}`);
         clients.onAccount?.(account);
-        await checkInstanceProfile(aws, speaker);
+        await preflight(aws, options, hasClaimed(name), speaker);
         const place = await placeFor(options, { ...clients, aws, releases }, speaker);
         await ensureControllers(place.management, aws, releases, speaker);
         return place;
       },
     );
 
-    return step(context, { name: 'provision', subject: name }, async (speaker) => {
-      const ref = { name, namespace: options.namespace };
-      const { kube } = management;
-      await refuseTakenName(name, await kube.get(CLUSTERS, ref), aws);
-      const token = await claim(name);
+    const subject = { ...options, clusterName: name, managementKubeconfig: management.kubeconfig };
+    let isOurs = false as boolean;
+    const onClaim = (): void => {
+      isOurs = true;
       clients.onClaim?.(name);
-
-      const earlier = (await kube.get(AWS_CLUSTERS, ref))?.spec?.additionalTags;
-      const manifests = manifestsFor(options, network, earlier);
-      for (const { kind, metadata } of manifests)
-        if (kind === CLUSTERS.kind) metadata.annotations = { [JOB_ANNOTATION]: token };
-      if (network) await shareSubnets(aws, network, name);
-      await applyAll(kube, ref.namespace, manifests);
-      if (network) await markInfrastructureReady(kube, ref);
-
-      await clusterReady(kube, ref, speaker);
-      return {
-        clusterName: name,
-        kubeconfig: await saveKubeconfig(kube, ref, speaker),
-        managementKubeconfig: management.kubeconfig,
-      };
-    });
+    };
+    try {
+      return await failingFast(subject, context, (watched) =>
+        step(watched, { name: 'provision', subject: name }, (speaker) =>
+          create(options, { management, network, aws, onClaim }, speaker),
+        ),
+      );
+    } catch (error) {
+      // Under a name that was refused is somebody else's cluster, which is not ours to examine or keep.
+      if (isOurs)
+        await holdInquest(
+          subject,
+          { step: 'provision', message: messageOf(error) },
+          clients.connectAws,
+          outer,
+        );
+      throw error;
+    }
   });
+}
+
+interface Site {
+  management: Management;
+  network: HostNetwork | undefined;
+  aws: Aws;
+  onClaim: () => void;
+}
+
+async function create(
+  options: ProvisionOptions,
+  { management, network, aws, onClaim }: Site,
+  speaker: Step,
+): Promise<Provisioned> {
+  const name = clusterName(options.leg, options.controlPlane);
+  const ref = { name, namespace: options.namespace };
+  const { kube } = management;
+  await refuseTakenName(name, await kube.get(CLUSTERS, ref), aws);
+  const token = await claim(name);
+  onClaim();
+
+  const earlier = (await kube.get(AWS_CLUSTERS, ref))?.spec?.additionalTags;
+  const manifests = manifestsFor(options, network, earlier);
+  for (const { kind, metadata } of manifests) {
+    if (kind === CLUSTERS.kind) metadata.annotations = { [JOB_ANNOTATION]: token };
+  }
+  if (network) await shareSubnets(aws, network, name);
+  await applyAll(kube, ref.namespace, manifests);
+  if (network) await markInfrastructureReady(kube, ref);
+
+  await clusterReady(kube, ref, speaker);
+  return {
+    clusterName: name,
+    kubeconfig: await saveKubeconfig(kube, ref, speaker),
+    managementKubeconfig: management.kubeconfig,
+  };
 }
 
 /** The manifests that `provision` would apply. Only a hosted cluster's need anything to be read. */

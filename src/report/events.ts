@@ -1,4 +1,5 @@
 import { messageOf } from '../base/errors.js';
+import type { Diagnosis } from './diagnosis.js';
 
 export type Status = 'passed' | 'failed' | 'skipped';
 
@@ -25,10 +26,22 @@ export type Event =
 
 export type Reporter = (event: Event) => void;
 
+/** Where a command puts what it has found out. Everything is redacted on its way to a file. */
+export interface Dossier {
+  diagnoses: Diagnosis[];
+  /** Keeps a value out of all output, without telling the runner of it. */
+  conceal: (secret: string) => void;
+  /** Writes a file into the report folder. Absent when there is none. */
+  attach?: (path: string, text: string) => Promise<void>;
+  /** Writes the reports as they stand. */
+  save: () => Promise<void>;
+}
+
 /** What every command is given besides its options and clients. */
 export interface Context {
   report: Reporter;
   signal: AbortSignal;
+  dossier?: Dossier;
 }
 
 /** A running step's way to speak. */

@@ -15,7 +15,26 @@ const sweep = z.object({
   problems: z.array(z.string()),
 });
 
-const command = z.object({
+const diagnosis = z.object({
+  cluster: z.string().optional(),
+  step: z.string(),
+  blame: z.enum(['infrastructure', 'tests']),
+  chain: z.array(
+    z.object({
+      signature: z.string(),
+      statement: z.string(),
+      object: z.string(),
+      evidence: z.string(),
+      nextStep: z.string(),
+    }),
+  ),
+  observations: z.array(z.string()),
+  keptUntil: z.string().optional(),
+  rerun: z.string().optional(),
+  destroy: z.string().optional(),
+});
+
+export const commandSchema = z.object({
   command: z.string(),
   result: z.enum(['passed', 'failed']),
   startedAt: z.string(),
@@ -27,9 +46,11 @@ const command = z.object({
       status: z.enum(['passed', 'failed', 'skipped']),
       message: z.string(),
       skipped: z.array(z.string()),
+      startedAt: z.string().default(''),
       durationMs: z.number(),
     }),
   ),
+  diagnoses: z.array(diagnosis).default([]),
   // `cleanup` has the result of its sweep at the top, and `run` one level down.
   data: z
     .union([sweep, z.object({ cleanup: sweep }).transform(({ cleanup }) => cleanup)])
@@ -37,16 +58,16 @@ const command = z.object({
     .catch(undefined),
 });
 
-export type ReadCommand = z.infer<typeof command>;
+export type ReadCommand = z.infer<typeof commandSchema>;
 
-const report = z.object({ schemaVersion: z.literal(SCHEMA_VERSION), commands: z.array(command) });
+const report = z.object({ schemaVersion: z.literal(SCHEMA_VERSION), commands: z.array(commandSchema) });
 
 /**
  * The commands of every report in a folder, oldest first. A pull request's code could have written
  * the files, so nothing in them is trusted. One that cannot be read counts as a failure.
  */
-export async function readReports(folder: string): Promise<ReadCommand[]> {
-  const paths = await readdir(folder, { recursive: true }).catch((error: unknown) => {
+export async function readReports(folder: string, { recursive = true } = {}): Promise<ReadCommand[]> {
+  const paths = await readdir(folder, { recursive }).catch((error: unknown) => {
     if (systemCodeOf(error) === 'ENOENT') return [];
     throw error;
   });
@@ -62,6 +83,7 @@ export async function readReports(folder: string): Promise<ReadCommand[]> {
         startedAt: '',
         error: `${path} cannot be read as a report`,
         steps: [],
+        diagnoses: [],
       });
     }
   }

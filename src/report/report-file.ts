@@ -2,6 +2,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { systemCodeOf } from '../base/errors.js';
+import type { Diagnosis } from './diagnosis.js';
 import type { StepResult } from './events.js';
 
 export const SCHEMA_VERSION = 1;
@@ -14,6 +15,7 @@ export interface CommandReport {
   /** What stopped the command, if it did not reach a result of its own. */
   error?: string;
   steps: StepResult[];
+  diagnoses: Diagnosis[];
   /** What `--json` prints. */
   data?: object;
 }
@@ -24,16 +26,16 @@ const stored = z.looseObject({
   commands: z.array(z.looseObject({})),
 });
 
-/** Adds a command to `report.json`, which the commands of one job share. */
+/** Adds a command to `report.json`, which the commands of one job share, in place of its own earlier draft. */
 export async function addToReport(folder: string, entry: CommandReport): Promise<void> {
   await mkdir(folder, { recursive: true });
   const path = join(folder, 'report.json');
   const report = await readReport(path);
-  const draft = `${path}.${process.pid}`;
-  await writeFile(
-    draft,
-    `${JSON.stringify({ ...report, commands: [...report.commands, entry] }, null, 2)}\n`,
+  const others = report.commands.filter(
+    ({ command, startedAt }) => command !== entry.command || startedAt !== entry.startedAt,
   );
+  const draft = `${path}.${process.pid}`;
+  await writeFile(draft, `${JSON.stringify({ ...report, commands: [...others, entry] }, null, 2)}\n`);
   await rename(draft, path);
 }
 

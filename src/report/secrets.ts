@@ -1,6 +1,10 @@
 /** Anything shorter would blank out ordinary words, and is no secret worth the name. */
 const SHORTEST = 8;
 
+/** Secrets that can be told by their form: private keys, JSON web tokens, AWS's key ids and profiles, and bearer tokens. */
+const FORMS =
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s.*?-----END [A-Z ]*PRIVATE KEY-----|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|\bA[KS]IA[A-Z0-9]{16}\b|(?<=aws_(?:secret_access_key|session_token) ?[=:] ?)[^\s*]\S+|(?<=\bBearer )[\w.~+/=-]{12,}/gs;
+
 /** Values that must reach no log or report. */
 export class Secrets {
   private values: string[] = [];
@@ -19,7 +23,7 @@ export class Secrets {
   }
 
   redact(text: string): string {
-    return this.values.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
+    return this.values.reduce((rest, secret) => rest.replaceAll(secret, '***'), text).replace(FORMS, '***');
   }
 
   /** A copy of plain data, with every string in it redacted. */

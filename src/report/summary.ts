@@ -1,13 +1,17 @@
 import { formatDuration } from '../base/duration.js';
 import { count, indexBy, present } from '../base/lists.js';
+import { headlineOf, type Diagnosis } from './diagnosis.js';
 import { titleOf } from './events.js';
 import type { ReadCommand } from './read-reports.js';
 import { inert } from './text.js';
+import { timelineOf } from './timeline.js';
 
 /** A comment holds 65,536 characters, and a job summary more. */
 const LONGEST_SUMMARY = 60_000;
 const LONGEST_TEXT = 400;
 const MOST_LEFTOVERS = 30;
+const MOST_ROWS = 80;
+const MOST_LINKS = 10;
 const MARKS = { passed: '✅', failed: '❌', skipped: '➖' };
 /** Steps that are only worth a row when they go wrong. */
 const ROUTINE = ['connect', 'stop kind'];
@@ -22,14 +26,19 @@ function literal(text: string): string {
     : `<code>${shown.replace(/[^\p{L}\p{N} ,-]/gu, (sign) => `&#${sign.codePointAt(0) ?? 0};`)}</code>`;
 }
 
+/** Our own sentences, outside code. They come through a file all the same, so a mention or a link in them is broken up. */
+const prose = (text: string): string =>
+  literal(text.replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, '$&\u200b')).replace(/^<code>|<\/code>$/g, '');
+
 /** The verdict and its cause, the phases with their times, and what cleanup removed or left, as Markdown. */
 export function summaryOf(commands: ReadCommand[]): string {
   if (commands.length === 0)
     return '### ❌ cluster-e2e left no report\n\nThe job ended before its first step of ours did.';
   const lines = [
     ...verdict(commands),
-    ...commands.flatMap(({ data }) => (data ? sweep(data) : [])),
     ...phases(commands),
+    ...timelineOf(commands),
+    ...commands.flatMap(({ data }) => (data ? sweep(data) : [])),
   ];
   let length = 0;
   const fitting = lines.filter((line) => (length += line.length + 1) <= LONGEST_SUMMARY);
@@ -42,28 +51,52 @@ function verdict(commands: ReadCommand[]): string[] {
   const failed = commands.find(({ result }) => result === 'failed');
   if (failed) {
     const step = failed.steps.find(({ status }) => status === 'failed');
+    const [diagnosis] = failed.diagnoses;
     return [
       '### ❌ cluster-e2e failed',
+      ...(diagnosis ? ['', `**${prose(headlineOf(diagnosis))}**`] : []),
       '',
       literal(step ? `${titleOf(step)}: ${step.message}` : (failed.error ?? failed.command)),
+      ...(diagnosis ? explanation(diagnosis) : []),
     ];
   }
   // A job that was killed writes no failure, so a report with nothing but its cleanup is no pass.
-  if (commands.every(({ command }) => command === 'cleanup'))
-    return ['### ➖ cluster-e2e reported only its cleanup'];
+  if (commands.every(({ command }) => command === 'cleanup')) return ['### ➖ cluster-e2e: cleanup only'];
   return ['### ✅ cluster-e2e: every step below passed'];
 }
 
+function explanation(diagnosis: Diagnosis): string[] {
+  const { chain, observations, keptUntil, rerun, destroy } = diagnosis;
+  const links = chain
+    .slice(0, MOST_LINKS)
+    .map(
+      ({ statement, object, evidence }, i) =>
+        `${i + 1}. ${i > 0 ? 'Because: ' : ''}${prose(statement)}<br>${literal(`${object}: ${evidence}`)}`,
+    );
+  const seen = chain.length > 0 ? [] : observations.slice(0, MOST_LINKS).map((text) => `- ${literal(text)}`);
+  const notes = present([
+    chain.length > 0 && `**Next:** ${prose(chain.at(-1)?.nextStep ?? '')}`,
+    keptUntil && `**Kept until** ${literal(keptUntil)}`,
+    rerun && `**Run the phase again:** ${literal(rerun)}`,
+    destroy && `**Destroy now:** ${literal(destroy)}`,
+  ]);
+  return ['', ...links, ...seen, ...notes.flatMap((note) => ['', note])];
+}
+
 function phases(commands: ReadCommand[]): string[] {
-  const rows = commands
+  const worthARow = commands
     .flatMap(({ steps }) => steps)
-    .filter(({ name, status }) => status === 'failed' || !ROUTINE.includes(name))
+    .filter(({ name, status }) => status === 'failed' || !ROUTINE.includes(name));
+  const rows = worthARow
+    .slice(0, MOST_ROWS)
     .map(({ name, subject = '', status, message, skipped, durationMs }) => {
       const detail = present([message, ...skipped.slice(0, 5).map((text) => `skipped ${text}`)])
         .map(literal)
         .join('<br>');
       return `| ${MARKS[status]} | ${literal(name)} | ${literal(subject)} | ${formatDuration(durationMs)} | ${detail} |`;
     });
+  if (worthARow.length > MOST_ROWS)
+    rows.push('', `The other ${worthARow.length - MOST_ROWS} steps are in \`report.json\`.`);
   return rows.length === 0
     ? []
     : ['', '| | Step | Cluster | Time | Result |', '| --- | --- | --- | --- | --- |', ...rows];

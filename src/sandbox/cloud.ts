@@ -4,6 +4,7 @@ import { messageOf } from '../base/errors.js';
 import { Gateway } from './aws/gateway.js';
 import { Moto } from './aws/moto.js';
 import { policyCheck } from './aws/policy.js';
+import { providerFault } from './aws/provider-faults.js';
 import { environmentFor } from './environment.js';
 import { isFaultOn } from './faults.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
@@ -32,7 +33,8 @@ export async function startCloud(
   gateway.settings.delayScale = plan.delayScale;
   gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
 
-  gateway.intercept = await policyCheck(plan.policy);
+  const byPolicy = await policyCheck(plan.policy);
+  gateway.intercept = (call) => byPolicy(call) ?? providerFault(call, (fault) => isFaultOn(folder, fault));
   // What `clusterawsadm bootstrap iam` leaves in an account.
   for (const role of isFaultOn(folder, 'no-instance-profile') ? [] : ['control-plane', 'nodes']) {
     await moto.ask('iam', 'us-east-1', 'CreateInstanceProfile', {

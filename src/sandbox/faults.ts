@@ -3,9 +3,28 @@ import { join } from 'node:path';
 
 /** What the stand-ins can be told to get wrong. */
 export const FAULTS = {
-  'no-instance-profile': 'The account lacks the instance profiles. It counts only at the start.',
+  'no-instance-profile':
+    '`RunInstances` is refused the instance profile. If it is on at the start, IAM lacks it too.',
   'no-cloud-controller': 'The cloud controller is never installed, so nodes keep the `uninitialized` taint.',
   'no-default-storage-class': 'The EBS driver comes without a default StorageClass.',
+  'credentials-expired': 'AWS tells the AWS provider that its credentials have expired.',
+  'access-denied': 'AWS denies the AWS provider `RunInstances`.',
+  'quota-used-up': 'AWS has no Elastic IP left for the AWS provider.',
+  'no-ami': 'The image lookup finds nothing.',
+  'ssl-health-check': "The API's load balancer checks health over SSL.",
+  'workers-held-back': 'The `ControlPlaneIsStable` preflight check fails.',
+  'machine-without-node': 'Nothing gives new nodes their provider id.',
+  'cloud-controller-unscheduled':
+    "Nulls are dropped from the cloud controller's values, as if the template had none.",
+  'no-suitable-subnets': "The cloud controller sees every subnet as another cluster's.",
+  'csi-not-registered':
+    "The EBS driver does not register on new workers. On a host, that keeps a hosted cluster's etcd Pending.",
+  'csi-without-credentials': 'The EBS controller cannot reach the metadata service.',
+  'tunnel-down': 'Logs fail with "No agent available". Simulated nodes only.',
+  'parts-deleted-together': 'The AWSCluster is deleted at the same time as its Cluster.',
+  'interface-not-released': "A network interface is left in a deleted cluster's node group.",
+  'public-address-mapped': "A public load balancer is left in a deleted cluster's VPC.",
+  'vpc-not-empty': "A security group is left in a deleted cluster's VPC.",
   'silent-load-balancer': 'Load balancers accept connections and never answer.',
   'corrupt-volume': 'A volume that is mounted again holds other data.',
   'leaked-address': "The AWS provider does not release a deleted cluster's Elastic IPs.",

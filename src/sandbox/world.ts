@@ -10,6 +10,7 @@ import { LOOPBACK } from './daemon.js';
 export interface RunningNode extends LocalNode {
   instanceId: string;
   zone: string;
+  isWorker: boolean;
   /** Whether its pods can get the instance profile's credentials. */
   canReachMetadata: boolean;
 }

@@ -17,6 +17,8 @@ export interface Subject {
   /** False skips the checks that need running pods or a route from this machine. */
   dataPath: boolean;
   probeImage: string;
+  /** Those that the running phases have made, for the runner to remove. */
+  probeNamespaces: string[];
 }
 
 /** Returns what it showed to be true, or throws why it could not. */

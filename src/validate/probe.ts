@@ -4,7 +4,6 @@ import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
 import { pending, withDeadline } from '../base/wait.js';
-import type { Kube } from '../kube/client.js';
 import {
   conditionOf,
   manifest,
@@ -17,7 +16,8 @@ import {
   type Pod,
 } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
-import type { Step } from '../report/events.js';
+import type { Context, Step } from '../report/events.js';
+import type { Subject } from './phase.js';
 
 export interface Probe {
   namespace: string;
@@ -26,12 +26,12 @@ export interface Probe {
 }
 
 /** A cancelled action has seven seconds in all. */
-const TIME_TO_TIDY = 4 * SECOND;
+const TIME_TO_TIDY = 3 * SECOND;
 const NOBODY = 65534;
 
-/** Runs `work` in a namespace of its own, which is removed afterwards, on failure and cancel too. */
+/** Runs `work` in a namespace of its own. */
 export async function withProbe<T>(
-  guest: Kube,
+  { guest, probeNamespaces }: Subject,
   phase: string,
   step: Step,
   work: (probe: Probe) => Promise<T>,
@@ -41,25 +41,29 @@ export async function withProbe<T>(
     'app.kubernetes.io/managed-by': 'cluster-e2e',
     'pod-security.kubernetes.io/enforce': 'restricted',
   };
-  try {
-    await guest.apply(manifest(NAMESPACES, { name: namespace, labels }));
-    // A pod is refused until its namespace has the default service account.
-    const accounts = { api: SERVICE_ACCOUNTS, namespace, name: 'default' };
-    await watchUntil(
-      guest,
-      `namespace ${namespace}`,
-      { accounts },
-      ({ accounts }) => accounts[0] ?? pending('no service account yet'),
-      { signal: step.signal },
-    );
-    return await work({ namespace, nonce: randomBytes(16).toString('hex') });
-  } finally {
-    await withDeadline(undefined, TIME_TO_TIDY, (signal) =>
-      guest.with({ signal }).delete(NAMESPACES, { name: namespace }),
-    ).catch((error: unknown) =>
-      step.warn(`The probe's namespace ${namespace} is still there: ${messageOf(error)}`),
-    );
-  }
+  probeNamespaces.push(namespace);
+  await guest.apply(manifest(NAMESPACES, { name: namespace, labels }));
+  // A pod is refused until its namespace has the default service account.
+  const accounts = { api: SERVICE_ACCOUNTS, namespace, name: 'default' };
+  await watchUntil(
+    guest,
+    `namespace ${namespace}`,
+    { accounts },
+    ({ accounts }) => accounts[0] ?? pending('no service account yet'),
+    { signal: step.signal },
+  );
+  return work({ namespace, nonce: randomBytes(16).toString('hex') });
+}
+
+/** It has a time limit of its own, so that it also works after a time-out or a cancel. */
+export async function removeProbes({ guest, probeNamespaces }: Subject, { report }: Context): Promise<void> {
+  const remove = (name: string): Promise<void> =>
+    withDeadline(undefined, TIME_TO_TIDY, (signal) =>
+      guest.with({ signal }).delete(NAMESPACES, { name }),
+    ).catch((error: unknown) => {
+      report({ type: 'warning', text: `The probe's namespace ${name} is still there: ${messageOf(error)}` });
+    });
+  await Promise.all(probeNamespaces.splice(0).map(remove));
 }
 
 export interface ProbePod {

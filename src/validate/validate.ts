@@ -2,17 +2,21 @@ import { confirmAccount } from '../aws/account.js';
 import type { ConnectAws } from '../aws/client.js';
 import { SECOND } from '../base/duration.js';
 import { InputError, messageOf } from '../base/errors.js';
+import { indexBy } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
 import { Kube } from '../kube/client.js';
 import { awsClusterOf, readKubeconfigOf, requireCluster } from '../kube/cluster-api.js';
 import { loadKubeconfig, parseKubeconfig } from '../kube/kubeconfig.js';
 import { statusOf } from '../kube/transport.js';
 import { check, skipStep, step, type Context, type Step, type StepResult } from '../report/events.js';
+import { failingFast } from './diagnosis/fail-fast.js';
+import { holdInquest } from './diagnosis/inquest.js';
 import { PHASE_NAMES, type Phase, type PhaseName, type Subject } from './phase.js';
 import { ccm } from './phases/ccm.js';
 import { csi } from './phases/csi.js';
 import { deletion } from './phases/deletion.js';
 import { ready } from './phases/ready.js';
+import { removeProbes } from './probe.js';
 
 export interface ValidateOptions {
   phases: PhaseName[];
@@ -26,6 +30,7 @@ export interface ValidateOptions {
   repository?: string;
   dataPath: boolean;
   probeImage: string;
+  keepOnFailureMs?: number;
   timeoutMs: number;
 }
 
@@ -61,17 +66,35 @@ export async function validate(
 
     const wanted = PHASE_NAMES.filter((name) => options.phases.includes(name));
     const phases: StepResult[] = [];
-    for (const stage of new Set(wanted.map((name) => PHASES[name].stage))) {
+    const stages = [...indexBy(wanted, (name) => [PHASES[name].stage]).values()];
+    const lastBeforeDeletion = stages.findLast((names) => !names.includes('deletion'));
+    const examined = { ...options, region: subject.aws?.region ?? options.region };
+
+    for (const names of stages) {
       // A cluster that failed is left as it is, for a person or for cleanup.
-      const failed = phases.find(({ status }) => status === 'failed');
-      const results = wanted
-        .filter((name) => PHASES[name].stage === stage)
-        .map(async (name) =>
-          failed
-            ? skipStep(context, named(name), `${failed.name} failed`)
-            : check(context, named(name), (speaker) => PHASES[name].run(subject, speaker)),
-        );
-      phases.push(...(await Promise.all(results)));
+      const earlier = phases.find(({ status }) => status === 'failed');
+      if (earlier) {
+        phases.push(...names.map((name) => skipStep(context, named(name), `${earlier.name} failed`)));
+        continue;
+      }
+      const results = await failingFast(examined, context, (stage) =>
+        Promise.all(
+          names.map((name) => check(stage, named(name), (speaker) => PHASES[name].run(subject, speaker))),
+        ),
+      );
+      phases.push(...results);
+
+      // The probes are evidence, so they go only afterwards.
+      const failed = results.filter(({ status }) => status === 'failed');
+      const failure = failed[0] && {
+        step: failed[0].name,
+        message: failed.map(({ message }) => message).join('\n'),
+      };
+      try {
+        if (failure ?? names === lastBeforeDeletion) await holdInquest(examined, failure, connectAws, outer);
+      } finally {
+        await removeProbes(subject, outer);
+      }
     }
     return { result: phases.every(({ status }) => status === 'passed') ? 'passed' : 'failed', phases };
   });
@@ -118,7 +141,7 @@ async function connect(
   const needsAws = name !== undefined && options.phases.some((phase) => phase !== 'ready');
   const aws = needsAws && region !== undefined ? connectAws({ region, signal }) : undefined;
   if (aws) await confirmAccount(aws, options.accountId);
-  return { guest, managed, aws, repository, dataPath, probeImage };
+  return { guest, managed, aws, repository, dataPath, probeImage, probeNamespaces: [] };
 }
 
 async function answers(kube: Kube): Promise<void> {

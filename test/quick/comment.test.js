@@ -19,6 +19,7 @@ const command = (steps, more) => ({
   command: 'validate',
   result: 'passed',
   startedAt: '2026-01-01',
+  diagnoses: [],
   steps,
   ...more,
 });
@@ -72,7 +73,7 @@ test("one comment is updated in place, never by an older run, and a person's cop
   await comment('5', [command([step()])]);
   expect(comments).toMatchObject([copy, { id: 1 }]);
   expect(comments[1].body).toMatch(
-    /cluster-e2e failed.*removed <code>2 subnets.*vpc-1 is held by eni-2.*ccm.*1m1s.*runs\/6\)$/s,
+    /cluster-e2e failed.*ccm.*1m1s.*removed <code>2 subnets.*vpc-1 is held by eni-2.*runs\/6\)$/s,
   );
 });
 
@@ -123,5 +124,5 @@ test('text from a cluster stays text, and the whole fits in a comment at any siz
       .split('|'),
   ).toHaveLength(7);
   expect(markdown.length).toBeLessThan(65_536);
-  expect(markdown).toMatch(/The rest is in/);
+  expect(markdown).toMatch(/The other 4920 steps are in/);
 });

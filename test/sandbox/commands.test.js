@@ -99,6 +99,9 @@ test('ccm fails on the uninitialized taint, and csi on a missing default Storage
   );
   expect(ran.stdout).toMatch(/^failed +csi .*the cluster has no default StorageClass/m);
   expect(ran.stdout).toMatch(/^skipped deletion .*ccm failed/m);
+  expect(ran.stderr).toMatch(
+    /no default StorageClass\..*No cloud controller has initialised|No cloud controller has initialised.*no default StorageClass\./s,
+  );
 });
 
 test('ready counts Machines, validate needs no AWS with a kubeconfig alone, and deletion fails on what is left behind', async () => {

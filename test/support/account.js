@@ -9,19 +9,15 @@ import { installPrograms } from '../../src/sandbox/programs.js';
 import { FIXTURE_KEY, Fixtures, REPOSITORY } from './fixtures.js';
 import { cli, temporaryFolder } from './processes.js';
 
-const ALLOWED = new Set([
-  ...cleanupPolicy.Statement.flatMap(({ Action }) => Action),
-  'sts:GetCallerIdentity',
-]);
-
 export const never = new AbortController().signal;
 export const isWrite = (action) => !/:(Describe|List|Get)/.test(action);
 
 /**
  * Gives each test an empty account behind the strict gateway. `calls` lists the product's calls, and
- * `fault` may spoil them. A call that the cleanup policy lacks fails the test.
+ * `fault` may spoil them. A call that the policy lacks fails the test.
  */
-export function useAccount() {
+export function useAccount(policy = cleanupPolicy) {
+  const allowed = new Set([...policy.Statement.flatMap(({ Action }) => Action), 'sts:GetCallerIdentity']);
   const account = {};
   let moto;
   let gatewayErrors;
@@ -53,7 +49,7 @@ export function useAccount() {
   afterEach(async () => {
     await account.gateway.stop();
     expect(gatewayErrors).toEqual([]);
-    expect(account.calls.filter((action) => !ALLOWED.has(action))).toEqual([]);
+    expect(account.calls.filter((action) => !allowed.has(action))).toEqual([]);
   });
 
   account.connect = (settings, accessKeyId = 'PRODUCT') =>

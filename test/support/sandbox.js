@@ -39,18 +39,22 @@ export async function openSandbox(flags, options) {
   };
   const env = JSON.parse((await sh(`"${process.execPath}" -p 'JSON.stringify(process.env)'`)).all);
   const faultFile = (name) => join(env.CLUSTER_E2E_SANDBOX, 'faults', name);
+  const turnOn = (...names) => names.forEach((name) => writeFileSync(faultFile(name), ''));
+  const turnOff = (...names) => names.forEach((name) => rmSync(faultFile(name)));
   return {
     sh,
+    turnOn,
+    turnOff,
     env,
     make: new Fixtures(env.AWS_ENDPOINT_URL),
     cli: (args, more) => cli(args, { env: { ...env, ...more } }),
     startCli: (args, more) => startCli(args, { env: { ...env, ...more } }),
-    async withFault(name, work) {
-      writeFileSync(faultFile(name), '');
+    async withFault(names, work) {
+      turnOn(...[names].flat());
       try {
         return await work();
       } finally {
-        rmSync(faultFile(name));
+        turnOff(...[names].flat());
       }
     },
     close() {

@@ -34,7 +34,7 @@ test("a green run of this repository's own workflow, with its comment", async ()
     [...CLUSTER, ...CLUSTER, 'deletion passed', 'deletion passed', 'stop kind passed'].sort(),
   );
   expect(comments).toMatchObject([
-    { body: expect.stringMatching(/every step below passed.*removed nothing, left nothing.*deletion/s) },
+    { body: expect.stringMatching(/every step below passed.*deletion.*removed nothing, left nothing/s) },
   ]);
 });
 

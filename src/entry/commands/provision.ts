@@ -68,6 +68,8 @@ export function toProvisionOptions(
     extraTags: values['extra-tags'] ?? {},
     ttlMs: values.ttl,
     keepForMs: values['keep-for'],
+    keepOnFailureMs: values['keep-on-failure'],
+    quotaWaitMs: values['quota-wait'],
     accountId: values['account-id'],
     repository: values.repository,
     timeoutMs: values.timeout,

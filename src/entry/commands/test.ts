@@ -1,3 +1,4 @@
+import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { present } from '../../base/lists.js';
 import { loadKubeconfig } from '../../kube/kubeconfig.js';
@@ -17,12 +18,17 @@ export const performTest: Perform<typeof testOptions> = async (values, session) 
   for (const path of present([kubeconfig, managementKubeconfig]))
     loadKubeconfig(path, (value) => session.report({ type: 'secret', value }));
 
-  const { status } = await runTests(
-    command,
-    { kubeconfig, clusterName, managementKubeconfig },
-    values.timeout,
-    session,
-  );
+  const { namespace, region, 'keep-on-failure': keepOnFailureMs, timeout: timeoutMs } = values;
+  const subject = {
+    kubeconfig,
+    clusterName,
+    managementKubeconfig,
+    namespace,
+    region,
+    keepOnFailureMs,
+    timeoutMs,
+  };
+  const { status } = await runTests(command, subject, connectAws, session);
   return {
     passed: status === 'passed',
     data: { result: status },

@@ -20,6 +20,7 @@ export const performValidate: Perform<typeof validateOptions> = async (values, s
     repository: values.repository,
     dataPath: values['data-path'],
     probeImage: values['probe-image'],
+    keepOnFailureMs: values['keep-on-failure'],
     timeoutMs: values.timeout,
   };
   const data = await validate(options, connectAws, session);

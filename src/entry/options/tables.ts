@@ -13,6 +13,7 @@ import {
   matching,
   oneOf,
   parsed,
+  switchOrDuration,
   tagsToAdd,
   tagsToSelect,
   text,
@@ -29,6 +30,7 @@ const anyClusterName = matching(
 );
 const objectName = matching(/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/, 'the name of a Kubernetes object');
 const timeLimit = duration(5);
+const DEFAULT_KEEP = '2h';
 const REGION_VARIABLES = ['AWS_REGION', 'AWS_DEFAULT_REGION'];
 
 const common = {
@@ -38,6 +40,7 @@ const common = {
       "A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's temporary folder; elsewhere none is written unless this is set.",
     value: text,
   },
+  summary: { description: 'In a workflow, whether to write a job summary.', value: boolean, default: 'true' },
   'account-id': {
     description: 'Refuse credentials for any other AWS account.',
     value: matching(/^\d{12}$/, 'the 12 digits of an AWS account id'),
@@ -62,6 +65,13 @@ const namespace = {
   value: matching(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'the name of a Kubernetes namespace'),
   default: 'default',
 } satisfies Options[string];
+
+const keepOnFailure = {
+  description: `After a failure, have every cleanup spare the cluster for this long. \`true\` is ${DEFAULT_KEEP}.`,
+  value: switchOrDuration(DEFAULT_KEEP, 30),
+  default: 'false',
+  isSwitch: true,
+} satisfies Option;
 
 const cluster = {
   'control-plane': {
@@ -122,6 +132,12 @@ const cluster = {
     default: '6h',
   },
   'keep-for': { description: 'Have every cleanup spare the cluster for this long.', value: duration(3650) },
+  'keep-on-failure': keepOnFailure,
+  'quota-wait': {
+    description: 'How long to wait for room in the quotas.',
+    value: duration(5, 0),
+    default: '10m',
+  },
   'github-token': githubToken(
     "Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.",
   ),
@@ -183,6 +199,7 @@ export const validateOptions = {
   },
   namespace,
   ...probes,
+  'keep-on-failure': keepOnFailure,
   ...common,
   timeout: { description: 'How long the phases may take together.', value: timeLimit, default: '30m' },
 } satisfies Options;
@@ -271,7 +288,11 @@ export const testOptions = {
   kubeconfig: { description: 'Given to it as `KUBECONFIG`.', value: text },
   'cluster-name': { description: 'Given to it as `E2E_CLUSTER_NAME`.', value: objectName },
   'management-kubeconfig': { description: 'Given to it as `E2E_MANAGEMENT_KUBECONFIG`.', value: text },
+  namespace,
+  'keep-on-failure': keepOnFailure,
+  region: common.region,
   'report-dir': common['report-dir'],
+  summary: common.summary,
   timeout: { description: 'How long it may take.', value: timeLimit, default: '6h' },
 } satisfies Options;
 

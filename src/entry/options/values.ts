@@ -34,11 +34,18 @@ export const integer = (least: number, most: number): Value<number> =>
     `a whole number from ${least} to ${most}`,
   );
 
-export const duration = (mostDays: number): Value<number> =>
+export const duration = (mostDays: number, leastMs = 1): Value<number> =>
   parsed((given) => {
-    const ms = parseDuration(given.toLowerCase().replaceAll(' ', '')) ?? 0;
-    return ms > 0 && ms <= mostDays * DAY ? ms : undefined;
+    const ms = parseDuration(given.toLowerCase().replaceAll(' ', '')) ?? -1;
+    return ms >= leastMs && ms <= mostDays * DAY ? ms : undefined;
   }, `a duration such as 90s, 10m or 1h30m, of at most ${mostDays}d`);
+
+/** `false` is no time at all, and `true` the usual one. */
+export const switchOrDuration = (usual: string, mostDays: number): Value<number> =>
+  parsed((given) => {
+    const word = given.toLowerCase();
+    return word === 'false' ? 0 : duration(mostDays).safeParse(word === 'true' ? usual : word).data;
+  }, `true, false, or a duration such as 30m, of at most ${mostDays}d`);
 
 /** Lists split on newlines or commas. Blank entries, comment lines and quotes around an entry are dropped. */
 export function splitList(given: string): string[] {

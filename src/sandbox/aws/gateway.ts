@@ -111,7 +111,7 @@ function toCall({ headers, method = 'POST', url = '/' }: IncomingMessage, body: 
   const [, accessKey, region, signedService] =
     /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)\//.exec(headers.authorization ?? '') ?? [];
   if (!accessKey || !region || !signedService) return undefined;
-  const kept = ['authorization', 'content-type', 'x-amz-target'].flatMap((name) => {
+  const kept = ['authorization', 'content-type', 'x-amz-target', 'user-agent'].flatMap((name) => {
     const value = headers[name];
     return typeof value === 'string' ? [[name, value] as const] : [];
   });

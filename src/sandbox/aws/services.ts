@@ -4,6 +4,7 @@ import { instanceRules } from './instance-rules.js';
 import { loadBalancerRules } from './load-balancer-rules.js';
 import { natAndEndpointRules } from './nat-and-endpoint-rules.js';
 import { networkRules } from './network-rules.js';
+import { quotaRules } from './quota-rules.js';
 import type { Region } from './region.js';
 import type { Passage, Rules } from './rule.js';
 import { checkTags } from './tag-rules.js';
@@ -22,6 +23,7 @@ export class Services {
       ec2: { ...networkRules, ...instanceRules, ...natAndEndpointRules },
       elasticloadbalancing: classic,
       elbv2: v2,
+      servicequotas: quotaRules,
       autoscaling: autoScalingRules(),
       tagging: { GetResources: ({ call }) => this.tagging.getResources(call) },
     };

@@ -1,5 +1,6 @@
 import { SECOND } from '../../base/duration.js';
 import { api, CSI_NODES, manifest, NODES, PODS, type Pod } from '../../kube/objects.js';
+import { LOOPBACK } from '../daemon.js';
 import { KUBERNETES_VERSION } from '../programs.js';
 import { condition, control, each, now, type Seat } from './control-loop.js';
 import { KUBELET_ROOT, type LocalNode, type NodeSettings } from './node.js';
@@ -17,6 +18,7 @@ const RENEW_EVERY = 10 * SECOND;
 export async function startSimulatedNode(
   cluster: Seat,
   { name, labels, taints, hasCloudProvider }: NodeSettings,
+  logPort: number,
 ): Promise<LocalNode> {
   const life = new AbortController();
   const seat = { ...cluster, signal: AbortSignal.any([cluster.signal, life.signal]) };
@@ -28,6 +30,8 @@ export async function startSimulatedNode(
     annotations: { 'volumes.kubernetes.io/controller-managed-attach-detach': 'true' },
   };
   const status = {
+    addresses: [{ type: 'InternalIP', address: LOOPBACK }],
+    daemonEndpoints: { kubeletEndpoint: { Port: logPort } },
     capacity: RESOURCES,
     allocatable: RESOURCES,
     nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },

@@ -1,5 +1,6 @@
 import * as ec2 from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
+import { PROVIDER_AGENT } from '../aws/provider-faults.js';
 import type { World } from '../world.js';
 
 export type TagMap = Record<string, string>;
@@ -23,7 +24,12 @@ const connections = new Map<string, AwsApi>();
 
 export function awsApi({ gateway }: World, region: string, credentials: Credentials): AwsApi {
   const key = `${gateway.url} ${region} ${credentials.accessKeyId}`;
-  const config = { region, credentials: { ...credentials }, endpoint: gateway.url };
+  const config = {
+    region,
+    credentials: { ...credentials },
+    endpoint: gateway.url,
+    customUserAgent: credentials === INSTANCE_ROLE ? undefined : PROVIDER_AGENT,
+  };
   const api = connections.get(key) ?? {
     region,
     ec2: new ec2.EC2Client(config),

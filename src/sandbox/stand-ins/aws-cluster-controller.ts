@@ -11,6 +11,7 @@ import { awsApi, goError, type Credentials } from './aws-api.js';
 import { deleteNetwork } from './aws-network-deletion.js';
 import { NetworkBuilder, type Announce } from './aws-network.js';
 import { AWS_CLUSTERS, CLUSTERS, MANAGED_BY, ownerAmong, type AwsCluster } from './kinds.js';
+import { leaveLeftovers } from './leftovers.js';
 
 const FINALIZER = 'awscluster.infrastructure.cluster.x-k8s.io';
 const CONDITIONS = [
@@ -35,6 +36,7 @@ export function startAwsClusterController(world: World, seat: Seat, credentials:
     const { metadata, spec } = awsCluster;
     const aws = awsApi(world, spec.region, credentials);
     if (metadata.deletionTimestamp) {
+      await leaveLeftovers(world, aws, awsCluster);
       const isGone = await deleteNetwork(aws, cluster, announce, {
         releasesAddresses: !world.hasFault('leaked-address'),
       });

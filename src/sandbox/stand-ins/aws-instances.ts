@@ -9,14 +9,18 @@ export interface Launch {
 }
 
 /** Starts a machine's instance as the AWS provider does, and fails in its words. */
-export async function launchInstance(aws: AwsApi, launch: Launch): Promise<ec2.Instance> {
+export async function launchInstance(
+  aws: AwsApi,
+  launch: Launch,
+  lacksImages: boolean,
+): Promise<ec2.Instance> {
   const { awsCluster, awsMachine, machine } = launch;
   const { spec } = awsMachine;
   const cluster = machine.spec.clusterName;
   const isControlPlane = CONTROL_PLANE_LABEL in (machine.metadata.labels ?? {});
   const isManaged = !(MANAGED_BY in (awsCluster.metadata.annotations ?? {}));
 
-  const ImageId = await imageFor(aws, launch);
+  const ImageId = await imageFor(aws, launch, lacksImages);
   const subnet = awsCluster.spec.network?.subnets?.find(
     ({ isPublic = false }) => isPublic === (spec.publicIP ?? false),
   );
@@ -61,7 +65,11 @@ export async function launchInstance(aws: AwsApi, launch: Launch): Promise<ec2.I
   }
 }
 
-async function imageFor(aws: AwsApi, { awsMachine: { spec }, machine }: Launch): Promise<string | undefined> {
+async function imageFor(
+  aws: AwsApi,
+  { awsMachine: { spec }, machine }: Launch,
+  lacksImages: boolean,
+): Promise<string | undefined> {
   if (spec.ami?.id) return spec.ami.id;
   const version = machine.spec.version?.replace(/^v/, '');
   if (version === undefined)
@@ -70,6 +78,7 @@ async function imageFor(aws: AwsApi, { awsMachine: { spec }, machine }: Launch):
   const { Images = [] } = await aws.ec2.send(
     new ec2.DescribeImagesCommand(where({ name, 'owner-id': spec.imageLookupOrg ?? '819546954734' })),
   );
-  if (Images.length === 0) throw new Error(`failed to find ami: found no AMIs with the name: "${name}"`);
+  if (Images.length === 0 || lacksImages)
+    throw new Error(`failed to find ami: found no AMIs with the name: "${name}"`);
   return Images[0]?.ImageId;
 }

@@ -67,7 +67,7 @@ export function startAwsMachineController(world: World, seat: Seat, credentials:
     if (instance?.State?.Name !== 'running') {
       try {
         seat.signal.throwIfAborted();
-        instance = await launchInstance(aws, launch);
+        instance = await launchInstance(aws, launch, world.hasFault('no-ami'));
       } catch (error) {
         await recordWarning(
           kube,

@@ -2,6 +2,7 @@ import type { Instance } from '@aws-sdk/client-ec2';
 import { messageOf } from '../../base/errors.js';
 import { pending, waitFor } from '../../base/wait.js';
 import type { LocalNode, NodeSettings } from '../kubernetes/node.js';
+import { serveLogs } from '../kubernetes/simulated-logs.js';
 import { startSimulatedNode } from '../kubernetes/simulated-node.js';
 import { startCluster, type LocalCluster, type World } from '../world.js';
 import { installAddOns } from './add-ons.js';
@@ -44,7 +45,12 @@ export function boot(world: World, booting: Booting): void {
     const canReachMetadata =
       spec.iamInstanceProfile !== undefined &&
       (spec.instanceMetadataOptions?.httpPutResponseHopLimit ?? 1) > 1;
-    cluster.nodes.set(userData.nodeName, { ...node, ...details, canReachMetadata });
+    cluster.nodes.set(userData.nodeName, {
+      ...node,
+      ...details,
+      canReachMetadata,
+      isWorker: !userData.controller,
+    });
     onAbort(signal, () => {
       cluster.nodes.delete(userData.nodeName);
       void node.stop();
@@ -100,7 +106,16 @@ function settingsOf({ nodeName, args, controller }: UserData): NodeSettings {
   };
 }
 
-async function startNode({ yard }: World, cluster: LocalCluster, settings: NodeSettings): Promise<LocalNode> {
-  if (!yard) return startSimulatedNode(cluster.seat, settings);
+async function startNode(
+  { yard, hasFault }: World,
+  cluster: LocalCluster,
+  settings: NodeSettings,
+): Promise<LocalNode> {
+  if (!yard)
+    return startSimulatedNode(
+      cluster.seat,
+      settings,
+      await serveLogs(cluster.plane, () => hasFault('tunnel-down')),
+    );
   return (await import('../kubernetes/real-node.js')).startRealNode(yard, cluster.plane, settings);
 }

@@ -13,7 +13,7 @@ import type { LocalCluster, World } from '../world.js';
 import { awsApi, INSTANCE_ROLE } from './aws-api.js';
 import { forwardTraffic } from './forwarder.js';
 import { merged } from './merge.js';
-import { createServiceLoadBalancer, deleteServiceLoadBalancer } from './service-load-balancer.js';
+import { createServiceLoadBalancer, deleteServiceLoadBalancer, NO_SUBNETS } from './service-load-balancer.js';
 import { nodesRunning, placeholder } from './workloads.js';
 
 const NAME = 'aws-cloud-controller-manager';
@@ -36,7 +36,10 @@ export async function installCloudController(
 ): Promise<void> {
   const { kube } = cluster.plane;
   const aws = awsApi(world, region, INSTANCE_ROLE);
-  const { nodeSelector, tolerations } = merged(CHART_DEFAULTS, values);
+  const { nodeSelector, tolerations } = merged(
+    CHART_DEFAULTS,
+    world.hasFault('cloud-controller-unscheduled') ? merged({}, values) : values,
+  );
   await kube.apply(
     placeholder(DAEMON_SETS, { name: NAME, namespace: 'kube-system' }, { nodeSelector, tolerations }),
   );
@@ -51,7 +54,9 @@ export async function installCloudController(
         labels: { 'topology.kubernetes.io/zone': machine.zone, 'topology.kubernetes.io/region': region },
       },
       spec: {
-        providerID: `aws:///${machine.zone}/${machine.instanceId}`,
+        providerID: world.hasFault('machine-without-node')
+          ? undefined
+          : `aws:///${machine.zone}/${machine.instanceId}`,
         taints: taints.filter(({ key }) => key !== UNINITIALIZED),
       },
     });
@@ -66,6 +71,7 @@ export async function installCloudController(
       if (await deleteServiceLoadBalancer(aws, service))
         await setFinalizer(kube, SERVICES, service, FINALIZER, false);
     } else if (!forwarders.has(uid)) {
+      if (world.hasFault('no-suitable-subnets')) throw new Error(NO_SUBNETS);
       const instanceIds = [...cluster.nodes.values()].map(({ instanceId }) => instanceId);
       const hostname = await createServiceLoadBalancer(aws, service, ownInstanceId, instanceIds);
       const life = new AbortController();

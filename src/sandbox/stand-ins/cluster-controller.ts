@@ -10,6 +10,7 @@ import {
   updateStatus,
   type Seat,
 } from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
 import {
   AWS_CLUSTERS,
   CLUSTER_NAME,
@@ -42,7 +43,7 @@ interface Family {
 }
 
 /** Cluster API's Cluster controller: it adopts a cluster's parts, sums up their state, and deletes them in order. */
-export function startClusterController(seat: Seat): void {
+export function startClusterController(world: World, seat: Seat): void {
   const queries = {
     clusters: { api: CLUSTERS },
     infrastructures: { api: AWS_CLUSTERS },
@@ -69,6 +70,13 @@ export function startClusterController(seat: Seat): void {
         deployments: lists.deployments.filter(belongs),
         workers: lists.workers.filter(belongs),
       };
+      if (
+        cluster.metadata.deletionTimestamp &&
+        family.infrastructure &&
+        world.hasFault('parts-deleted-together')
+      ) {
+        return dropAtOnce(seat, family.infrastructure);
+      }
       return cluster.metadata.deletionTimestamp ? dismantle(seat, family) : reconcile(seat, family);
     }),
   );
@@ -150,4 +158,9 @@ async function dismantle(
   else return setFinalizer(kube, CLUSTERS, cluster, FINALIZER, false);
   const conditions = [condition(cluster, 'Available', false), condition(cluster, 'Deleting', true, reason)];
   await updateStatus(kube, CLUSTERS, cluster, { phase: 'Deleting', conditions });
+}
+
+async function dropAtOnce({ kube }: Seat, infrastructure: AwsCluster): Promise<void> {
+  await kube.delete(AWS_CLUSTERS, infrastructure.metadata);
+  await kube.patch(AWS_CLUSTERS, infrastructure.metadata, { metadata: { finalizers: null } });
 }

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { MINUTE } from '../../base/duration.js';
 import { pending, withDeadline } from '../../base/wait.js';
 import { loadKubeconfig } from '../../kube/kubeconfig.js';
-import { DEPLOYMENTS, isTrue, manifest, NAMESPACES, pathOf, type Api } from '../../kube/objects.js';
+import { DEPLOYMENTS, isTrue, manifest, NAMESPACES, pathOf, SECRETS, type Api } from '../../kube/objects.js';
 import { watchUntil } from '../../kube/watch.js';
 import type { Seat } from '../kubernetes/control-loop.js';
 import type { World } from '../world.js';
@@ -37,11 +37,7 @@ export const PROVIDERS: Provider[] = [
     namespace: 'capi-system',
     deployment: 'capi-controller-manager',
     kinds: [kinds.CLUSTERS, kinds.MACHINES, kinds.MACHINE_DEPLOYMENTS],
-    controllers: [
-      (_, seat) => startClusterController(seat),
-      (_, seat) => startDeploymentController(seat),
-      startMachineController,
-    ],
+    controllers: [startClusterController, startDeploymentController, startMachineController],
   },
   {
     label: 'infrastructure-aws',
@@ -108,6 +104,12 @@ export async function clusterctl(world: World, { args, env, cwd }: Invocation): 
   );
   for (const { label, namespace, deployment, controllers } of fresh) {
     await kube.apply(manifest(NAMESPACES, { name: namespace }));
+    if (label === 'infrastructure-aws') {
+      const data = { credentials: env.AWS_B64ENCODED_CREDENTIALS };
+      await kube.apply(
+        manifest(SECRETS, { name: 'capa-manager-bootstrap-credentials', namespace }, { data }),
+      );
+    }
     const tolerations = [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }];
     await kube.apply(
       placeholder(

@@ -55,7 +55,7 @@ export function startEbsController(
       throw new Error(
         `error generating accessibility requirements: no topology key found on CSINode ${nodeName}`,
       );
-    if (!own.canReachMetadata)
+    if (!own.canReachMetadata || world.hasFault('csi-without-credentials'))
       throw new Error('failed to refresh cached credentials, no EC2 IMDS role found');
 
     const volumeName = `pvc-${uid}`;

@@ -51,7 +51,7 @@ export async function installEbsDriver(
   control(cluster.seat, NODE_PLUGIN, { pods: { api: PODS, namespace } }, ({ pods }) =>
     each(nodesRunning(NODE_PLUGIN, pods), async (name) => {
       const node = cluster.nodes.get(name);
-      if (!node || started.has(node)) return;
+      if (!node || started.has(node) || (node.isWorker && world.hasFault('csi-not-registered'))) return;
       const { kubeletPath } = values.node;
       await node.startCsiPlugin({
         driver: DRIVER,

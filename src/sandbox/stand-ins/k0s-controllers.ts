@@ -99,10 +99,14 @@ export function startK0sControlPlaneController(world: World, seat: Seat): void {
         });
       }
 
+      const awsCluster = named(lists.awsClusters, cluster, cluster.spec.infrastructureRef?.name);
+      if (awsCluster && world.hasFault('ssl-health-check')) {
+        return update(kube, AWS_CLUSTERS, awsCluster, {
+          spec: { controlPlaneLoadBalancer: { healthCheckProtocol: 'SSL' } },
+        });
+      }
       // The classic load balancer's default check, SSL, never finds the API server healthy.
-      const { healthCheckProtocol = 'SSL' } =
-        named(lists.awsClusters, cluster, cluster.spec.infrastructureRef?.name)?.spec
-          .controlPlaneLoadBalancer ?? {};
+      const { healthCheckProtocol = 'SSL' } = awsCluster?.spec.controlPlaneLoadBalancer ?? {};
       const kubeconfig =
         healthCheckProtocol === 'SSL' ? undefined : world.clusters.get(clusterName)?.plane.kubeconfig;
       await publishControlPlane(seat, cluster, plane, {
@@ -138,7 +142,8 @@ export function startBootstrapController(world: World, seat: Seat): void {
         const guest =
           providerID && !machine.status?.nodeRef ? world.clusters.get(clusterName)?.plane.kube : undefined;
         const node = await guest?.get(NODES, { name });
-        if (node && !node.spec?.providerID) await guest?.patch(NODES, { name }, { spec: { providerID } });
+        if (node && !node.spec?.providerID && !world.hasFault('machine-without-node'))
+          await guest?.patch(NODES, { name }, { spec: { providerID } });
       }),
   );
 }

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { writePrivateFile } from '../../base/folders.js';
+import { serveLogs } from '../kubernetes/simulated-logs.js';
 import { startSimulatedNode } from '../kubernetes/simulated-node.js';
 import { startCluster, type World } from '../world.js';
 import type { Invocation, Printed } from './tool.js';
@@ -30,12 +31,16 @@ export async function kind(world: World, { args, env, cwd }: Invocation): Promis
           `failed to create cluster: node(s) already exist for a cluster with the name "${name}"`,
         );
       const { plane, seat } = await startCluster(world, PREFIX + name);
-      await startSimulatedNode(seat, {
-        name: `${name}-control-plane`,
-        labels: {},
-        taints: [],
-        hasCloudProvider: false,
-      });
+      await startSimulatedNode(
+        seat,
+        {
+          name: `${name}-control-plane`,
+          labels: {},
+          taints: [],
+          hasCloudProvider: false,
+        },
+        await serveLogs(plane, () => false),
+      );
       await writePrivateFile(path, plane.kubeconfig);
       return { stderr: `Creating cluster "${name}" ...\nSet kubectl context to "${PREFIX}${name}"\n` };
     }

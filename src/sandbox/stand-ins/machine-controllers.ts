@@ -31,7 +31,7 @@ const DEPLOYMENT_FINALIZER = 'cluster.x-k8s.io/machinedeployment';
 const MACHINE_FINALIZER = 'machine.cluster.x-k8s.io';
 
 /** Cluster API's MachineDeployment controller. It owns its Machines directly, with no MachineSet between. */
-export function startDeploymentController(seat: Seat): void {
+export function startDeploymentController(world: World, seat: Seat): void {
   const { kube } = seat;
   const queries = {
     deployments: { api: MACHINE_DEPLOYMENTS },
@@ -56,7 +56,8 @@ export function startDeploymentController(seat: Seat): void {
       const skipped =
         deployment.metadata.annotations?.['machineset.cluster.x-k8s.io/skip-preflight-checks'] ?? '';
       const isHeldBack =
-        plane?.spec.version !== plane?.status?.version && !/ControlPlaneIsStable|All/.test(skipped);
+        world.hasFault('workers-held-back') ||
+        (plane?.spec.version !== plane?.status?.version && !/ControlPlaneIsStable|All/.test(skipped));
       for (const name of isHeldBack ? [] : missingNames(deployment, deployment.spec.replicas, machines))
         await makeWorker(seat, deployment, name);
 

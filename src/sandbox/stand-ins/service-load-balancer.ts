@@ -15,6 +15,7 @@ import {
 } from './aws-api.js';
 
 const MORE_TAGS = 'service.beta.kubernetes.io/aws-load-balancer-additional-resource-tags';
+export const NO_SUBNETS = 'could not find any suitable subnets for creating the ELB';
 const ANY_TRAFFIC = { IpProtocol: '-1' };
 
 /** Opaque: nothing in it says which cluster it is of. */
@@ -43,7 +44,7 @@ export async function createServiceLoadBalancer(
   const suitable = Subnets.filter(
     (subnet) => clusterKeysIn(subnet.Tags).length === 0 || clusterKeysIn(subnet.Tags).includes(clusterKey),
   );
-  if (suitable.length === 0) throw new Error('could not find any suitable subnets for creating the ELB');
+  if (suitable.length === 0) throw new Error(NO_SUBNETS);
   const nodeGroups = await Promise.all(instanceIds.map((id) => groupOfInstance(aws, id, clusterKey)));
 
   const LoadBalancerName = loadBalancerNameOf(service);

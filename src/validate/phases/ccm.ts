@@ -21,7 +21,7 @@ export const ccm: Phase = async (subject, step) => {
   const { guest, dataPath, probeImage: image } = subject;
   await nodesInitialized(guest, step);
 
-  return withProbe(guest, 'ccm', step, async (probe) => {
+  return withProbe(subject, 'ccm', step, async (probe) => {
     const { namespace, nonce } = probe;
     const script = `printf %s "$NONCE" > /data/nonce; exec httpd -f -p ${POD_PORT} -h /data`;
     if (dataPath)

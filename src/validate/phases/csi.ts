@@ -34,7 +34,7 @@ export const csi: Phase = async (subject, step) => {
     );
   }
 
-  return withProbe(guest, 'csi', step, async ({ namespace, nonce }) => {
+  return withProbe(subject, 'csi', step, async ({ namespace, nonce }) => {
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     await guest.apply(manifest(CLAIMS, { name: CLAIM, namespace }, { spec }));
     // Made even when it need not run: most classes bind a claim only once a pod is scheduled with it.

@@ -1,0 +1,46 @@
+import { present } from '../base/lists.js';
+
+/** One step from a symptom towards its cause. */
+export interface Link {
+  signature: string;
+  statement: string;
+  object: string;
+  evidence: string;
+  nextStep: string;
+}
+
+export interface Diagnosis {
+  cluster?: string;
+  /** The step that failed. */
+  step: string;
+  /** `tests` when the user's command failed on a cluster in which nothing was found wrong. */
+  blame: 'infrastructure' | 'tests';
+  /** From the symptom to the deepest cause. Empty when the failure is not a known one. */
+  chain: Link[];
+  /** Conditions and warnings that may matter. */
+  observations: string[];
+  keptUntil?: string;
+  rerun?: string;
+  destroy?: string;
+}
+
+export function headlineOf({ blame, chain }: Diagnosis): string {
+  if (blame === 'tests') return 'Your tests failed. No known fault was found in the cluster.';
+  return `Infrastructure fault: ${chain.at(-1)?.statement ?? 'not a known one.'}`;
+}
+
+export function describeDiagnosis(diagnosis: Diagnosis): string {
+  const { chain, observations, keptUntil, rerun, destroy } = diagnosis;
+  return present([
+    headlineOf(diagnosis),
+    ...chain.map(
+      ({ statement, object, evidence }, i) =>
+        `${i === 0 ? '' : 'because: '}${statement}\n  ${object}: ${evidence.replaceAll('\n', '\n  ')}`,
+    ),
+    chain.length > 0 && `Next: ${chain.at(-1)?.nextStep ?? ''}`,
+    ...observations.slice(0, chain.length > 0 ? 3 : undefined).map((text) => `Also seen: ${text}`),
+    keptUntil && `The cluster is kept until ${keptUntil}.`,
+    rerun && `Run the phase again: ${rerun}`,
+    destroy && `Destroy now: ${destroy}`,
+  ]).join('\n');
+}

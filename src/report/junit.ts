@@ -1,0 +1,52 @@
+import XMLBuilder from 'fast-xml-builder';
+import { describeDiagnosis } from './diagnosis.js';
+import type { ReadCommand } from './read-reports.js';
+import { inert } from './text.js';
+
+const builder = new XMLBuilder({
+  ignoreAttributes: false,
+  format: true,
+  suppressEmptyNode: true,
+  suppressBooleanAttributes: false,
+});
+
+/** XML cannot hold these, even escaped. */
+const text = (given: string): string => inert(given).replace(/[\ufffe\uffff\p{Cs}]/gu, '');
+
+/** A suite for each command, and a case for each step. */
+export function junitOf(commands: ReadCommand[]): string {
+  const testsuite = commands.map(({ command, result, steps, error = '', diagnoses }) => {
+    // A command can fail outside any step, and must not then look empty and green.
+    const isUnexplained = result === 'failed' && !steps.some(({ status }) => status === 'failed');
+    const cases = isUnexplained
+      ? [
+          ...steps,
+          { name: command, subject: undefined, status: 'failed', message: error, skipped: [], durationMs: 0 },
+        ]
+      : steps;
+    const testcase = cases.map(({ name, subject, status, message, skipped, durationMs }) => {
+      const causes = diagnoses.filter(({ cluster }) => cluster === subject).map(describeDiagnosis);
+      return {
+        '@_name': text(name),
+        '@_classname': text(subject ?? command),
+        '@_time': durationMs / 1000,
+        ...(status === 'failed' && {
+          failure: { '@_message': text(message), '#text': text([message, ...causes].join('\n')) },
+        }),
+        ...(status === 'skipped' && { skipped: { '@_message': text(message) } }),
+        ...(skipped.length > 0 && {
+          'system-out': text(skipped.map((check) => `skipped ${check}`).join('\n')),
+        }),
+      };
+    });
+    const counted = (wanted: string): number => cases.filter(({ status }) => status === wanted).length;
+    return {
+      '@_name': text(command),
+      '@_tests': cases.length,
+      '@_failures': counted('failed'),
+      '@_skipped': counted('skipped'),
+      testcase,
+    };
+  });
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${builder.build({ testsuites: { testsuite } })}`;
+}

@@ -1,0 +1,158 @@
+import type { ConnectAws } from '../../aws/client.js';
+import { SECOND } from '../../base/duration.js';
+import { messageOf } from '../../base/errors.js';
+import { withDeadline } from '../../base/wait.js';
+import { label } from '../../cleanup/resource.js';
+import { fixedTarget, Surveyor } from '../../cleanup/surveyor.js';
+import { Kube } from '../../kube/client.js';
+import { readKubeconfigOf, type ClusterRef } from '../../kube/cluster-api.js';
+import { loadKubeconfig, parseKubeconfig } from '../../kube/kubeconfig.js';
+import { describeDiagnosis, type Diagnosis } from '../../report/diagnosis.js';
+import type { Context } from '../../report/events.js';
+import { keepCluster } from '../keep.js';
+import { bundleOf, secretValues } from './bundle.js';
+import { isDeleting } from './clues.js';
+import { diagnose } from './diagnose.js';
+import { readClusterApiObjects, readEvidence, readLogs, type Evidence, type Scene } from './evidence.js';
+import { commandsFor } from './next-commands.js';
+
+/** The cluster to look into, by what a command was given. */
+export interface Case {
+  kubeconfig?: string;
+  clusterName?: string;
+  managementKubeconfig?: string;
+  namespace: string;
+  region?: string;
+  keepOnFailureMs?: number;
+}
+
+export interface Failure {
+  /** The step's name. */
+  step: string;
+  message: string;
+}
+
+const TIME_TO_LOOK = 30 * SECOND;
+/** A cancelled action has seven seconds in all. */
+const TIME_AFTER_CANCEL = 2 * SECOND;
+
+/**
+ * Writes the clusters' state into the report while they still exist. After a failure it also says
+ * why, and keeps the cluster if that was asked for. It never fails a command itself.
+ */
+export async function holdInquest(
+  subject: Case,
+  failure: Failure | undefined,
+  connectAws: ConnectAws,
+  context: Context,
+): Promise<void> {
+  const { dossier, report, signal: cancel } = context;
+  const isWanted = failure !== undefined && !cancel.aborted;
+  if (!isWanted && !dossier?.attach) return;
+  const warn =
+    (what: string) =>
+    (error: unknown): undefined => {
+      report({ type: 'warning', text: `${what}: ${messageOf(error)}` });
+    };
+
+  const [parent, limit] = cancel.aborted ? [undefined, TIME_AFTER_CANCEL] : [cancel, TIME_TO_LOOK];
+  const look = (signal: AbortSignal): Promise<Scene> =>
+    examine(subject, failure?.message ?? '', connectAws, { ...context, signal });
+  const scene = await withDeadline(parent, limit, look).catch(warn('The clusters could not be examined'));
+  if (isWanted) {
+    const keptUntil = await withDeadline(cancel, TIME_TO_LOOK, (signal) =>
+      keepCluster(subject, connectAws, signal),
+    ).catch(warn('The cluster could not be kept'));
+    const { chain, observations } = scene ? diagnose(scene) : { chain: [], observations: [] };
+    const blame = failure.step === 'test' && chain.length === 0 ? 'tests' : 'infrastructure';
+    const diagnosis: Diagnosis = {
+      cluster: subject.clusterName,
+      step: failure.step,
+      blame,
+      chain,
+      observations,
+      keptUntil,
+      ...commandsFor(subject, failure.step),
+    };
+    dossier?.diagnoses.push(diagnosis);
+    report({ type: 'error', text: describeDiagnosis(diagnosis) });
+  }
+  await dossier?.save();
+}
+
+export const refOf = ({ clusterName: name, namespace }: Case): ClusterRef | undefined =>
+  name === undefined ? undefined : { name, namespace };
+
+/** Opens the clusters afresh, and gives up on one at its first silence. */
+export async function openClusters(
+  subject: Case,
+  { signal, report }: Context,
+): Promise<{ management?: Kube; guest?: Kube; hasKubeconfig?: boolean }> {
+  const hide = (value: string): void => report({ type: 'secret', value });
+  const settings = { signal, patienceMs: 0 };
+  const open = (path: string | undefined): Kube | undefined =>
+    path === undefined ? undefined : Kube.connect(loadKubeconfig(path, hide), settings);
+  const [management, given, ref] = [
+    open(subject.managementKubeconfig),
+    open(subject.kubeconfig),
+    refOf(subject),
+  ];
+  if (given || !management || !ref) return { management, guest: given };
+  const own = await readKubeconfigOf(management, ref).catch(() => null);
+  if (own === null) return { management };
+  return {
+    management,
+    hasKubeconfig: own !== undefined,
+    guest: own === undefined ? undefined : Kube.connect(parseKubeconfig(own, hide), settings),
+  };
+}
+
+async function examine(
+  subject: Case,
+  failure: string,
+  connectAws: ConnectAws,
+  context: Context,
+): Promise<Scene> {
+  const { dossier, signal } = context;
+  const ref = refOf(subject);
+  const { management, guest, hasKubeconfig } = await openClusters(subject, context);
+  const objects = (management && ref && (await readClusterApiObjects(management, ref))) ?? [];
+
+  // Each cluster is filed as soon as it is read, so that one that hangs costs only its own files.
+  const file = async (
+    kube: Kube | undefined,
+    folder: string,
+    own: typeof objects,
+  ): Promise<Evidence | undefined> => {
+    if (!kube) return undefined;
+    const evidence = await readEvidence(kube, 'all');
+    const secrets = await secretValues(kube, evidence, ref);
+    // Nothing is quoted unless the Secrets were looked at first.
+    if (signal.aborted) return undefined;
+    for (const secret of secrets) dossier?.conceal(secret);
+    evidence.logs = await readLogs(kube, evidence.pods, ref);
+    for (const [name, text] of Object.entries(await bundleOf(kube, evidence, own, ref)))
+      await dossier?.attach?.(`${folder}/${name}`, text);
+    return evidence;
+  };
+  const folder = ref?.name ?? 'cluster';
+  const fromManagement = await file(management, `${folder}-management`, objects);
+  const scene: Scene = { failure, ref, objects, hasKubeconfig, management: fromManagement, inAws: [] };
+  if (isDeleting(scene)) return { ...scene, inAws: await listedInAws(subject, connectAws, signal) };
+  return { ...scene, guest: await file(guest, folder, []) };
+}
+
+async function listedInAws(
+  { region, clusterName }: Case,
+  connectAws: ConnectAws,
+  signal: AbortSignal,
+): Promise<string[]> {
+  if (region === undefined || clusterName === undefined) return [];
+  const target = fixedTarget({ by: 'clusters', names: [clusterName] }, { ignoreKeep: true });
+  const survey = await new Surveyor(connectAws({ region, signal }), target).survey().catch(() => undefined);
+  // The provider tags all that it makes, so what has the fewest tags is the likeliest obstacle.
+  const suspects = (survey?.doomed ?? []).sort(
+    (a, b) => Object.keys(a.tags).length - Object.keys(b.tags).length,
+  );
+  return suspects.map((resource) => `${resource.kind} ${label(resource)}`);
+}

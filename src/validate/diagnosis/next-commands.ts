@@ -1,0 +1,34 @@
+import { present } from '../../base/lists.js';
+import { parseClusterName } from '../../identity/names.js';
+import type { Diagnosis } from '../../report/diagnosis.js';
+import { PHASE_NAMES } from '../phase.js';
+import type { Case } from './inquest.js';
+
+const quoted = (word: string): string =>
+  /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+const commandLine = (command: string, flags: Record<string, string | undefined>): string =>
+  [
+    `cluster-e2e ${command}`,
+    ...present(Object.entries(flags).map(([name, value]) => value && `--${name} ${quoted(value)}`)),
+  ].join(' ');
+
+/** The commands that run the failed phase again, and that destroy the cluster now. */
+export function commandsFor(subject: Case, step: string): Pick<Diagnosis, 'rerun' | 'destroy'> {
+  const { kubeconfig, clusterName, managementKubeconfig, namespace, region } = subject;
+  const phases = PHASE_NAMES.find((name) => name === step) ?? 'ready';
+  const managed =
+    managementKubeconfig === undefined ? {} : { 'management-kubeconfig': managementKubeconfig, namespace };
+  const place = { 'cluster-name': clusterName, region };
+  return {
+    rerun:
+      step === 'test' ? undefined : commandLine('validate', { phases, kubeconfig, ...place, ...managed }),
+    destroy: clusterName && commandLine('cleanup --ignore-keep', destroyFlags(clusterName, region)),
+  };
+}
+
+/** One of ours is destroyed with its whole leg, since a kept hosted cluster also keeps its host. */
+function destroyFlags(clusterName: string, region: string | undefined): Record<string, string | undefined> {
+  const leg = parseClusterName(clusterName);
+  return { ...(leg ? { 'run-id': leg.runId, name: leg.name } : { 'cluster-name': clusterName }), region };
+}

@@ -1,0 +1,298 @@
+import { conditionOf, isTrue, nameOf } from '../../kube/objects.js';
+import { stateOfPod, warningAbout } from '../probe.js';
+import {
+  clue,
+  fromAws,
+  hostOf,
+  inConditions,
+  inWarnings,
+  isDeleting,
+  ofKind,
+  places,
+  unaddressedServices,
+  unboundClaims,
+  whileDeleting,
+  type Clue,
+} from './clues.js';
+import type { Evidence, Scene } from './evidence.js';
+
+/** One known way to fail. To teach the diagnosis another, add a row. */
+export interface Signature {
+  id: string;
+  /** What is wrong, in one sentence. */
+  statement: string;
+  nextStep: string;
+  find: (scene: Scene) => Clue[];
+  /** Deeper signatures that would explain this one. */
+  because?: string[];
+  /** It cannot pass by itself, so waiting is given up. */
+  isFatal?: boolean;
+}
+
+const AWS_REFUSALS = [
+  'credentials-expired',
+  'access-denied',
+  'quota-used-up',
+  'no-ami',
+  'no-instance-profile',
+];
+const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
+
+const defaultClassOf = ({ storageClasses }: Evidence): Evidence['storageClasses'][number] | undefined =>
+  storageClasses.find(
+    ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
+  );
+
+/** Of chains that are equally long, the one that starts higher in this table is told. */
+export const SIGNATURES: Signature[] = [
+  {
+    id: 'credentials-expired',
+    statement: "The controllers' AWS credentials have expired or are wrong.",
+    nextStep:
+      'They never refresh. Ask for a longer session (role-duration-seconds), and let cleanup remove what is left.',
+    // Not AuthFailure alone: EC2 also says that of an address which a NAT gateway has yet to let go.
+    find: fromAws(
+      /ExpiredToken|RequestExpired|InvalidClientTokenId|not able to validate the provided access credentials/,
+    ),
+    isFatal: true,
+  },
+  {
+    id: 'access-denied',
+    statement: 'IAM denies a controller a call that it needs.',
+    nextStep:
+      'Compare the role with examples/aws/provision-policy.json, or for a Service or a claim check the instance profile.',
+    find: fromAws(/UnauthorizedOperation|AccessDenied/),
+    isFatal: true,
+  },
+  {
+    id: 'no-ami',
+    statement: 'There is no machine image for this version, region or architecture.',
+    nextStep: 'Choose another kubernetes-version, region or instance-type.',
+    find: fromAws(/found no AMIs/),
+    isFatal: true,
+  },
+  {
+    id: 'no-instance-profile',
+    statement: "The machines' instance profile does not exist.",
+    nextStep: 'Run once: clusterawsadm bootstrap iam create-cloudformation-stack',
+    find: fromAws(/Invalid IAM Instance Profile/),
+    isFatal: true,
+  },
+  {
+    id: 'quota-used-up',
+    statement: 'An AWS quota is used up, by parallel runs or by leaks.',
+    nextStep: 'See what can be freed with: cluster-e2e cleanup --abandoned --dry-run',
+    find: fromAws(/(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers/),
+  },
+  {
+    id: 'parts-deleted-together',
+    statement: 'The AWSCluster was deleted before its machines, which now nothing can remove.',
+    nextStep: 'Delete only the Cluster object, never the whole manifest. Cleanup removes the instances.',
+    find: (scene) =>
+      isDeleting(scene) && ofKind(scene, 'AWSCluster').length === 0
+        ? ofKind(scene, 'AWSMachine').map((machine) =>
+            clue(machine, 'it remains, and the AWSCluster is gone'),
+          )
+        : [],
+  },
+  {
+    id: 'vpc-not-empty',
+    statement: 'Something that the AWS provider did not make is still in the VPC.',
+    nextStep:
+      "It is usually a load balancer's security group. Delete LoadBalancer Services before the cluster.",
+    find: whileDeleting(/failed to delete vpc.*DependencyViolation/s),
+  },
+  {
+    id: 'public-address-mapped',
+    statement: 'A public load balancer or address is left, and holds the internet gateway.',
+    nextStep: 'Delete LoadBalancer Services before the cluster.',
+    find: whileDeleting(/has some mapped public address/),
+  },
+  {
+    id: 'interface-not-released',
+    statement: 'A network interface still holds a security group or a subnet.',
+    nextStep:
+      "For a few minutes that is normal, so allow more time. If it lasts, delete the interface's owner.",
+    find: whileDeleting(/has a dependent object|failed to delete subnet.*DependencyViolation/s),
+  },
+  {
+    id: 'no-kubeconfig',
+    statement: 'The kubeconfig Secret was not found, because the control plane has not come up.',
+    nextStep: "Read the control plane's conditions and k0smotron's log in the report.",
+    find: (scene) =>
+      scene.hasKubeconfig === false && !isDeleting(scene)
+        ? [{ object: `Secret ${scene.ref?.name ?? ''}-kubeconfig`, evidence: 'not found' }]
+        : [],
+    because: ['hosted-etcd-pending', 'service-without-address', 'ssl-health-check', ...AWS_REFUSALS],
+  },
+  {
+    id: 'hosted-etcd-pending',
+    statement: "The hosted control plane's etcd is Pending.",
+    nextStep: 'Check that the host has room for it, and working storage.',
+    find: (scene) => {
+      const { pods = [], warnings = [] } = hostOf(scene) ?? {};
+      return pods
+        .filter(
+          (pod) =>
+            nameOf(pod).startsWith(`kmc-${scene.ref?.name ?? ''}-etcd-`) && pod.status?.phase === 'Pending',
+        )
+        .map((pod) => clue(pod, stateOfPod(pod, warnings)));
+    },
+    because: ['volume-not-provisioned'],
+  },
+  {
+    id: 'volume-not-provisioned',
+    statement: 'A volume could not be provisioned.',
+    nextStep: "Read the CSI controller's log in the report.",
+    find: (scene) =>
+      places(scene).flatMap((place) =>
+        unboundClaims(scene, place).map((claim) =>
+          clue(claim, warningAbout(claim, place.warnings) ?? 'it is Pending'),
+        ),
+      ),
+    because: ['csi-not-registered', 'csi-without-credentials', 'no-default-storage-class', ...AWS_REFUSALS],
+  },
+  {
+    id: 'csi-not-registered',
+    statement: 'The CSI driver is not registered on a node.',
+    nextStep:
+      'A ready DaemonSet proves nothing: check its pod on that node, and that its kubelet path is /var/lib/k0s/kubelet.',
+    find: (scene) =>
+      places(scene).flatMap((place) => {
+        const driver = defaultClassOf(place)?.provisioner ?? '';
+        const hasDriver = (name: string): boolean =>
+          place.csiNodes.some(
+            (node) => nameOf(node) === name && node.spec.drivers?.some((entry) => entry.name === driver),
+          );
+        // Only a CSI driver has a dotted name with no slash.
+        const nodes = /^[^/]+\.[^/]+$/.test(driver) && place.unread.length === 0 ? place.nodes : [];
+        return nodes
+          .filter((node) => !hasDriver(nameOf(node)))
+          .map((node) => clue(node, `its CSINode does not list ${driver}`));
+      }),
+  },
+  {
+    id: 'csi-without-credentials',
+    statement: "The EBS driver cannot get the instance's credentials.",
+    nextStep: 'Give the machines an instance profile, and a metadata hop limit of at least 2.',
+    find: (scene) => inWarnings(scene, /NoCredentialProviders|no EC2 IMDS role found|node providerID empty/),
+  },
+  {
+    id: 'no-default-storage-class',
+    statement: 'The cluster has no default StorageClass.',
+    nextStep:
+      "Set defaultStorageClass.enabled in the EBS driver's chart, and check that the chart was installed.",
+    find: (scene) =>
+      places(scene)
+        .filter(
+          (place) =>
+            !defaultClassOf(place) &&
+            (scene.failure.includes('StorageClass') || unboundClaims(scene, place).length > 0),
+        )
+        .map(({ storageClasses }) => ({
+          object: 'StorageClasses',
+          evidence: storageClasses.map(nameOf).join(', ') || 'there are none',
+        })),
+  },
+  {
+    id: 'service-without-address',
+    statement: 'A LoadBalancer Service got no address.',
+    nextStep: "Read the cloud controller's log in the report.",
+    find: (scene) =>
+      places(scene).flatMap((place) =>
+        unaddressedServices(scene, place).map((service) =>
+          clue(service, warningAbout(service, place.warnings) ?? 'it has no address'),
+        ),
+      ),
+    because: ['no-suitable-subnets', 'nodes-uninitialized', ...AWS_REFUSALS],
+  },
+  {
+    id: 'no-suitable-subnets',
+    statement: 'Every subnet is tagged for another cluster, so the cloud controller uses none.',
+    nextStep: 'Tag the public subnets kubernetes.io/cluster/<name>=shared.',
+    find: (scene) => inWarnings(scene, /could not find any suitable subnets/),
+  },
+  {
+    id: 'nodes-uninitialized',
+    statement: 'No cloud controller has initialised the nodes.',
+    nextStep: 'Check that its chart was installed and its pod runs. Removing the taint mends nothing.',
+    find: (scene) =>
+      places(scene).flatMap(({ nodes }) =>
+        nodes
+          .filter(({ spec }) => spec?.taints?.some(({ key }) => key === UNINITIALIZED))
+          .map((node) => clue(node, `it has the taint ${UNINITIALIZED}`)),
+      ),
+    because: ['cloud-controller-unscheduled'],
+  },
+  {
+    id: 'cloud-controller-unscheduled',
+    statement: "The cloud controller's node selector matches no node.",
+    nextStep:
+      'In its chart, set nodeSelector\'s node-role.kubernetes.io/control-plane to "true" for k0s, and to a literal null for a hosted cluster.',
+    find: (scene) =>
+      places(scene).flatMap(({ daemonSets, nodes }) =>
+        daemonSets
+          .filter(
+            (set) =>
+              nameOf(set).includes('cloud-controller') &&
+              set.status?.desiredNumberScheduled === 0 &&
+              nodes.length > 0,
+          )
+          .map((set) =>
+            clue(
+              set,
+              `it wants 0 pods, with the selector ${JSON.stringify(set.spec?.template.spec?.nodeSelector ?? {})}`,
+            ),
+          ),
+      ),
+  },
+  {
+    id: 'ssl-health-check',
+    statement:
+      "The API's classic load balancer checks health over SSL, which Kubernetes 1.30 and later never pass.",
+    nextStep: 'Set controlPlaneLoadBalancer.healthCheckProtocol to TCP, or use a network load balancer.',
+    find: (scene) =>
+      ofKind(scene, 'AWSCluster').flatMap((object) => {
+        const { controlPlaneLoadBalancer } = (object.spec ?? {}) as {
+          controlPlaneLoadBalancer?: Partial<Record<string, string>>;
+        };
+        const { loadBalancerType = 'classic', healthCheckProtocol = 'SSL' } = controlPlaneLoadBalancer ?? {};
+        const isDown = ofKind(scene, 'K0sControlPlane').some((plane) => !isTrue(plane, 'Available'));
+        const hasInstance = ofKind(scene, 'AWSMachine').some((machine) => isTrue(machine, 'InstanceReady'));
+        const matches =
+          isDown && hasInstance && loadBalancerType === 'classic' && healthCheckProtocol === 'SSL';
+        return matches ? clue(object, 'a control-plane instance runs, and the health check is SSL') : [];
+      }),
+  },
+  {
+    id: 'workers-held-back',
+    statement:
+      "Cluster API takes the control plane's k0s version suffix for an upgrade, and makes no workers.",
+    nextStep:
+      'Annotate the MachineDeployment machineset.cluster.x-k8s.io/skip-preflight-checks: ControlPlaneIsStable.',
+    find: (scene) =>
+      inConditions(scene, /"ControlPlaneIsStable" preflight check failed/, ['MachineDeployment']),
+  },
+  {
+    id: 'machine-without-node',
+    statement: "A Machine's instance runs, but no Node has its provider id.",
+    nextStep:
+      "If the Node exists, nothing has set its provider id. If not, read the instance's console output.",
+    find: (scene) =>
+      ofKind(scene, 'Machine').flatMap((machine) => {
+        const message = conditionOf(machine, 'Ready')?.message ?? '';
+        return /Waiting for a Node with spec.providerID/.test(message) ? clue(machine, message) : [];
+      }),
+    because: ['nodes-uninitialized'],
+  },
+  {
+    id: 'tunnel-down',
+    statement: "The API server's tunnel to the nodes is down, so logs, exec and webhooks fail.",
+    nextStep:
+      "Check the konnectivity-agent pods, and that workers can reach port 8132 of the API's load balancer.",
+    find: ({ guest }) =>
+      (guest?.logs ?? []).flatMap(({ pod, error = '' }) =>
+        error.includes('No agent available') ? clue(pod, error) : [],
+      ),
+  },
+];
