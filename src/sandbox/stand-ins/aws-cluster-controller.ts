@@ -36,7 +36,7 @@ export function startAwsClusterController(world: World, seat: Seat, credentials:
     const { metadata, spec } = awsCluster;
     const aws = awsApi(world, spec.region, credentials);
     if (metadata.deletionTimestamp) {
-      await leaveLeftovers(world, aws, awsCluster);
+      await leaveLeftovers(world, awsCluster);
       const isGone = await deleteNetwork(aws, cluster, announce, {
         releasesAddresses: !world.hasFault('leaked-address'),
       });

@@ -1,20 +1,17 @@
 import { CreateNetworkInterfaceCommand } from '@aws-sdk/client-ec2';
 import { CreateLoadBalancerCommand } from '@aws-sdk/client-elastic-load-balancing';
 import type { World } from '../world.js';
-import { ensureGroup, type AwsApi } from './aws-api.js';
+import { awsApi, ensureGroup, INSTANCE_ROLE } from './aws-api.js';
 import type { AwsCluster } from './kinds.js';
 
 const visited = new Set<string | undefined>();
 
 /** As a cluster's deletion begins, puts in its way the ownerless things that the faults ask for. */
-export async function leaveLeftovers(
-  world: World,
-  aws: AwsApi,
-  { metadata, spec, status }: AwsCluster,
-): Promise<void> {
+export async function leaveLeftovers(world: World, { metadata, spec, status }: AwsCluster): Promise<void> {
   const SubnetId = spec.network?.subnets?.find(({ isPublic }) => isPublic)?.resourceID;
   if (SubnetId === undefined || visited.has(metadata.uid)) return;
   visited.add(metadata.uid);
+  const aws = awsApi(world, spec.region, INSTANCE_ROLE);
 
   if (world.hasFault('vpc-not-empty'))
     await ensureGroup(aws, spec.network?.vpc?.id ?? '', 'k8s-elb-leftover', { Name: 'k8s-elb-leftover' });
