@@ -22,7 +22,7 @@ import { parseKubeconfig } from '../kube/kubeconfig.js';
 import { manifest, NAMESPACES, type Manifest } from '../kube/objects.js';
 import { step, type Context, type Step } from '../report/events.js';
 import { failingFast } from '../validate/diagnosis/fail-fast.js';
-import { holdInquest } from '../validate/diagnosis/inquest.js';
+import { concealSecrets, holdInquest } from '../validate/diagnosis/inquest.js';
 import { ensureControllers, type Management } from './controllers.js';
 import { ensureKind, openGivenManagement, openHost, type Host } from './management.js';
 import { manifestsFor } from './manifests.js';
@@ -81,6 +81,7 @@ export async function provision(
       isOurs = true;
       clients.onClaim?.(name);
     };
+    await concealSecrets(subject, context);
     try {
       return await failingFast(subject, context, (watched) =>
         step(watched, { name: 'provision', subject: name }, (speaker) =>

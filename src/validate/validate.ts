@@ -10,7 +10,7 @@ import { loadKubeconfig, parseKubeconfig } from '../kube/kubeconfig.js';
 import { statusOf } from '../kube/transport.js';
 import { check, skipStep, step, type Context, type Step, type StepResult } from '../report/events.js';
 import { failingFast } from './diagnosis/fail-fast.js';
-import { holdInquest } from './diagnosis/inquest.js';
+import { concealSecrets, holdInquest } from './diagnosis/inquest.js';
 import { PHASE_NAMES, type Phase, type PhaseName, type Subject } from './phase.js';
 import { ccm } from './phases/ccm.js';
 import { csi } from './phases/csi.js';
@@ -69,6 +69,8 @@ export async function validate(
     const stages = [...indexBy(wanted, (name) => [PHASES[name].stage]).values()];
     const lastBeforeDeletion = stages.findLast((names) => !names.includes('deletion'));
     const examined = { ...options, region: subject.aws?.region ?? options.region };
+
+    await concealSecrets(examined, context);
 
     for (const names of stages) {
       // A cluster that failed is left as it is, for a person or for cleanup.

@@ -168,6 +168,24 @@ test('planted secrets reach no log, summary or report, and planted text stays te
   );
 });
 
+test("a Secret's value is hidden from the progress lines too", async () => {
+  const kubectl = (args) => box.sh(`kubectl --kubeconfig ${hosted.kubeconfig} ${args}`);
+  expect(await kubectl('create secret generic planted --from-literal value=planted-in-progress')).toExitWith(
+    0,
+  );
+  const status = { conditions: [{ type: 'Ready', status: 'False', message: 'saw planted-in-progress' }] };
+  const node = join(temporaryFolder(), 'node.json');
+  writeFileSync(
+    node,
+    JSON.stringify({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'broken' }, status }),
+  );
+  expect(await kubectl(`create -f ${node}`)).toExitWith(0);
+
+  const { stderr } = await box.cli(['validate', '--kubeconfig', hosted.kubeconfig, '--timeout', '6s']);
+  expect(stderr).toContain('broken is not Ready (saw ***)');
+  expect(stderr).not.toContain('planted-in-progress');
+});
+
 test('parts-deleted-together', async () => {
   const kept = Object.entries(await box.make.everything()).flatMap(([id, { tags }]) =>
     'cluster-e2e/keep' in tags ? [id] : [],

@@ -1,8 +1,7 @@
 import { stringify } from 'yaml';
-import { present } from '../../base/lists.js';
 import type { Kube } from '../../kube/client.js';
 import type { ClusterRef } from '../../kube/cluster-api.js';
-import { EVENTS, SECRETS, type KubeObject } from '../../kube/objects.js';
+import { EVENTS, type KubeObject } from '../../kube/objects.js';
 import { isQuoted, type ClusterApiObject, type Evidence } from './evidence.js';
 
 /** Fields in which a user or a controller may have put a secret. They are left out, at any depth. */
@@ -53,35 +52,4 @@ export async function bundleOf(
       ]),
     ),
   };
-}
-
-const SHORTEST_SECRET = 12;
-const LONGEST_SECRET = 100_000;
-
-/**
- * What the Secrets hold in the namespaces that are quoted from, since a log or an event may repeat
- * it. Bootstrap data and kubeconfigs are documents, so their long tokens count on their own too.
- */
-export async function secretValues(
-  kube: Kube,
-  { pods, warnings }: Evidence,
-  ref: ClusterRef | undefined,
-): Promise<string[]> {
-  const namespaces = new Set([
-    ref?.namespace ?? 'default',
-    ...[...pods, ...warnings].map(({ metadata }) => metadata.namespace),
-  ]);
-  const lists = present(namespaces)
-    .filter((namespace) => isQuoted(namespace, ref))
-    .map((namespace) => kube.list({ api: SECRETS, namespace }).catch(() => []));
-  return (await Promise.all(lists))
-    .flat()
-    .flatMap(({ data = {} }) => Object.entries(data))
-    .filter(([key, encoded]) => !/^namespace$|\.crt$/.test(key) && encoded.length <= LONGEST_SECRET)
-    .flatMap(([, encoded]) => {
-      const text = Buffer.from(encoded, 'base64').toString().trim();
-      return text.length < SHORTEST_SECRET
-        ? []
-        : [encoded, text, ...(text.match(/(?<![\w+/:.-])[\w+/]{24,}=*/g) ?? [])];
-    });
 }

@@ -1,6 +1,7 @@
 import type { ConnectAws } from '../../aws/client.js';
 import { SECOND } from '../../base/duration.js';
 import { messageOf } from '../../base/errors.js';
+import { present } from '../../base/lists.js';
 import { withDeadline } from '../../base/wait.js';
 import { label } from '../../cleanup/resource.js';
 import { fixedTarget, Surveyor } from '../../cleanup/surveyor.js';
@@ -10,11 +11,12 @@ import { loadKubeconfig, parseKubeconfig } from '../../kube/kubeconfig.js';
 import { describeDiagnosis, type Diagnosis } from '../../report/diagnosis.js';
 import type { Context } from '../../report/events.js';
 import { keepCluster } from '../keep.js';
-import { bundleOf, secretValues } from './bundle.js';
+import { bundleOf } from './bundle.js';
 import { isDeleting } from './clues.js';
 import { diagnose } from './diagnose.js';
 import { readClusterApiObjects, readEvidence, readLogs, type Evidence, type Scene } from './evidence.js';
 import { commandsFor } from './next-commands.js';
+import { secretValues } from './secret-values.js';
 
 /** The cluster to look into, by what a command was given. */
 export interface Case {
@@ -107,6 +109,17 @@ export async function openClusters(
   };
 }
 
+/** Progress lines quote conditions and events too, so the Secrets are learnt before the first is printed. */
+export function concealSecrets(subject: Case, context: Context): Promise<void> {
+  return withDeadline(context.signal, TIME_TO_LOOK, async (signal) => {
+    const { management, guest } = await openClusters(subject, { ...context, signal });
+    const secrets = await Promise.all(
+      present([management, guest]).map((kube) => secretValues(kube, refOf(subject))),
+    );
+    for (const secret of secrets.flat()) context.dossier?.conceal(secret);
+  });
+}
+
 async function examine(
   subject: Case,
   failure: string,
@@ -118,7 +131,7 @@ async function examine(
   const { management, guest, hasKubeconfig } = await openClusters(subject, context);
   const objects = (management && ref && (await readClusterApiObjects(management, ref))) ?? [];
 
-  // Each cluster is filed as soon as it is read, so that one that hangs costs only its own files.
+  // The management cluster is filed first, since the guest is the likelier one to hang.
   const file = async (
     kube: Kube | undefined,
     folder: string,
@@ -126,7 +139,7 @@ async function examine(
   ): Promise<Evidence | undefined> => {
     if (!kube) return undefined;
     const evidence = await readEvidence(kube, 'all');
-    const secrets = await secretValues(kube, evidence, ref);
+    const secrets = await secretValues(kube, ref);
     // Nothing is quoted unless the Secrets were looked at first.
     if (signal.aborted) return undefined;
     for (const secret of secrets) dossier?.conceal(secret);

@@ -1,0 +1,29 @@
+import { unique } from '../../base/lists.js';
+import type { Kube } from '../../kube/client.js';
+import type { ClusterRef } from '../../kube/cluster-api.js';
+import { nameOf, NAMESPACES, SECRETS } from '../../kube/objects.js';
+import { isQuoted } from './evidence.js';
+
+const SHORTEST_SECRET = 12;
+const LONGEST_SECRET = 100_000;
+
+/**
+ * What the Secrets hold in the namespaces that are quoted from, since a log or an event may repeat
+ * it. Bootstrap data and kubeconfigs are documents, so their long tokens count on their own too.
+ */
+export async function secretValues(kube: Kube, ref: ClusterRef | undefined): Promise<string[]> {
+  const namespaces = (await kube.list({ api: NAMESPACES }).catch(() => [])).map(nameOf);
+  const lists = unique([ref?.namespace ?? 'default', ...namespaces])
+    .filter((namespace) => isQuoted(namespace, ref))
+    .map((namespace) => kube.list({ api: SECRETS, namespace }).catch(() => []));
+  return (await Promise.all(lists))
+    .flat()
+    .flatMap(({ data = {} }) => Object.entries(data))
+    .filter(([key, encoded]) => !/^namespace$|\.crt$/.test(key) && encoded.length <= LONGEST_SECRET)
+    .flatMap(([, encoded]) => {
+      const text = Buffer.from(encoded, 'base64').toString().trim();
+      return text.length < SHORTEST_SECRET
+        ? []
+        : [encoded, text, ...(text.match(/(?<![\w+/:.-])[\w+/]{24,}=*/g) ?? [])];
+    });
+}
