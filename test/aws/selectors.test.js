@@ -99,6 +99,18 @@ describe('a run', () => {
     );
   });
 
+  test('shows its plan to whoever is to confirm it, and touches nothing if they decline', async () => {
+    const { vpc } = await account.make.standalone(OURS);
+    let shown;
+    const confirm = async (planned) => ((shown = planned), false);
+    expect(await account.cleanup(run('101'), { clients: { confirm } })).toMatchObject({
+      result: 'incomplete',
+      deleted: [],
+    });
+    expect(shown.map(({ id }) => id)).toContain(vpc);
+    expect(account.calls.filter(isWrite)).toEqual([]);
+  });
+
   test('as a dry run lists what a real one deletes, and writes nothing', async () => {
     await account.make.hosted(await account.make.standalone(OURS), HOSTED);
     const dry = await account.cleanup(run('101'), { dryRun: true });

@@ -157,6 +157,20 @@ test("a management cluster that lives on gets none of the run's credentials, and
   const clusters = async () => (await kubectl(lasting, 'get clusters --all-namespaces -o name')).all;
   expect((await cleanup()).stdout).toMatch(/clean: 0 deleted, 0 remaining, \d+ kept/);
   expect(await clusters()).toContain(`e2e-${runId}-1-standalone`);
+
+  // Deleting the Cluster now would have its controllers take down the network of somebody else's instance.
+  const [{ SubnetId }] = (
+    await box.make.ec2('DescribeSubnets', {
+      Filters: [{ Name: 'tag:cluster-e2e/run', Values: [String(runId)] }],
+    })
+  ).Subnets;
+  const stranger = await box.make.instance(SubnetId, { 'kubernetes.io/cluster/theirs': 'owned' });
+  expect((await cleanup('--ignore-keep')).stdout).toContain(`${SubnetId} is held by ${stranger}`);
+  expect(
+    (await kubectl(lasting, 'get clusters --all-namespaces -o jsonpath={..paused}{..deletionTimestamp}')).all,
+  ).toBe('true');
+
+  await box.make.ec2('TerminateInstances', { InstanceIds: [stranger] });
   expect(await cleanup('--ignore-keep')).toExitWith(0);
   await eventually(async () => (await clusters()) === '');
   await box.sh(`kind delete cluster --name lasting --kubeconfig ${lasting}`);

@@ -73,8 +73,8 @@ export function startAwsClusterController(world: World, seat: Seat, credentials:
   control(seat, 'awscluster', { awsClusters: { api: AWS_CLUSTERS }, clusters: { api: CLUSTERS } }, (lists) =>
     each(lists.awsClusters, async (awsCluster) => {
       const owner = ownerAmong(lists.clusters, awsCluster);
-      // It does nothing at all for a cluster that something else manages.
-      if (!owner || MANAGED_BY in (awsCluster.metadata.annotations ?? {})) return;
+      // It does nothing at all for a cluster that is paused, or that something else manages.
+      if (!owner || owner.spec.paused || MANAGED_BY in (awsCluster.metadata.annotations ?? {})) return;
       let stage = { type: 'Ready', failure: '' };
       try {
         await reconcile(awsCluster, owner.metadata.name, (type, failure) => {

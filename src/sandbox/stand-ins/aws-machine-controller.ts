@@ -100,7 +100,7 @@ export function startAwsMachineController(world: World, seat: Seat, credentials:
       const cluster = named(lists.clusters, awsMachine, machine?.spec.clusterName);
       const awsCluster = named(lists.awsClusters, awsMachine, cluster?.spec.infrastructureRef?.name);
       // Without its AWSCluster a machine can never be deleted, which is why only the Cluster may be.
-      if (!machine || !awsCluster) return;
+      if (!machine || !awsCluster || cluster?.spec.paused) return;
       await reconcile(
         { awsCluster, awsMachine, machine },
         cluster?.status?.initialization?.infrastructureProvisioned === true,

@@ -15,7 +15,7 @@ export interface Endpoint {
 }
 
 export interface Cluster extends KubeObject {
-  spec: { controlPlaneRef?: Ref; infrastructureRef?: Ref; controlPlaneEndpoint?: Endpoint };
+  spec: { controlPlaneRef?: Ref; infrastructureRef?: Ref; controlPlaneEndpoint?: Endpoint; paused?: boolean };
   status?: Status<{
     initialization?: { infrastructureProvisioned?: boolean; controlPlaneInitialized?: boolean };
   }>;
