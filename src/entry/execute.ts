@@ -58,11 +58,14 @@ export async function execute(command: Command, given: Given, display: Display):
     data: execution.data,
   } as const;
   await record.save(ending, wantsSummary ? variable('GITHUB_STEP_SUMMARY', env) : undefined);
-  return record.redactAll({
-    ...execution,
-    data: { ...execution.data, ...(diagnoses.length > 0 && { diagnoses }) },
+  return {
+    ...record.redactAll({
+      ...execution,
+      data: { ...execution.data, ...(diagnoses.length > 0 && { diagnoses }) },
+    }),
+    // Names, paths and counts, which later steps need whole even if some Secret holds a part of one.
     outputs: { ...execution.outputs, ...(folder && { 'report-dir': folder }) },
-  });
+  };
 }
 
 function reportDirOf(given: unknown, env: NodeJS.ProcessEnv): string | undefined {

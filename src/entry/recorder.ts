@@ -27,6 +27,8 @@ export class Recorder implements Dossier {
   attach: Dossier['attach'];
   private readonly started = Date.now();
   private readonly secrets = new Secrets();
+  /** The values that the display has been told of. */
+  private readonly masked = new Set<string>();
   private readonly steps: StepResult[] = [];
 
   constructor(
@@ -39,12 +41,16 @@ export class Recorder implements Dossier {
   }
 
   readonly report: Reporter = (event) => {
-    if (event.type === 'secret' && !this.secrets.add(event.value)) return;
+    if (event.type === 'secret') {
+      if (event.value === '' || this.masked.has(event.value)) return;
+      this.masked.add(event.value);
+      this.conceal(event.value);
+    }
     if (event.type === 'end') this.steps.push(event.result);
     this.display(event.type === 'secret' ? event : this.redactAll(event));
   };
 
-  readonly conceal = (secret: string): void => void this.secrets.add(secret);
+  readonly conceal = (secret: string): void => this.secrets.add(secret);
 
   redactAll<T>(data: T): T {
     return this.secrets.redactAll(data);

@@ -1,5 +1,6 @@
 import { DescribeAvailabilityZonesCommand, DescribeSubnetsCommand } from '@aws-sdk/client-ec2';
 import { GetAWSDefaultServiceQuotaCommand, GetServiceQuotaCommand } from '@aws-sdk/client-service-quotas';
+import { confirmAccount } from '../aws/account.js';
 import { allPages, type Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
@@ -46,7 +47,9 @@ const QUOTAS: Quota[] = [
     ServiceCode: 'vpc',
     QuotaCode: 'L-F678F1CE',
     needs: OWN_NETWORK,
-    used: (aws) => vpc.list(aws),
+
+    // VPCs that another account shares with this one use up that account's quota.
+    used: async (aws) => vpc.list(aws, { Name: 'owner-id', Values: [await confirmAccount(aws, undefined)] }),
   },
   {
     what: 'NAT gateways in the zone',

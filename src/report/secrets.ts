@@ -9,9 +9,8 @@ const FORMS =
 export class Secrets {
   private values: string[] = [];
 
-  /** Returns whether it is a new one. */
-  add(secret: string): boolean {
-    if (secret.length < SHORTEST || this.values.includes(secret)) return false;
+  add(secret: string): void {
+    if (secret.length < SHORTEST || this.values.includes(secret)) return;
     // A kubeconfig holds its key in base64, and programs print it decoded, a line at a time.
     const decoded = Buffer.from(secret, 'base64').toString();
     const keyLines = decoded.startsWith('-----BEGIN')
@@ -19,7 +18,6 @@ export class Secrets {
       : [];
     // Longest first, so that one that contains another goes whole.
     this.values = [...this.values, secret, ...keyLines].sort((a, b) => b.length - a.length);
-    return true;
   }
 
   redact(text: string): string {

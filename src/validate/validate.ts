@@ -8,7 +8,15 @@ import { Kube } from '../kube/client.js';
 import { awsClusterOf, readKubeconfigOf, requireCluster } from '../kube/cluster-api.js';
 import { loadKubeconfig, parseKubeconfig } from '../kube/kubeconfig.js';
 import { statusOf } from '../kube/transport.js';
-import { check, skipStep, step, type Context, type Step, type StepResult } from '../report/events.js';
+import {
+  check,
+  skipStep,
+  step,
+  StepFailure,
+  type Context,
+  type Step,
+  type StepResult,
+} from '../report/events.js';
 import { failingFast } from './diagnosis/fail-fast.js';
 import { concealSecrets, holdInquest } from './diagnosis/inquest.js';
 import { PHASE_NAMES, type Phase, type PhaseName, type Subject } from './phase.js';
@@ -62,7 +70,14 @@ export async function validate(
       name,
       subject: options.clusterName,
     });
-    const subject = await step(context, named('connect'), (speaker) => connect(options, connectAws, speaker));
+    const subject = await step(context, named('connect'), (speaker) =>
+      connect(options, connectAws, speaker),
+    ).catch(async (error: unknown) => {
+      const isBadInput = error instanceof StepFailure && error.cause instanceof InputError;
+      if (!isBadInput)
+        await holdInquest(options, { step: 'connect', message: messageOf(error) }, connectAws, outer);
+      throw error;
+    });
 
     const wanted = PHASE_NAMES.filter((name) => options.phases.includes(name));
     const phases: StepResult[] = [];

@@ -78,3 +78,31 @@ test('an address that a NAT gateway still holds is not taken for bad credentials
     'failed to release ElasticIP: api error AuthFailure: You do not have permission to access the specified resource.';
   expect(diagnose({ failure: '', objects: [awsCluster(message)], inAws: [] }).chain).toEqual([]);
 });
+
+test('an earlier probe that is being deleted, and a claim whose pod has no node, are no causes', () => {
+  const metadata = { name: 'probe', namespace: 'cluster-e2e-ccm-1', uid: '1' };
+  const guestWith = (more) => ({
+    ...{ nodes: [], pods: [], daemonSets: [], csiNodes: [], logs: [], unread: [] },
+    storageClasses: [
+      {
+        metadata: { name: 'ebs', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
+        provisioner: 'ebs.csi.aws.com',
+      },
+    ],
+    services: [{ metadata: { ...metadata, ...more }, spec: { type: 'LoadBalancer' } }],
+    claims: [
+      {
+        metadata: { ...metadata, uid: '2' },
+        spec: { storageClassName: 'ebs' },
+        status: { phase: 'Pending' },
+      },
+    ],
+    warnings: [{ metadata, type: 'Warning', involvedObject: { uid: '1' }, message: 'AccessDenied' }],
+  });
+  const chainWith = (more) =>
+    diagnose({ failure: '', objects: [], inAws: [], guest: guestWith(more) }).chain.map(
+      ({ signature }) => signature,
+    );
+  expect(chainWith({})).toEqual(['service-without-address', 'access-denied']);
+  expect(chainWith({ deletionTimestamp: '2026-01-01T00:00:00Z' })).toEqual([]);
+});

@@ -31,13 +31,15 @@ test('a missing kubeconfig Secret is followed to the node on which the CSI drive
   await succeed(provision());
   const provisioning = () =>
     provision('--control-plane', 'hosted', '--timeout', '15s', '--report-dir', (reports = temporaryFolder()));
-  const { chain } = await expectChain(
+  const { chain, rerun } = await expectChain(
     provisioning,
     'no-kubeconfig',
     'hosted-etcd-pending',
     'volume-not-provisioned',
     'csi-not-registered',
   );
+  // The command that it prints comes to the same cause.
+  expect((await box.sh(rerun)).all).toContain(`Infrastructure fault: ${chain[3].statement}`);
   box.turnOff('csi-not-registered');
   expect(chain[2].evidence).toContain('no topology key found on CSINode');
   expect(chain[3].object).toBe('Node e2e-1-1-standalone-md-0');

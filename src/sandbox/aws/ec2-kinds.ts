@@ -42,7 +42,11 @@ function kind(
 }
 
 export const EC2 = {
-  vpc: kind('Vpc', 'vpc', { 'dhcp-options-id': 'dhcpOptionsId', 'is-default': 'isDefault' }),
+  vpc: kind('Vpc', 'vpc', {
+    'dhcp-options-id': 'dhcpOptionsId',
+    'is-default': 'isDefault',
+    'owner-id': 'ownerId',
+  }),
   subnet: kind('Subnet', 'subnet', { ...IN_VPC, 'availability-zone': 'availabilityZone' }),
   instance: kind(
     'Instance',

@@ -36,8 +36,9 @@ export const inConditions = (scene: Scene, pattern: RegExp, kinds = ['AWSCluster
       return found ? clue(object, found.message ?? '') : [];
     });
 
+/** One that is being deleted is an earlier run's, and its warnings are out of date. */
 const isProbe = ({ metadata }: KubeObject): boolean =>
-  metadata.namespace?.startsWith('cluster-e2e-') === true;
+  metadata.namespace?.startsWith('cluster-e2e-') === true && !metadata.deletionTimestamp;
 
 /** The probes' claims, and a hosted control plane's, that have no volume yet. Other people's say nothing of ours. */
 export const unboundClaims = (scene: Scene, place: Evidence): Claim[] =>

@@ -6,6 +6,8 @@ import { isQuoted } from './evidence.js';
 
 const SHORTEST_SECRET = 12;
 const LONGEST_SECRET = 100_000;
+/** Often stored beside a key, and needed in the commands that a diagnosis prints. */
+const REGION = /^[a-z]{2}(-[a-z]+)+-\d$/;
 
 /**
  * What the Secrets hold in the namespaces that are quoted from, since a log or an event may repeat
@@ -22,7 +24,8 @@ export async function secretValues(kube: Kube, ref: ClusterRef | undefined): Pro
     .filter(([key, encoded]) => !/^namespace$|\.crt$/.test(key) && encoded.length <= LONGEST_SECRET)
     .flatMap(([, encoded]) => {
       const text = Buffer.from(encoded, 'base64').toString().trim();
-      return text.length < SHORTEST_SECRET
+      const isPublic = text === ref?.name || REGION.test(text);
+      return text.length < SHORTEST_SECRET || isPublic
         ? []
         : [encoded, text, ...(text.match(/(?<![\w+/:.-])[\w+/]{24,}=*/g) ?? [])];
     });

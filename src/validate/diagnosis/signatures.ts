@@ -36,6 +36,7 @@ const AWS_REFUSALS = [
   'no-ami',
   'no-instance-profile',
 ];
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 
 const defaultClassOf = ({ storageClasses }: Evidence): Evidence['storageClasses'][number] | undefined =>
@@ -146,9 +147,12 @@ export const SIGNATURES: Signature[] = [
     nextStep: "Read the CSI controller's log in the report.",
     find: (scene) =>
       places(scene).flatMap((place) =>
-        unboundClaims(scene, place).map((claim) =>
-          clue(claim, warningAbout(claim, place.warnings) ?? 'it is Pending'),
-        ),
+        unboundClaims(scene, place).flatMap((claim) => {
+          const warning = warningAbout(claim, place.warnings);
+          // Until its pod has a node, a claim waits for the pod, and not the other way round.
+          const isDue = SELECTED_NODE in (claim.metadata.annotations ?? {}) || !claim.spec?.storageClassName;
+          return warning !== undefined || isDue ? clue(claim, warning ?? 'it is Pending') : [];
+        }),
       ),
     because: ['csi-not-registered', 'csi-without-credentials', 'no-default-storage-class', ...AWS_REFUSALS],
   },
