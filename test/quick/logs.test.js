@@ -117,6 +117,15 @@ test('report.json keeps what is there, and is never written over when it cannot 
   expect(readFileSync(path, 'utf8')).toBe('{"mine": 1}');
 });
 
+test("the user's tests are not blamed when the cluster cannot be read", async () => {
+  const kubeconfig = join(temporaryFolder(), 'kubeconfig');
+  const clusters = [{ name: 'a', cluster: { server: 'https://127.0.0.1:9' } }];
+  const contexts = [{ name: 'a', context: { cluster: 'a', user: 'a' } }];
+  writeFileSync(kubeconfig, JSON.stringify({ clusters, contexts, users: [], 'current-context': 'a' }));
+  const { stdout } = await cli(['test', '--json', '--kubeconfig', kubeconfig, '--command', 'exit 1']);
+  expect(JSON.parse(stdout).diagnoses).toMatchObject([{ blame: 'infrastructure' }]);
+});
+
 test("a value that the user's tests mask is hidden from the log and the report", async () => {
   const folder = temporaryFolder();
   const ran = await cli(

@@ -66,7 +66,9 @@ export async function holdInquest(
       keepCluster(subject, connectAws, signal),
     ).catch(warn('The cluster could not be kept'));
     const { chain, observations } = scene ? diagnose(scene) : { chain: [], observations: [] };
-    const blame = failure.step === 'test' && chain.length === 0 ? 'tests' : 'infrastructure';
+    // A cluster that showed no nodes, or could not be read, has not been cleared of blame.
+    const isSound = chain.length === 0 && (scene?.guest?.nodes.length ?? 0) > 0;
+    const blame = failure.step === 'test' && isSound ? 'tests' : 'infrastructure';
     const diagnosis: Diagnosis = {
       cluster: subject.clusterName,
       step: failure.step,

@@ -47,7 +47,9 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
 
   const target = { repository, volumesWillDetach: true };
   const surveyor = new Surveyor(aws, fixedTarget({ by: 'clusters', names: [ref.name] }, target));
-  const { kept, spared, selection } = await surveyor.survey();
+  const { kept, spared, selection, failures } = await surveyor.survey();
+  // A listing that failed could hide a keep tag.
+  if (failures[0]) throw failures[0];
   if (selection.sparesCluster(ref.name))
     throw new Error(`${ref.name} is not deleted: ${[...kept, ...spared][0]?.why ?? 'it is kept'}.`);
 
@@ -58,8 +60,10 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
       ? undefined
       : Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
   const deleted: string[] = [];
-  for (const hosted of guest ? await clustersHostedBy(guest, ref.name) : []) {
-    if (guest) deleted.push(...(await deleteCluster(guest, hosted, deleting)));
+  if (guest) {
+    for (const hosted of await clustersHostedBy(guest, ref.name)) {
+      deleted.push(...(await deleteCluster(guest, hosted, deleting)));
+    }
   }
 
   await prepareInAws(surveyor, ref.name);
@@ -136,10 +140,11 @@ async function retag(aws: Aws, tasks: Task[], action: 'stamp' | 'unmark'): Promi
 
 function nothingListed(surveyor: Surveyor, name: string, step: Step): Promise<void> {
   const check = async (): Promise<Pending | undefined> => {
-    const { doomed, stuck, tasks, failures } = await surveyor.survey();
+    const { doomed, stuck, kept, tasks, failures } = await surveyor.survey();
     // No controller knows of the `shared` tags that provisioning put on the host's subnets.
     await retag(surveyor.aws, tasks, 'unmark');
-    const left = [...doomed, ...stuck.map(({ resource }) => resource)].map(
+    // What was tagged to be kept in the meantime is still there.
+    const left = [...doomed, ...[...stuck, ...kept].map(({ resource }) => resource)].map(
       (resource) => `${resource.kind} ${label(resource)}`,
     );
     const obstacles = [...left.map((item) => `${item} is left`), ...failures.map(({ message }) => message)];
