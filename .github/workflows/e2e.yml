@@ -53,10 +53,22 @@ on:
         description: As for the provision action.
         type: string
       template:
-        description: Your own template, as a path in the checkout. With control-plane hosted it is the hosted cluster's.
+        description: Your own template, as paths in the checkout. With control-plane hosted it is the hosted cluster's.
         type: string
       host-template:
         description: With control-plane hosted, the host's template.
+        type: string
+      addons:
+        description: Manifests for the new cluster, such as a CNI. With control-plane hosted they are the hosted cluster's.
+        type: string
+      host-addons:
+        description: With control-plane hosted, the host's add-ons.
+        type: string
+      name-variable:
+        description: As for the provision action.
+        type: string
+      variable-files:
+        description: As for the provision action.
         type: string
       variables:
         description: As for the provision action.
@@ -222,6 +234,9 @@ jobs:
           timeout: ${{ inputs.timeout }}
           control-plane: standalone
           template: ${{ inputs.control-plane == 'hosted' && inputs.host-template || inputs.control-plane != 'hosted' && inputs.template || '' }}
+          addons: ${{ inputs.control-plane == 'hosted' && inputs.host-addons || inputs.control-plane != 'hosted' && inputs.addons || '' }}
+          name-variable: ${{ inputs.name-variable }}
+          variable-files: ${{ inputs.variable-files }}
           variables: ${{ inputs.variables }}
           secret-variables: ${{ secrets.secret-variables }}
       - name: Validate standalone
@@ -240,6 +255,9 @@ jobs:
           timeout: ${{ inputs.timeout }}
           control-plane: hosted
           template: ${{ inputs.template }}
+          addons: ${{ inputs.addons }}
+          name-variable: ${{ inputs.name-variable }}
+          variable-files: ${{ inputs.variable-files }}
           variables: ${{ inputs.variables }}
           secret-variables: ${{ secrets.secret-variables }}
       - name: Validate hosted

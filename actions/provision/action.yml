@@ -23,22 +23,31 @@ inputs:
       `name` is required.
     default: ${{ strategy.job-total }}
   kubernetes-version:
-    description: 'A Kubernetes version that k0s has released. Default: `v1.36.3+k0s.2`.'
+    description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has
+      released. By default it is `v1.36.3+k0s.2`.
   control-plane-replicas:
-    description: 'How many control-plane machines or pods. Default: `1`.'
+    description: How many control-plane machines or pods. By default it is 1.
   workers:
-    description: 'How many worker machines. Default: `1`.'
+    description: How many worker machines. By default it is 1.
   instance-type:
     description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and
       `t3.medium` for a hosted one.
   template:
-    description: The path of your own Cluster API manifest or k0rdent ClusterDeployment, with
+    description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with
       clusterctl's `${VARIABLES}`.
+  addons:
+    description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a
+      list of files.
+  name-variable:
+    description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
   variables:
     description: Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat
       the environment's.
   secret-variables:
     description: More of the same, whose values are hidden from all output.
+  variable-files:
+    description: Values for the template that are the content of files, as a list of `NAME=path`. They
+      beat `variables`.
   providers:
     description: Other versions of the providers, such as `aws:v2.11.1`, more providers, such as
       `addon-helm`, or the path of a clusterctl config.

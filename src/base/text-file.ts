@@ -7,9 +7,10 @@ const MOST_FILE_BYTES = 2 * 2 ** 20;
 /** No shell has seen an action's input, so `~` is still in it. */
 export const withHome = (path: string): string => path.replace(/^~(?=\/)/, homedir);
 
-/** A file that a person wrote, whatever their editor's encoding and line ends. `what` starts the error's sentence. */
-export function readTextFile(path: string, what: string): string {
-  const buffer = Buffer.allocUnsafe(MOST_FILE_BYTES + 1);
+/** A file that a person wrote, whatever their editor's encoding and line ends. `what` starts the error's sentence, and `scale` multiplies the limit on its size. */
+export function readTextFile(path: string, what: string, scale = 1): string {
+  const mostBytes = scale * MOST_FILE_BYTES;
+  const buffer = Buffer.allocUnsafe(mostBytes + 1);
   let size = 0;
   try {
     // A pipe has no size to ask for, and a device may have no end.
@@ -25,8 +26,7 @@ export function readTextFile(path: string, what: string): string {
     const code = systemCodeOf(error) ?? '';
     throw new InputError(`${what} ${causes[code] ?? `cannot be read (${code})`}.`);
   }
-  if (size > MOST_FILE_BYTES)
-    throw new InputError(`${what} is larger than ${MOST_FILE_BYTES / 2 ** 20} MiB.`);
+  if (size > mostBytes) throw new InputError(`${what} is larger than ${mostBytes / 2 ** 20} MiB.`);
   // PowerShell's `>` writes UTF-16. The decoder drops a byte-order mark.
   const encoding = size > 1 && buffer.readUInt16BE() === 0xfffe ? 'utf-16le' : 'utf-8';
   return new TextDecoder(encoding).decode(buffer.subarray(0, size)).replace(/\r\n?/g, '\n');

@@ -6,11 +6,11 @@ import {
   Lexer,
   LineCounter,
   Parser,
+  Scalar,
   stringify,
   visit,
   type Document,
   type Node,
-  type Scalar,
 } from 'yaml';
 import { InputError } from './errors.js';
 
@@ -28,21 +28,38 @@ export interface YamlDocument {
   line: number;
 }
 
-/** May change a scalar's value once the structure is fixed. */
-export type OnScalar = (scalar: Scalar, place: { line: number; isKey: boolean }) => void;
+export interface ScalarPlace {
+  line: number;
+  isKey: boolean;
+  /** From the document down. */
+  parents: readonly unknown[];
+  /** In a list, puts these entries in the scalar's place. */
+  replaceWith: (entries: unknown[]) => void;
+}
+
+export interface YamlSettings {
+  /** May change a scalar's value once the structure is fixed. */
+  onScalar?: (scalar: Scalar, place: ScalarPlace) => void;
+  /** With this, the last of a key that is given twice counts. Without it, that is refused. */
+  onRepeatedKey?: (line: number) => void;
+  /** Multiplies the limit on values. */
+  scale?: number;
+}
 
 /**
  * The documents that are not empty, read as Kubernetes would. An error names the line and never quotes it,
  * since it may hold a key. `what` starts the error's sentence.
  */
-export function readYaml(text: string, what: string, onScalar?: OnScalar): YamlDocument[] {
+export function readYaml(text: string, what: string, settings: YamlSettings = {}): YamlDocument[] {
+  const { onScalar, onRepeatedKey, scale = 1 } = settings;
+  const mostValues = scale * MOST_VALUES;
   const lines = new LineCounter();
   const lineAt = (offset = 0): number => lines.linePos(offset).line;
   const refuse = (offset: number | undefined, cause: string): never => {
     throw new InputError(`${what} has bad YAML at line ${lineAt(offset)}: ${cause}.`);
   };
 
-  const documents = parse(text, lines, refuse);
+  const documents = parse(text, lines, mostValues, refuse);
   let values = 0;
   return documents.flatMap((document) => {
     const [error] = document.errors;
@@ -61,6 +78,7 @@ export function readYaml(text: string, what: string, onScalar?: OnScalar): YamlD
       return size;
     };
     let aliases = 0;
+    const replacements = new Map<unknown, unknown[]>();
     visit(document, {
       Node(key, node, path) {
         const at = node.range?.[0];
@@ -71,12 +89,19 @@ export function readYaml(text: string, what: string, onScalar?: OnScalar): YamlD
           if (++aliases > MOST_ALIASES) refuse(at, `more than ${MOST_ALIASES} aliases`);
         }
         values += isAlias(node) ? (sizes.get(node.source) ?? 0) : 1;
-        if (values > MOST_VALUES) refuse(at, `more than ${MOST_VALUES} values, counting what aliases repeat`);
+        if (values > mostValues) refuse(at, `more than ${mostValues} values, counting what aliases repeat`);
         if (!isAlias(node) && node.anchor) sizes.set(node.anchor, sizeOf(node));
-        if (isScalar(node)) onScalar?.(node, { line: lineAt(at), isKey: key === 'key' });
+        if (!isScalar(node)) return;
+        const replaceWith = (entries: unknown[]): void => void replacements.set(node, entries);
+        onScalar?.(node, { line: lineAt(at), isKey: key === 'key', parents: path, replaceWith });
       },
     });
     visit(document, {
+      Seq(_key, list) {
+        list.items = list.items.flatMap(
+          (item) => replacements.get(item)?.map((entry) => new Scalar(entry)) ?? item,
+        );
+      },
       Map(_key, { items }) {
         const seen = new Set<unknown>();
         for (const { key } of items) {
@@ -85,7 +110,9 @@ export function readYaml(text: string, what: string, onScalar?: OnScalar): YamlD
               isMap(key) ? key.range?.[0] : document.range[0],
               'a key that is no plain value (quote what starts with {{)',
             );
-          if (seen.size === seen.add(key.value).size) refuse(key.range?.[0], 'a key that is given twice');
+          if (seen.size < seen.add(key.value).size) continue;
+          if (onRepeatedKey) onRepeatedKey(lineAt(key.range?.[0]));
+          else refuse(key.range?.[0], 'a key that is given twice');
         }
         return undefined;
       },
@@ -105,6 +132,7 @@ export function readYaml(text: string, what: string, onScalar?: OnScalar): YamlD
 function parse(
   text: string,
   lines: LineCounter,
+  mostValues: number,
   refuse: (offset: number, cause: string) => never,
 ): Document.Parsed[] {
   lines.addNewLine(0);
@@ -124,7 +152,7 @@ function parse(
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) documents.push(...composer.next(token));
     if (parser.stack.length > DEEPEST) refuse(parser.offset, `nesting deeper than ${DEEPEST}`);
-    if (++lexemes > 5 * MOST_VALUES) refuse(parser.offset, `more than ${MOST_VALUES} values`);
+    if (++lexemes > 5 * mostValues) refuse(parser.offset, `more than ${mostValues} values`);
   }
   for (const token of parser.end()) documents.push(...composer.next(token));
   return [...documents, ...composer.end(true, text.length)];

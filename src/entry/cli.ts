@@ -32,8 +32,9 @@ function addCommand(program: Program, command: Command): void {
   subcommand.option('--json', 'Print the result as one JSON document.');
   subcommand.action(async (parsed: Record<string, string | undefined>) => {
     const given = Object.fromEntries(flags.map((flag) => [flag.name(), parsed[flag.attributeName()]]));
-    const { exitCode, data, lines } = await execute(command, given, await commandLineDisplay());
+    const { exitCode, data, lines, cause } = await execute(command, given, await commandLineDisplay());
     for (const line of parsed.json ? [inertJson(data)] : lines.map(inert)) process.stdout.write(`${line}\n`);
+    if (cause !== undefined) process.stderr.write(`${inert(`cause: ${cause}`)}\n`);
     await exit(exitCode);
   });
 }

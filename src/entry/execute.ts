@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import { InputError, messageOf } from '../base/errors.js';
 import { variable } from '../base/folders.js';
-import { StepFailure } from '../report/events.js';
+import type { Diagnosis } from '../report/diagnosis.js';
+import { StepFailure, titleOf, type StepResult } from '../report/events.js';
 import type { Command, Outcome } from './command.js';
 import type { Display } from './display.js';
 import { listenForInterrupts } from './interrupts.js';
@@ -11,6 +12,8 @@ import { Recorder } from './recorder.js';
 export interface Execution extends Omit<Outcome, 'passed'> {
   /** 0: done. 1: something failed, is left, or is unknown. 2: bad input. */
   exitCode: 0 | 1 | 2;
+  /** Why it failed, to be said last, since a cleanup or the results may have scrolled that away. */
+  cause?: string;
 }
 
 /** Runs a command for any surface: options in, events out, and every error turned into an exit code. */
@@ -22,6 +25,7 @@ export async function execute(command: Command, given: Given, display: Display):
 
   let execution: Execution;
   let error: string | undefined;
+  let stepError: string | undefined;
   let wantsSummary = false;
   try {
     const values = readOptions(command.options, given, env);
@@ -46,6 +50,7 @@ export async function execute(command: Command, given: Given, display: Display):
   } catch (thrown) {
     error = messageOf(thrown);
     if (!(thrown instanceof StepFailure)) record.report({ type: 'error', text: error });
+    else if (command.outlastsInterrupt || record.diagnoses.length > 0) stepError = error;
     const isBadInput = (thrown instanceof StepFailure ? thrown.cause : thrown) instanceof InputError;
     const outputs: Record<string, string> = 'result' in command.outputs ? { result: 'failed' } : {};
     execution = { exitCode: isBadInput ? 2 : 1, data: { result: 'failed', error }, lines: [], outputs };
@@ -61,11 +66,19 @@ export async function execute(command: Command, given: Given, display: Display):
   return {
     ...record.redactAll({
       ...execution,
+      cause: execution.exitCode === 0 ? undefined : causeOf(diagnoses, stepError, execution.data),
       data: { ...execution.data, ...(diagnoses.length > 0 && { diagnoses }) },
     }),
     // Names, paths and counts, which later steps need whole even if some Secret holds a part of one.
     outputs: { ...execution.outputs, ...(folder && { 'report-dir': folder }) },
   };
+}
+
+function causeOf([diagnosis]: Diagnosis[], stepError: string | undefined, data: object): string | undefined {
+  const link = diagnosis?.chain.at(-1);
+  if (link) return `${link.statement} ${link.nextStep}\n  ${link.object}: ${link.evidence}`;
+  const failed = (data as { phases?: StepResult[] }).phases?.find(({ status }) => status === 'failed');
+  return stepError ?? (failed && `${titleOf(failed)}: ${failed.message}`);
 }
 
 function reportDirOf(given: unknown, env: NodeJS.ProcessEnv): string | undefined {

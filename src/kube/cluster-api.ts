@@ -70,6 +70,7 @@ export interface AwsCluster extends KubeObject, WithConditions {
 
 const CORE = 'cluster.x-k8s.io';
 export const CLUSTERS = betaApi<Cluster>(CORE, 'Cluster');
+export const CLUSTER_CLASSES = betaApi(CORE, 'ClusterClass');
 export const MACHINES = betaApi<Machine>(CORE, 'Machine');
 export const MACHINE_SETS = betaApi<Replicated>(CORE, 'MachineSet');
 export const MACHINE_DEPLOYMENTS = betaApi<Replicated>(CORE, 'MachineDeployment');

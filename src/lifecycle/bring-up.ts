@@ -9,7 +9,10 @@ import { validate } from '../validate/validate.js';
 export interface LifecycleOptions extends ProvisionOptions, PhaseSettings {
   phases: PhaseName[];
   /** The template of the host that is made first. `template` is then the hosted cluster's. */
-  hostTemplate?: string;
+  hostTemplate?: string[];
+  hostAddons?: string[];
+  /** Unless it is kept, the cluster goes when the command or the job ends. */
+  isTemporary?: boolean;
 }
 
 export interface BroughtUp {
@@ -27,13 +30,17 @@ export function stagesOf(options: LifecycleOptions, context: Context): Provision
       "host needs management-kubeconfig: the cluster that holds the host's Cluster object.",
     );
   }
-  if (options.hostTemplate !== undefined && !needsHost)
-    throw new InputError('host-template is only for control-plane: hosted with no host.');
+  const { hostTemplate: template, hostAddons: addons } = options;
+  if ((template ?? addons) && !needsHost)
+    throw new InputError(
+      `host-${template ? 'template' : 'addons'} is only for control-plane: hosted with no host.`,
+    );
+  const naming = template ? {} : { variableFiles: undefined, nameVariable: undefined };
   // With a management cluster that lives on, the controllers to choose are those of the host.
   const installing =
     options.managementKubeconfig === undefined ? {} : { setup: undefined, providers: undefined };
   const stages: ProvisionOptions[] = needsHost
-    ? [{ ...options, ...installing, controlPlane: 'standalone', template: options.hostTemplate }, options]
+    ? [{ ...options, ...installing, ...naming, controlPlane: 'standalone', template, addons }, options]
     : [options];
   // A mistake in the second must not show only once the first has been made.
   for (const stage of stages) rehearse(stage, context);

@@ -5,16 +5,28 @@ import { isRecord } from '../base/records.js';
 import { pending, waitFor } from '../base/wait.js';
 import { TAG } from '../identity/tags.js';
 import type { Kube } from '../kube/client.js';
+import { CLUSTER_CLASSES } from '../kube/cluster-api.js';
 import { recordManifest, type ClusterRecord } from '../kube/cluster-record.js';
-import { groupOf, MADE_BY_US, manifest, NAMESPACES, type Manifest } from '../kube/objects.js';
+import { applyManifests } from '../kube/manifest-files.js';
+import {
+  fieldAt,
+  groupOf,
+  isOfKind,
+  MADE_BY_US,
+  manifest,
+  nameOf,
+  NAMESPACES,
+  type Manifest,
+} from '../kube/objects.js';
 import type { Step } from '../report/events.js';
-import { isRoot } from './own-template/read.js';
+import { classNameOf } from './own-template/class-fields.js';
+import { isRoot } from './own-template/objections.js';
 
 /** Applying over somebody else's object would change it, and cleanup would then delete it. */
 export async function refuseOthersObjects(kube: Kube, cluster: string, manifests: Manifest[]): Promise<void> {
   const taken: string[] = [];
   for (const object of manifests) {
-    const existing = await kube.get(object, object.metadata);
+    const existing = (await kube.serves(object)) ? await kube.get(object, object.metadata) : undefined;
     if (existing && existing.metadata.labels?.[TAG.cluster] !== cluster)
       taken.push(`${object.kind} ${object.metadata.name}`);
   }
@@ -73,12 +85,28 @@ export async function writeRecord(
   await kube.apply(recordManifest({ ...record, objects }));
 }
 
-/** The root object comes last, since a webhook may refuse it until what it refers to exists. */
-export async function applyAll(kube: Kube, manifests: Manifest[]): Promise<void> {
-  for (const object of [...manifests.filter((other) => !isRoot(other)), ...manifests.filter(isRoot)]) {
-    const { namespaced } = await kube.discover(object);
-    await kube.apply(
-      namespaced ? object : { ...object, metadata: { ...object.metadata, namespace: undefined } },
-    );
-  }
+/** A ClusterClass that is not in the template has to be there already. Another run's would pass on that run's tags. */
+export async function requireClusterClass(kube: Kube, manifests: Manifest[]): Promise<void> {
+  const cluster = manifests.find(isRoot);
+  const name = classNameOf(cluster);
+  if (
+    typeof name !== 'string' ||
+    manifests.some((other) => isOfKind(other, CLUSTER_CLASSES) && nameOf(other) === name)
+  )
+    return;
+  const namespace = [
+    fieldAt(cluster, 'spec.topology.classRef.namespace'),
+    fieldAt(cluster, 'spec.topology.classNamespace'),
+    cluster?.metadata.namespace,
+  ].find((given) => typeof given === 'string');
+  const [found] = await kube.listIfServed({ api: CLUSTER_CLASSES, name, namespace });
+  const maker = found?.metadata.labels?.[TAG.cluster];
+  if (found && maker === undefined) return;
+  throw new InputError(
+    `The ClusterClass ${name} ${maker ? `belongs to ${maker}` : 'is not in the management cluster'}. Give its file in template too${maker ? ', and the run a namespace of its own' : ''}.`,
+  );
 }
+
+/** The root object comes last, since a webhook may refuse it until what it refers to exists. */
+export const applyAll = (kube: Kube, manifests: Manifest[], step: Step): Promise<void> =>
+  applyManifests(kube, [...manifests.filter((other) => !isRoot(other)), ...manifests.filter(isRoot)], step);

@@ -7,6 +7,7 @@ import { runProgram, runScript } from '../base/program.js';
 import { pending, waitFor } from '../base/wait.js';
 import type { Kube } from '../kube/client.js';
 import { AWS_CLUSTERS, CLUSTERS } from '../kube/cluster-api.js';
+import { isDefinedIn } from '../kube/manifest-files.js';
 import { DEPLOYMENTS, isTrue, NAMESPACES, pathOf, type Api, type Manifest } from '../kube/objects.js';
 import { findTool } from '../kube/tools.js';
 import { watchUntil } from '../kube/watch.js';
@@ -79,7 +80,8 @@ export async function ensureControllers(installation: Installation, step: Step):
 async function unserved(kube: Kube, manifests: Manifest[]): Promise<string[]> {
   const lacking: string[] = [];
   for (const kind of [...manifests, CLUSTERS, AWS_CLUSTERS] as Api[]) {
-    if (!(await kube.serves(kind))) lacking.push(`${kind.kind} in ${kind.apiVersion}`);
+    if (!isDefinedIn(manifests, kind) && !(await kube.serves(kind)))
+      lacking.push(`${kind.kind} in ${kind.apiVersion}`);
   }
   return unique(lacking);
 }

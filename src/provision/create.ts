@@ -2,8 +2,9 @@ import type { Aws } from '../aws/client.js';
 import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { writePrivateFile } from '../base/folders.js';
+import { count } from '../base/lists.js';
 import { merged } from '../base/records.js';
-import { pending, waitFor, withEnd } from '../base/wait.js';
+import { pending, waitFor, withEnd, type Pending } from '../base/wait.js';
 import { addTags } from '../cleanup/retagging.js';
 import { clusterName } from '../identity/names.js';
 import { kubernetesClusterKey } from '../identity/tags.js';
@@ -19,18 +20,22 @@ import { clusterReady } from '../kube/cluster-readiness.js';
 import { readRecord, secretsManifest } from '../kube/cluster-record.js';
 import { kubeconfigPathOf } from '../kube/kind.js';
 import { parseKubeconfig } from '../kube/kubeconfig.js';
+import { applyManifests } from '../kube/manifest-files.js';
 import { isOfKind, type Manifest } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
-import { applyAll, refuseOthersObjects, writeRecord } from './apply.js';
+import { readAddons } from './addons.js';
+import { applyAll, refuseOthersObjects, requireClusterClass, writeRecord } from './apply.js';
 import { abandon, Astray, followInfrastructure } from './infrastructure.js';
 import { manifestsFor, tagsFor } from './manifests.js';
 import type { ProvisionOptions } from './options.js';
-import { isRoot } from './own-template/read.js';
+import { isRoot } from './own-template/objections.js';
 import { claim, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
 import type { HostNetwork } from './templates/hosted.js';
 
 export interface Site {
   management: Kube;
+  /** Nothing but this cluster lives in a kind cluster of the job's. */
+  isKind: boolean;
   network: HostNetwork | undefined;
   aws: Aws;
   account: string;
@@ -41,7 +46,7 @@ export interface Site {
 /** Applies the cluster's objects, waits until it is ready, and returns the path of its kubeconfig. */
 export async function create(
   options: ProvisionOptions,
-  { management, network, aws, account, onClaim }: Site,
+  { management, isKind, network, aws, account, onClaim }: Site,
   step: Step,
 ): Promise<string> {
   const name = clusterName(options.leg, options.controlPlane);
@@ -52,7 +57,8 @@ export async function create(
   for (const secret of secrets) step.hide(secret);
 
   await refuseTakenName(name, await management.get(await rootKindOf(management, ref), ref), aws);
-  await refuseOthersObjects(management, name, manifests);
+  if (!isKind) await refuseOthersObjects(management, name, manifests);
+  await requireClusterClass(management, manifests);
   const annotations = { [JOB_ANNOTATION]: await claim(name) };
   onClaim();
 
@@ -62,6 +68,7 @@ export async function create(
   await applyAll(
     management,
     manifests.map((object) => (isRoot(object) ? merged(object, { metadata: { annotations } }) : object)),
+    step,
   );
   if (network) await shareSubnets(aws, network, name);
 
@@ -71,17 +78,20 @@ export async function create(
   await withEnd(step.signal, (signal) => {
     const speaker = { ...step, signal };
     const ready = clusterReady(management, ref, speaker);
-    // After a time-out, it is the wait for readiness that can say what was in the way.
-    const followed = followInfrastructure(management, ref, aws, tags, speaker).catch((error: unknown) => {
-      if (signal.aborted) return ready;
+    const beside = Promise.all([
+      followInfrastructure(management, ref, aws, tags, speaker),
+      openWithAddons(management, ref, readAddons(options.addons), speaker),
+    ]).catch(async (error: unknown) => {
+      // After a time-out, it is the wait for readiness that can say what was in the way.
+      if (signal.aborted) await ready;
       throw error;
     });
-    return Promise.all([ready, followed]);
+    return Promise.all([ready, beside]);
   }).catch((error: unknown) => {
     if (error instanceof Astray) return abandon(management, ref, error, step);
     throw error;
   });
-  return saveKubeconfig(management, ref, step);
+  return kubeconfigPathOf(name);
 }
 
 /** A variable is also looked up for a comment or an unused default, which must not put its value in the cluster. */
@@ -106,25 +116,29 @@ async function markReady(kube: Kube, { metadata }: Manifest): Promise<void> {
     throw new Error(`The API server dropped status.ready from AWSCluster ${metadata.name}.`);
 }
 
-/** The Secret can exist before the API server's address resolves from here. */
-async function saveKubeconfig(management: Kube, ref: ClusterRef, speaker: Step): Promise<string> {
-  const kubeconfig = await waitFor(
-    `the API of ${ref.name}`,
-    async () => {
-      const text = await readKubeconfigOf(management, ref);
-      if (text === undefined) return pending('there is no kubeconfig Secret');
-      const guest = Kube.connect(parseKubeconfig(text, speaker.hide), {
-        signal: speaker.signal,
-        patienceMs: 0,
-      });
-      return guest.text({ path: '/api' }).then(
-        () => text,
+/** Saves the kubeconfig once the API answers, and applies the add-ons, without which the nodes may never be Ready. */
+async function openWithAddons(
+  management: Kube,
+  ref: ClusterRef,
+  addons: Manifest[],
+  step: Step,
+): Promise<void> {
+  const { signal, hide } = step;
+  const open = async (): Promise<{ text: string; guest: Kube } | Pending> => {
+    const text = await readKubeconfigOf(management, ref);
+    if (text === undefined) return pending('there is no kubeconfig Secret');
+    // The Secret can exist long before any machine does.
+    const guest = Kube.connect(parseKubeconfig(text, hide), { signal });
+    return guest
+      .with({ patienceMs: 0 })
+      .text({ path: '/api' })
+      .then(
+        () => ({ text, guest }),
         (error: unknown) => pending(messageOf(error)),
       );
-    },
-    speaker,
-    { intervalMs: 2 * SECOND },
-  );
-  await writePrivateFile(kubeconfigPathOf(ref.name), kubeconfig);
-  return kubeconfigPathOf(ref.name);
+  };
+  const { text, guest } = await waitFor(`the API of ${ref.name}`, open, { signal }, { intervalMs: SECOND });
+  await writePrivateFile(kubeconfigPathOf(ref.name), text);
+  await applyManifests(guest, addons, step);
+  if (addons.length > 0) step.info(`applied ${count(addons.length, 'object')} from addons`);
 }

@@ -1,3 +1,8 @@
 import { PINNED } from '../base/versions.js';
+import { parseKubernetesVersion, type KubernetesVersion } from './version.js';
 
-export const DEFAULTS = { version: PINNED.k0s, replicas: 1, workers: 1 };
+export const DEFAULTS = {
+  version: parseKubernetesVersion(PINNED.k0s) as KubernetesVersion,
+  replicas: 1,
+  workers: 1,
+};

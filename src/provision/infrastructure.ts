@@ -24,7 +24,7 @@ export class Astray extends Error {}
 
 /**
  * Follows a cluster's AWSCluster and VPC as they appear, and throws `Astray` unless cleanup could find them.
- * A chart or a ClusterClass has no place for our tags, so its AWSCluster and VPC get them here.
+ * A chart has no place for our tags, and a ClusterClass may patch them away, so the AWSCluster and VPC get them here.
  */
 export async function followInfrastructure(
   management: Kube,

@@ -1,10 +1,13 @@
+import { present, summarise } from '../base/lists.js';
 import { clusterName, type ControlPlane } from '../identity/names.js';
 import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../identity/tags.js';
 import type { Manifest } from '../kube/objects.js';
+import type { Reporter } from '../report/events.js';
+import { DEFAULTS } from './defaults.js';
 import { marked } from './marking.js';
 import type { ProvisionOptions } from './options.js';
 import { readOwnTemplate } from './own-template/read.js';
-import { lookupFor } from './own-template/variables.js';
+import { variablesOf } from './own-template/variables.js';
 import { hostedTemplate, type HostNetwork } from './templates/hosted.js';
 import type { ClusterSpec } from './templates/spec.js';
 import { standaloneTemplate } from './templates/standalone.js';
@@ -13,7 +16,7 @@ import { standaloneTemplate } from './templates/standalone.js';
 const DEFAULT_INSTANCE_TYPES: Record<ControlPlane, string> = { standalone: 't3.xlarge', hosted: 't3.medium' };
 
 /** Stands for a host that has yet to be made or read, so that a template can be checked before either. */
-const SOME_HOST: HostNetwork = {
+export const SOME_HOST: HostNetwork = {
   name: 'host',
   vpcId: 'vpc-0',
   nodeGroupId: 'sg-0',
@@ -34,19 +37,41 @@ export function tagsFor(options: ProvisionOptions, earlier: Tags = {}): Tags {
   };
 }
 
+/** `report` hears of options that were given in vain, and of what is doubtful in a template. */
 export function manifestsFor(
   options: ProvisionOptions,
   hide: (secret: string) => void,
   network = options.controlPlane === 'hosted' ? SOME_HOST : undefined,
   tags = tagsFor(options),
+  report: Reporter = () => undefined,
 ): Manifest[] {
-  const { controlPlane, leg, template } = options;
-  const instanceType = options.instanceType ?? DEFAULT_INSTANCE_TYPES[controlPlane];
-  const spec: ClusterSpec = { ...options, name: clusterName(leg, controlPlane), instanceType, tags };
-  const builtIn = (): Manifest[] => (network ? hostedTemplate(spec, network) : standaloneTemplate(spec));
-  const objects =
-    template === undefined
-      ? builtIn()
-      : readOwnTemplate(template, spec, lookupFor(spec, options, network, hide));
+  const { controlPlane, leg, template, variableFiles, nameVariable } = options;
+  const warn = (text: string): void => report({ type: 'warning', text });
+  const spec: ClusterSpec = {
+    ...options,
+    name: clusterName(leg, controlPlane),
+    version: options.version ?? DEFAULTS.version,
+    controlPlaneReplicas: options.controlPlaneReplicas ?? DEFAULTS.replicas,
+    workers: options.workers ?? DEFAULTS.workers,
+    instanceType: options.instanceType ?? DEFAULT_INSTANCE_TYPES[controlPlane],
+    tags,
+  };
+  if (template === undefined) {
+    for (const option of present([variableFiles && 'variable-files', nameVariable && 'name-variable']))
+      warn(`${option} has no effect without template.`);
+    return (network ? hostedTemplate(spec, network) : standaloneTemplate(spec)).map((object) =>
+      marked(object, tags),
+    );
+  }
+
+  const variables = variablesOf(spec, options, network, hide);
+  const objects = readOwnTemplate([template].flat(), spec, variables.lookup, warn);
+  variables.unused().forEach(warn);
+  const unasked = summarise(variables.unasked(), 20);
+  if (unasked !== '')
+    report({
+      type: 'info',
+      text: `The template does not use ${unasked}, which only setup and clusterctl get.`,
+    });
   return objects.map((object) => marked(object, tags));
 }

@@ -15,6 +15,7 @@ export function marked(object: Manifest, tags: Tags): Manifest {
 function specFor(object: Manifest, tags: Tags, labels: object): { spec?: object } {
   // Machines and pools inherit these.
   if (isOfKind(object, AWS_CLUSTERS)) return { spec: { additionalTags: tags } };
+  if (object.kind === 'AWSClusterTemplate') return { spec: { template: { spec: { additionalTags: tags } } } };
   if (isOfKind(object, HOSTED_CONTROL_PLANES)) return { spec: loadBalancerTagged(object, tags) };
   // An add-on would otherwise be installed in, and later removed from, every cluster that it matches.
   if (isLabelSelector(fieldAt(object, 'spec.clusterSelector')))

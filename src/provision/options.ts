@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.js';
 import { clusterName, type ControlPlane, type Leg } from '../identity/names.js';
 import type { Tags } from '../identity/tags.js';
 import type { ProviderChoice } from './provider-choice.js';
-import type { KubernetesVersion } from './version.js';
+import { OLDEST_MINOR, suitsBuiltInTemplates, type KubernetesVersion } from './version.js';
 
 export interface ProvisionOptions {
   controlPlane: ControlPlane;
@@ -14,13 +14,20 @@ export interface ProvisionOptions {
   /** For a hosted cluster, the cluster that holds its host's Cluster object. Absent: the leg's kind cluster. */
   managementKubeconfig?: string;
   namespace: string;
-  version: KubernetesVersion;
-  controlPlaneReplicas: number;
-  workers: number;
+  /** These four are absent unless the user gave them. */
+  version?: KubernetesVersion;
+  controlPlaneReplicas?: number;
+  workers?: number;
   instanceType?: string;
-  /** The path of the user's own template. Absent: a built-in one. */
-  template?: string;
+  /** The files of the user's own template. Absent: a built-in one. */
+  template?: string | string[];
+  /** Files to apply to the new cluster. */
+  addons?: string[];
   variables?: Record<string, string>;
+  /** Paths, by the name of the variable that holds their content. */
+  variableFiles?: Record<string, string>;
+  /** The template's own variable for the cluster's name. */
+  nameVariable?: string;
   /** Those of `variables` that are secret whatever they are called. */
   secretNames?: string[];
   /** Where a template's variables come from, after `variables`. */
@@ -40,7 +47,11 @@ export interface ProvisionOptions {
 
 /** Refuses what can be refused without contacting anything, and returns the cluster's name. */
 export function checkProvisionOptions(options: ProvisionOptions): string {
-  const { controlPlane, leg, host, workers, template, setup, providers } = options;
+  const { controlPlane, leg, host, workers, template, setup, providers, version } = options;
+  if (template === undefined && version && !suitsBuiltInTemplates(version))
+    throw new InputError(
+      `kubernetes-version is "${version.plain}", but it must be a version from 1.${OLDEST_MINOR} on that k0s has released, or come with your own template.`,
+    );
   if (setup !== undefined && providers)
     throw new InputError('setup replaces clusterctl init, and so cannot be given with providers.');
   if (controlPlane === 'standalone' && host !== undefined)

@@ -69,6 +69,10 @@ export function initArguments(providers: Provider[], config: string | undefined)
 
 /** Features that are off unless they are asked for when the providers are installed. */
 export const featuresFor = (manifests: Manifest[]): Record<string, string> => ({
-  ...(manifests.some(({ kind }) => kind === 'MachinePool') && { EXP_MACHINE_POOL: 'true' }),
+  ...(manifests.some(({ kind }) => kind.includes('MachinePool')) && { EXP_MACHINE_POOL: 'true' }),
   ...(manifests.some((object) => fieldAt(object, 'spec.topology')) && { CLUSTER_TOPOLOGY: 'true' }),
+  ...(/"(ignition|s3Bucket)"/.test(JSON.stringify(manifests)) && {
+    EXP_BOOTSTRAP_FORMAT_IGNITION: 'true',
+    EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION: 'true',
+  }),
 });

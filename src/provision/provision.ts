@@ -1,22 +1,25 @@
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { confirmAccount } from '../aws/account.js';
 import type { Aws, ConnectAws } from '../aws/client.js';
 import { InputError, messageOf } from '../base/errors.js';
+import { isRecord } from '../base/records.js';
 import { withDeadline } from '../base/wait.js';
 import { toYaml } from '../base/yaml.js';
 import type { GitHubAccess } from '../github/access.js';
 import { clusterName, kindClusterName } from '../identity/names.js';
 import { kubeconfigPathOf } from '../kube/kind.js';
 import type { Manifest } from '../kube/objects.js';
-import { hiding, step, type Context, type Step } from '../report/events.js';
+import { hiding, step, type Context, type Reporter, type Step } from '../report/events.js';
 import { Secrets } from '../report/secrets.js';
 import { failingFast } from '../validate/diagnosis/fail-fast.js';
 import { concealSecrets, holdInquest } from '../validate/diagnosis/inquest.js';
+import { readAddons } from './addons.js';
 import { refuseOutsideReferences } from './apply.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';
 import { ensureKind, openHost, openManagement, type Host, type Management } from './management.js';
-import { manifestsFor } from './manifests.js';
+import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
 import { checkProvisionOptions, type ProvisionOptions } from './options.js';
 import { secretsAmong } from './own-template/variables.js';
 import { hasClaimed, refuseTakenName } from './ownership.js';
@@ -47,7 +50,7 @@ export async function provision(
   clients: ProvisionClients,
   outer: Context,
 ): Promise<Provisioned> {
-  const manifests = rehearse(options, outer);
+  const manifests = rehearse(options, outer, outer.report);
   const name = clusterName(options.leg, options.controlPlane);
   return withDeadline(outer.signal, options.timeoutMs, async (signal) => {
     const context = { ...outer, signal };
@@ -79,7 +82,11 @@ export async function provision(
     try {
       const kubeconfig = await failingFast(subject, context, (watched) =>
         step(watched, { name: 'provision', subject: name }, (speaker) =>
-          create(options, { management: management.kube, network, aws, account, onClaim }, speaker),
+          create(
+            options,
+            { management: management.kube, isKind: management.isKind, network, aws, account, onClaim },
+            speaker,
+          ),
         ),
       );
       return { clusterName: name, kubeconfig, managementKubeconfig: management.kubeconfig };
@@ -98,10 +105,14 @@ export async function provision(
 }
 
 /** Refuses what can be refused without contacting anything. Returns the manifests, with a stand-in for any host. */
-export function rehearse(options: ProvisionOptions, context: Context): Manifest[] {
+export function rehearse(options: ProvisionOptions, context: Context, notices?: Reporter): Manifest[] {
   checkProvisionOptions(options);
   secretsAmong(options).forEach(hiding(context));
-  const manifests = manifestsFor(options, hiding(context));
+  const manifests = manifestsFor(options, hiding(context), undefined, undefined, notices);
+  // The API server may quote a value that it rejects.
+  for (const { stringData } of readAddons(options.addons))
+    for (const secret of isRecord(stringData) ? Object.values(stringData) : [])
+      context.dossier?.conceal(String(secret));
   if (options.setup === undefined && options.managementKubeconfig === undefined)
     providersFor(manifests, options.providers);
   return manifests;
@@ -110,8 +121,9 @@ export function rehearse(options: ProvisionOptions, context: Context): Manifest[
 /** The manifests that `provision` would apply. Only a hosted cluster's need anything to be read. */
 export async function renderManifests(options: ProvisionOptions, context: Context): Promise<string> {
   const name = checkProvisionOptions(options);
+  readAddons(options.addons);
   const host =
-    options.controlPlane === 'hosted'
+    options.controlPlane === 'hosted' && usesHost(options)
       ? await withDeadline(context.signal, options.timeoutMs, (signal) =>
           step({ ...context, signal }, { name: 'prepare', subject: name }, (speaker) =>
             hostFor(options, speaker),
@@ -120,8 +132,24 @@ export async function renderManifests(options: ProvisionOptions, context: Contex
       : undefined;
   // Blanked before they are written, since YAML's quoting would change a secret past recognition.
   const secrets = new Secrets(1);
-  const manifests = manifestsFor(options, (secret) => secrets.add(secret), host?.network);
+  const manifests = manifestsFor(
+    options,
+    (secret) => secrets.add(secret),
+    host?.network,
+    undefined,
+    context.report,
+  );
   return manifests.map((object) => toYaml(secrets.redactAll(object))).join('---\n');
+}
+
+/** A template whose variables are all given comes out the same whichever host it has. */
+function usesHost(options: ProvisionOptions): boolean {
+  const tags = tagsFor(options);
+  const other = { name: 'other', vpcId: 'vpc-1', nodeGroupId: 'sg-1', subnets: [] };
+  const [first, second] = [SOME_HOST, other].map((host) =>
+    manifestsFor(options, () => undefined, host, tags),
+  );
+  return !isDeepStrictEqual(first, second);
 }
 
 async function placeFor(

@@ -44,8 +44,12 @@ export const needsCluster = ({ phases, conformanceResults }: Choice): boolean =>
 export function unusedOptions(choice: Choice): string[] {
   const owners: [string, unknown, PhaseName][] = [
     ['ingress-url', choice.ingressUrl, 'ingress'],
+    ['ingress-proxy', choice.ingressProxy, 'ingress'],
     ['hollow-nodes', choice.hollowNodes, 'hollow-nodes'],
     ['focus', choice.focus, 'conformance'],
+    ['skip', choice.skip, 'conformance'],
+    ['parallel', choice.parallel === 1 ? undefined : choice.parallel, 'conformance'],
+    ['conformance-image', choice.conformanceImage, 'conformance'],
     ['conformance-results', choice.conformanceResults, 'conformance'],
   ];
   return owners

@@ -1,4 +1,5 @@
 import type { Aws } from '../aws/client.js';
+import { MINUTE } from '../base/duration.js';
 import type { Kube } from '../kube/client.js';
 import type { ClusterRef } from '../kube/cluster-api.js';
 import type { Dossier, Step } from '../report/events.js';
@@ -59,3 +60,4 @@ export const NO_AWS = 'needs cluster-name and a region';
 export const NO_DATA_PATH = 'data-path is false';
 export const DEFAULT_FOCUS = '\\[Conformance\\]';
 export const DEFAULT_HOLLOW_NODES = 100;
+export const DEFAULT_VALIDATE_TIMEOUT = 30 * MINUTE;

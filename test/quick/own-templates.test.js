@@ -43,6 +43,11 @@ describe('substitution', () => {
     ['${A:-${MISSING}}', 'x'],
     ['${EMPTY}', null],
     ['${LONG:0:3}', 'abc'],
+    ['${LONG: -2} ${LONG:4} ${#LONG}', 'abcdef ef 6'],
+    ['${LONG^} ${LONG^^} ${A,,} ${B:?d} ${A:+d}', 'Abcdef ABCDEF x d x'],
+    ['${V#v} ${V#*.} ${V##*.} ${V%.*} ${V%%.*} ${V#[a-z]?} ${V%x}', '1.33.4 33.4 4 v1.33 v1 .33.4 v1.33.4'],
+    ['${V/./-} ${V//./} ${V/#v/${A}} ${V/%4/5}', 'v1-33.4 v1334 x1.33.4 v1.33.5'],
+    ['${B:=d}-${B}-${C:-${MISSING}}', 'd--'],
     ['$${A} $A $(A) $$', '${A} $A $(A) $'],
     ['{ ${A}: [${N}, "}"] }', { x: [3, '}'] }],
     ['|\n  a: ${A}\n  b: ${N}', 'a: x\nb: 3\n'],
@@ -50,12 +55,63 @@ describe('substitution', () => {
     ['1 # ${MISSING} ${B-c} ${B:=', 1],
     ['[on, 0644, 2026-12-25, 12:30]', [true, 420, '2026-12-25', '12:30']],
   ])('%j', (source, expected) => {
-    expect(fill(`key: ${source}\n`, { A: 'x', N: '3', EMPTY: '', LONG: 'abcdef', PEM: 'one\ntwo' })).toEqual([
-      { key: expected },
-    ]);
+    expect(
+      fill(`key: ${source}\n`, { A: 'x', N: '3', EMPTY: '', LONG: 'abcdef', V: 'v1.33.4', PEM: 'one\ntwo' }),
+    ).toEqual([{ key: expected }]);
   });
 
-  test('no value adds structure, or is read again', () => {
+  test.each([
+    ['a map in flow style', 'data: ${A}', '{"resources": "a: 1\\n"}', { data: { resources: 'a: 1\n' } }],
+    ['a list in flow style', 'a:\n  b: ${A} # c\n  c: 1', '[x, 2]', { a: { b: ['x', 2], c: 1 } }],
+    ['a map in block style', 'a:\n  ${A}\nb: 1', 'x: 1\n  z: 2', { a: { x: 1, z: 2 }, b: 1 }],
+    ['a block after a line break', 'a: ${A}', '\n  - x\n  - z\n', { a: ['x', 'z'] }],
+    [
+      'an indented list',
+      'a:\n  b:\n${A}\n  c: 1',
+      '  - id: x\n    z: 1\n  - id: w\n',
+      { a: { b: [{ id: 'x', z: 1 }, { id: 'w' }], c: 1 } },
+    ],
+    ['an indented map', 'a:\n  labels:\n${A}\n  c: 1', '    x: z', { a: { labels: { x: 'z' }, c: 1 } }],
+    ['nothing on a line of its own', 'a:\n${A}\nb: 1', '', { a: null, b: 1 }],
+    ["the host's subnets", 'a:\n  b:\n${A}\n  c: 1', [{ id: 'x' }], { a: { b: [{ id: 'x' }], c: 1 } }],
+    ['an entry that is a map', 'a:\n- ${A}\n- z', 'id: x\n  w: 1', { a: [{ id: 'x', w: 1 }, 'z'] }],
+    ['more entries', 'a:\n  - x\n${A}\nb: 1', '  - z\n  - w', { a: ['x', 'z', 'w'], b: 1 }],
+    [
+      'entries between brackets',
+      'a: [${A}]',
+      '10.0.0.0/8, 10.1.0.0/16',
+      { a: ['10.0.0.0/8', '10.1.0.0/16'] },
+    ],
+    ['a map between brackets', 'a: { b: ${A}, c: 1 }', '{ x: 1 }', { a: { b: { x: 1 }, c: 1 } }],
+    ['quoted text', 'a: ${A}', '""', { a: '' }],
+    ['the lines of a block', 'a: |\n${A}\nb: 1', '  x\n   z', { a: 'x\n z\n', b: 1 }],
+    ['lines inside a block', 'a: |\n  b:\n  ${A}\n  c: 1', '- x\n  - z', { a: 'b:\n- x\n- z\nc: 1\n' }],
+  ])('a value may be %s', (_name, text, A, expected) => expect(fill(text, { A })).toEqual([expected]));
+
+  test.each([
+    ['would add a key', 'a: ${A}', '[x]\nb: 2', (A) => ({ a: A })],
+    ['would add a key from its own line', 'a:\n  b:\n${A}', '- x\nc: 2', (A) => ({ a: { b: A } })],
+    ['would add a key between brackets', 'a: { b: ${A} }', '[x], c: 2', (A) => ({ a: { b: A } })],
+    ['would add a document', 'a: ${A}', '[x]\n---\nown: 1', (A) => ({ a: A })],
+    ['would break the YAML', 'a: ${A}', '{{ host }}', (A) => ({ a: A })],
+    ['has an alias', 'z: &z 1\na: ${A}', '[*z]', (A) => ({ z: 1, a: A })],
+    ['looks like a comment', 'a: ${A}', 'x, z #1', (A) => ({ a: A })],
+    ['looks like a fraction', 'a: ${A}', '1.30', (A) => ({ a: A })],
+    ['is quoted', 'a: "${A}"', '[x]', (A) => ({ a: A })],
+    ['is a tag', 'additionalTags:\n  a: ${A}', '[ci]', (A) => ({ additionalTags: { a: A } })],
+    ['is a label', 'labels: { a: ${A} }', '12', (A) => ({ labels: { a: A } })],
+    ['is an annotation', 'annotations:\n  a: ${A}', '{"x": 1}', (A) => ({ annotations: { a: A } })],
+    ["is a ConfigMap's entry", 'data:\n  a: ${A}', '{"x": 1}', (A) => ({ data: { a: A } })],
+    ['is a command', 'preKubeadmCommands:\n- ${A}', 'echo a: b', (A) => ({ preKubeadmCommands: [A] })],
+  ])('a value stays text if it %s', (_name, text, A, expected) =>
+    expect(fill(text, { A })).toEqual([expected(A)]),
+  );
+
+  test('values that would fill the memory are refused', () => {
+    expect(() => fill('a: ' + '${A}'.repeat(1e4), { A: 'x'.repeat(1e6) })).toThrow('more than 8 MiB');
+  });
+
+  test('no value adds a key outside its place, or is read again', () => {
     const nasty = fc.array(
       fc.oneof(
         fc.constantFrom(
@@ -191,17 +247,111 @@ describe('a template', () => {
     });
   });
 
-  test('takes a value from variables, a changed option, the environment, or a default, in that order', () => {
+  test('takes a value from variables, a given option, the environment, or a default, in that order', () => {
     const workers = (more) => render(KUBEADM, more).find(({ kind }) => kind === 'MachinePool').spec.replicas;
     const env = { WORKER_MACHINE_COUNT: '4', CLUSTER_NAME: 'ambient' };
     expect([
       workers({ env, workers: 3, variables: { WORKER_MACHINE_COUNT: '5' } }),
       workers({ env, workers: 3 }),
       workers({ env, workers: 1 }),
-      workers({ workers: 1 }),
-    ]).toEqual([5, 3, 4, 1]);
+      workers({ env, workers: undefined }),
+      workers({ workers: undefined }),
+    ]).toEqual([5, 3, 1, 4, 1]);
     expect(() => workers({ variables: { CLUSTER_NAME: 'mine' } })).toThrow('variables sets CLUSTER_NAME');
   });
+
+  const CONFIG_MAP = '---\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\ndata: ${DATA}\n';
+  const dryRun = (...flags) =>
+    cli(['provision', '--dry-run', '--run-id', '1', '--region', 'us-east-1', ...flags]);
+  const objectsOf = ({ stdout }) => parseAllDocuments(stdout).map((document) => document.toJS());
+
+  test('takes values from files, and its name from a variable of its own', async () => {
+    const ran = await dryRun(
+      ...['--template', file((KUBEADM + CONFIG_MAP).replaceAll('CLUSTER_NAME', 'MINE'))],
+      ...['--name-variable', 'MINE', '--variables', 'DATA=beaten'],
+      '--variable-files',
+      `DATA=${file(`\ufeff{"a": "\${CLUSTER_NAME}", "b": "${'x'.repeat(400_000)}"}\r\n`)}, AWS_SSH_KEY_NAME=${file('key\n')}`,
+    );
+    expect(ran).toExitWith(0);
+    const objects = objectsOf(ran);
+    expect(objects[0].metadata.name).toBe('e2e-1-1-standalone');
+    expect(objects[1].spec.sshKeyName).toBe('key');
+    expect(objects.at(-1).data).toEqual({ a: 'e2e-1-1-standalone', b: 'x'.repeat(400_000) });
+  });
+
+  test('says of each option that it does not use', async () => {
+    const ran = await dryRun(
+      ...['--template', file(KUBEADM.replace(/\$\{WORKER_MACHINE_COUNT[^}]*\}/g, '1')), '--workers', '1'],
+      ...['--kubernetes-version', '1.31.2', '--variables', 'KUBERNETES_VERSION=v1.30.0, TYPO=1'],
+      ...[
+        '--name-variable',
+        'OTHER',
+        '--variable-files',
+        `UNUSED=${file('x')}`,
+        '--control-plane-replicas',
+        '3',
+      ],
+    );
+    expect(ran).toExitWith(0);
+    expect(ran.stderr.trim().split('\n')).toEqual([
+      'warning: name-variable has no effect, since the template does not use OTHER.',
+      'warning: UNUSED in variable-files has no effect, since the template does not use UNUSED.',
+      'warning: kubernetes-version has no effect on KUBERNETES_VERSION, which is given as a variable.',
+      'warning: workers has no effect, since the template does not use WORKER_MACHINE_COUNT.',
+      'The template does not use TYPO, which only setup and clusterctl get.',
+    ]);
+  });
+
+  test('loses the nulls that the server would drop, and keeps those that mean something', () => {
+    const more = `---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: MachineDeployment
+metadata: { name: a, creationTimestamp: null, resourceVersion: "7", labels: { empty: } }
+spec: { selector: { matchLabels: null }, replicas: 1, replicas: 2, config: { nodeSelector: null } }`;
+    const { metadata, spec } = render(KUBEADM + more).at(-1);
+    expect(Object.keys(metadata)).toEqual(['name', 'labels', 'namespace']);
+    expect(metadata.labels.empty).toBe('');
+    expect(spec).toEqual({ selector: {}, replicas: 2, config: { nodeSelector: null } });
+  });
+
+  const TOPOLOGY = `{ apiVersion: cluster.x-k8s.io/v1beta1, kind: Cluster, metadata: { name: "\${CLUSTER_NAME}" },
+    spec: { topology: { class: mine, variables: [{ name: where, value: "\${WHERE:=us-east-1}" }] } } }`;
+  const CLASS = `apiVersion: cluster.x-k8s.io/v1beta1
+kind: ClusterClass
+metadata: { name: mine }
+spec:
+  infrastructure: { ref: { kind: AWSClusterTemplate, name: mine } }
+  patches:
+    - definitions:
+        - selector: { kind: AWSClusterTemplate }
+          jsonPatches: [{ op: add, path: /spec/template/spec/region, valueFrom: { variable: where } }]
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+kind: AWSClusterTemplate
+metadata: { name: mine }
+spec: { template: { spec: { region: replaced } } }`;
+  const withClass = (text, variables) =>
+    templates({ template: [file(TOPOLOGY), file(text)], variables }).standalone;
+
+  test("may have its ClusterClass in another file, which passes on the run's tags", () => {
+    expect(withClass(CLASS).at(-1).spec.template.spec.additionalTags).toMatchObject({
+      'cluster-e2e/run': '101',
+    });
+  });
+
+  test.each([
+    ['a region from a variable', CLASS, { WHERE: 'eu-west-1' }, 'Or give eu-west-1 as region'],
+    ['a fixed region', CLASS.replace('spec/region', 'spec/other'), {}, 'cleanup looks in us-east-1'],
+    ['a fixed bucket', CLASS.replace('region: replaced', 's3Bucket: { name: team }'), {}, 'in the name team'],
+    [
+      'another cloud',
+      CLASS.replace('kind: AWSClusterT', 'kind: DockerClusterT'),
+      {},
+      'an AWSClusterTemplate',
+    ],
+  ])('is refused for a ClusterClass with %s', (_name, text, variables, message) =>
+    expect(() => withClass(text, variables)).toThrow(message),
+  );
 
   test.each([
     [
@@ -293,6 +443,16 @@ test('variables are read as people write them, and a mistake is named by its lin
   );
   expect(() => option('variables', 'A="open')).toThrow('line 1 is not');
   expect(() => option('variables', 'A=1\nA=2')).toThrow('line 2 sets A again');
+});
+
+test('template is a list of files, unless it names one that has a comma', () => {
+  const odd = join(temporaryFolder(), 'a, b.yaml');
+  writeFileSync(odd, '');
+  expect(option('template', odd)).toEqual([odd]);
+  expect(option('template', `a.yaml, "b.yaml"\r\n# c\n${odd}`)).toEqual(['a.yaml', 'b.yaml', odd]);
+  expect(() => option('template', 'kind: Secret\nstringData: { a: planted }')).toThrow(
+    /^template is not usable/,
+  );
 });
 
 test('providers changes versions and adds to what the template needs', () => {

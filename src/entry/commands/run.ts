@@ -38,6 +38,8 @@ export async function toLifecycleOptions(
   return {
     ...(await toProvisionOptions(values, env)),
     hostTemplate: values['host-template'],
+    hostAddons: values['host-addons'],
+    isTemporary: true,
     phases: values.phases,
     ...toPhaseSettings(values),
   };

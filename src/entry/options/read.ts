@@ -63,9 +63,11 @@ export function readOptions<Table extends Options>(
 
     const { data, error } = option.value.safeParse(text);
     if (error) {
-      const shown = option.isSecret
-        ? 'not usable'
-        : JSON.stringify(text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
+      // A manifest that was given in place of its path may hold a Secret.
+      const shown =
+        option.isSecret || /^\s*(apiVersion|kind):/m.test(text)
+          ? 'not usable'
+          : JSON.stringify(text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
       const subject = present([name, source?.from && `(from ${source.from})`]).join(' ');
       mistakes.push(
         `${subject} is ${shown}, but it must be ${error.issues[0]?.message ?? 'something else'}.`,

@@ -3,13 +3,14 @@ import { DEFAULT_CLEANUP_TIMEOUT, DEFAULT_MAX_VPCS } from '../../cleanup/default
 import { CONTROL_PLANES, LEG_NAME, RUN_ID } from '../../identity/names.js';
 import { DEFAULTS } from '../../provision/defaults.js';
 import { OLDEST_MINOR, parseKubernetesVersion } from '../../provision/version.js';
-import { PHASE_NAMES } from '../../validate/phase.js';
+import { DEFAULT_VALIDATE_TIMEOUT, PHASE_NAMES } from '../../validate/phase.js';
 import { phaseOptions, phases } from './phase-table.js';
 import type { Option, Options } from './read.js';
 import { templateOptions } from './template-table.js';
 import {
   boolean,
   duration,
+  files,
   integer,
   listOf,
   matching,
@@ -114,23 +115,18 @@ const cluster = {
     value: integer(0, 100_000),
     actionDefault: '${{ strategy.job-total }}',
   },
+  // These have no `default`, since a template has to know whether they were given.
   'kubernetes-version': {
-    description: 'A Kubernetes version that k0s has released.',
-    value: parsed(
-      parseKubernetesVersion,
-      `a version from 1.${OLDEST_MINOR} on, such as v1.36.3 or v1.36.3+k0s.2`,
-    ),
-    default: DEFAULTS.version,
+    description: `The Kubernetes version. The built-in templates need one from 1.${OLDEST_MINOR} on that k0s has released. By default it is \`${DEFAULTS.version.k0s}\`.`,
+    value: parsed(parseKubernetesVersion, 'a version such as v1.36.3 or v1.36.3+k0s.2'),
   },
   'control-plane-replicas': {
-    description: 'How many control-plane machines or pods.',
+    description: `How many control-plane machines or pods. By default it is ${DEFAULTS.replicas}.`,
     value: integer(1, 9),
-    default: String(DEFAULTS.replicas),
   },
   workers: {
-    description: 'How many worker machines.',
+    description: `How many worker machines. By default it is ${DEFAULTS.workers}.`,
     value: integer(0, 500),
-    default: String(DEFAULTS.workers),
   },
   'instance-type': {
     description:
@@ -202,7 +198,11 @@ export const validateOptions = {
   },
   'keep-on-failure': keepOnFailure,
   ...common,
-  timeout: { description: 'How long the phases may take together.', value: timeLimit, default: '30m' },
+  timeout: {
+    description: 'How long the phases may take together.',
+    value: timeLimit,
+    default: formatDuration(DEFAULT_VALIDATE_TIMEOUT),
+  },
 } satisfies Options;
 
 export const cleanupOptions = {
@@ -323,7 +323,11 @@ export const rootActionOptions = {
   ...cluster,
   'host-template': {
     description: "With `control-plane: hosted`, `template` is the hosted cluster's, and this is its host's.",
-    value: text,
+    value: files,
+  },
+  'host-addons': {
+    description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's.",
+    value: files,
   },
   phases: {
     ...phases('ready,ccm,csi'),

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { withHome } from '../../base/text-file.js';
 import { parseProvider, type ProviderChoice } from '../../provision/provider-choice.js';
 import type { Options } from './read.js';
-import { listOf, parsed, text, type Value } from './values.js';
+import { files, listOf, matching, parsed, text, type Value } from './values.js';
 
 const NAME = /^[\s,]*(?:export +)?([A-Za-z_]\w*) *=[ \t]*/;
 const QUOTED = /^(?:"([^"]*)"|'([^']*)')[ \t]*(?:,|#.*|$)/;
@@ -30,21 +30,25 @@ function pairsIn(line: string): [string, string][] | string {
   return pairs;
 }
 
-const variables: Value<Record<string, string>> = z.string().transform((given, context) => {
-  const all = new Map<string, string>();
-  for (const [index, line] of given.split(/\r\n?|\n/).entries()) {
-    const pairs = pairsIn(line);
-    const repeated =
-      typeof pairs === 'string'
-        ? undefined
-        : pairs.find(([name, value]) => all.size === all.set(name, value).size);
-    const problem = typeof pairs === 'string' ? pairs : repeated && `sets ${repeated[0]} again`;
-    // The line itself is not shown, since it may hold a secret.
-    if (problem)
-      context.addIssue({ code: 'custom', message: `a list of NAME=value, and line ${index + 1} ${problem}` });
-  }
-  return Object.fromEntries(all);
-});
+const assignments = (word: string): Value<Record<string, string>> =>
+  z.string().transform((given, context) => {
+    const all = new Map<string, string>();
+    for (const [index, line] of given.split(/\r\n?|\n/).entries()) {
+      const pairs = pairsIn(line);
+      const repeated =
+        typeof pairs === 'string'
+          ? undefined
+          : pairs.find(([name, value]) => all.size === all.set(name, value).size);
+      const problem = typeof pairs === 'string' ? pairs : repeated && `sets ${repeated[0]} again`;
+      // The line itself is not shown, since it may hold a secret.
+      if (problem)
+        context.addIssue({
+          code: 'custom',
+          message: `a list of NAME=${word}, and line ${index + 1} ${problem}`,
+        });
+    }
+    return Object.fromEntries(all);
+  });
 
 const isConfig = (entry: string): boolean => /\.ya?ml$/i.test(entry);
 
@@ -66,19 +70,36 @@ const providers: Value<ProviderChoice> = listOf(
 export const templateOptions = {
   template: {
     description:
-      "The path of your own Cluster API manifest or k0rdent ClusterDeployment, with clusterctl's `${VARIABLES}`.",
-    value: text,
+      "Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`.",
+    value: files,
+  },
+  addons: {
+    description:
+      'Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a list of files.',
+    value: files,
+  },
+  'name-variable': {
+    description: "The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.",
+    value: matching(
+      /^(?!(NAMESPACE|AWS_REGION)$)[A-Za-z_]\w*$/,
+      "the name of the variable that holds the cluster's name, such as CLUSTER_DEPLOYMENT_NAME",
+    ),
   },
   variables: {
     description:
       "Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat the environment's.",
-    value: variables,
+    value: assignments('value'),
     isSecret: true,
   },
   'secret-variables': {
     description: 'More of the same, whose values are hidden from all output.',
-    value: variables,
+    value: assignments('value'),
     isSecret: true,
+  },
+  'variable-files': {
+    description:
+      'Values for the template that are the content of files, as a list of `NAME=path`. They beat `variables`.',
+    value: assignments('path'),
   },
   providers: {
     description:

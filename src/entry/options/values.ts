@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { DAY, parseDuration } from '../../base/duration.js';
 import { present, unique } from '../../base/lists.js';
+import { withHome } from '../../base/text-file.js';
 import { CLUSTER_VALUE_KEYS, clusterInKey, TAG_PREFIX, type Tags } from '../../identity/tags.js';
 
 /** Turns what a person typed into a value. Its error says what would have been accepted. */
@@ -79,6 +81,17 @@ export const listOf = <T>(item: Value<T>): Value<T[]> =>
       }),
     );
   });
+
+/** Paths. One that exists as given is one file, whatever it holds that would split a list. */
+export const files: Value<string[]> = parsed((given) => {
+  if (/^\s*(https?:|apiVersion:|kind:)/m.test(given)) return undefined;
+  const paths = given
+    .split(/\r\n?|\n/)
+    .flatMap((line) =>
+      existsSync(withHome(line.trim())) ? line.trim() : splitList(line).map(({ entry }) => entry),
+    );
+  return paths.length > 0 ? unique(paths) : undefined;
+}, 'the path of a file, or a list of paths');
 
 function tagList(isValid: (key: string, value: string) => boolean, expected: string): Value<Tags> {
   const pair = parsed((entry): [string, string] | undefined => {

@@ -1,7 +1,16 @@
 import { present } from '../../base/lists.js';
 import { clusterOfEtcdClaim } from '../../identity/tags.js';
 import { HOSTED_CONTROL_PLANES } from '../../kube/cluster-api.js';
-import { pathOf, type Claim, type KubeObject, type Service } from '../../kube/objects.js';
+import {
+  nameOf,
+  pathOf,
+  unmet,
+  type Claim,
+  type KubeObject,
+  type Node,
+  type Pod,
+  type Service,
+} from '../../kube/objects.js';
 import { warningAbout } from '../probe-pods.js';
 import type { ClusterApiObject, Evidence, Scene } from './evidence.js';
 
@@ -87,3 +96,23 @@ export const whileDeleting =
         scene.inAws.length > 0 && `AWS still lists: ${scene.inAws.slice(0, 12).join('; ')}`,
       ]).join('\n'),
     }));
+
+/** What runs on the host's network in any cluster, and is no CNI. */
+const USUAL_HOST_PODS =
+  /^(etcd|kube-(apiserver|controller-manager|scheduler|proxy|vip))|cloud-controller|csi/;
+
+/** Whether no node has a pod network, and nothing is on its way to give them one. Any CNI starts on the host's network. */
+export function lacksCni({ nodes, pods, daemonSets, unread }: Evidence): boolean {
+  const mayBeCni = (name: string, spec: Pod['spec']): boolean =>
+    (spec?.volumes ?? []).some(({ hostPath }) => hostPath?.path.includes('/cni')) ||
+    (spec?.hostNetwork === true && !USUAL_HOST_PODS.test(name));
+  return (
+    unread.length === 0 &&
+    haveNoNetwork(nodes) &&
+    !daemonSets.some((set) => mayBeCni(nameOf(set), set.spec?.template.spec)) &&
+    !pods.some((pod) => mayBeCni(nameOf(pod), pod.spec))
+  );
+}
+
+export const haveNoNetwork = (nodes: Node[]): boolean =>
+  nodes.length > 0 && nodes.every((node) => unmet(node, 'Ready')?.includes('NetworkPluginNotReady'));

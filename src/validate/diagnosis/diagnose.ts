@@ -8,8 +8,8 @@ const MOST_OBSERVATIONS = 15;
 /** Conditions that are False when all is well. */
 const QUIET = /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating)$/;
 
-export function findings(scene: Scene, signatures: Signature[] = SIGNATURES): Link[] {
-  return signatures.flatMap(({ id, statement, nextStep, find }) => {
+function findings(scene: Scene): Link[] {
+  return SIGNATURES.flatMap(({ id, statement, nextStep, find }) => {
     const [first, ...others] = find(scene);
     const object = others.length > 0 ? `${first?.object ?? ''} and ${others.length} more` : first?.object;
     return first

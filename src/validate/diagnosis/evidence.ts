@@ -13,10 +13,10 @@ const GLANCE = {
   services: { api: core.SERVICES },
   claims: { api: core.CLAIMS },
   warnings: { api: core.EVENTS, fields: 'type=Warning' },
+  nodes: REAL_NODES,
 };
 
 const REST = {
-  nodes: REAL_NODES,
   pods: { api: core.PODS, labels: `!${HOLLOW_LABEL}` },
   daemonSets: { api: core.DAEMON_SETS },
   csiNodes: { api: core.CSI_NODES },
@@ -63,6 +63,8 @@ export interface Scene {
   objects: ClusterApiObject[];
   /** Undefined when that could not be told. */
   hasKubeconfig?: boolean;
+  /** Whether something outside the cluster, such as a Helm add-on, may yet install things in it. */
+  hasInstaller?: boolean;
   /** For a hosted cluster this is its host. */
   management?: Evidence;
   guest?: Evidence;

@@ -1,15 +1,19 @@
 import { SECOND } from '../../base/duration.js';
 import { Interruption } from '../../base/errors.js';
 import { pending, waitFor, withEnd } from '../../base/wait.js';
+import { readRecord } from '../../kube/cluster-record.js';
+import { groupOf } from '../../kube/objects.js';
 import type { Context } from '../../report/events.js';
-import { findings } from './diagnose.js';
-import { readClusterApiObjects, readEvidence } from './evidence.js';
+import { haveNoNetwork } from './clues.js';
+import { readClusterApiObjects, readEvidence, type Scene } from './evidence.js';
 import { openClusters, refOf, type Case } from './inquest.js';
-import { SIGNATURES } from './signatures.js';
+import { SIGNATURES, type Signature } from './signatures.js';
 
 const FATAL = SIGNATURES.filter(({ isFatal }) => isFatal);
 /** It takes two sightings in a row, since a new role or profile needs a moment to reach all of AWS. */
 const LOOK_EVERY = 5 * SECOND;
+/** A Helm add-on, or any kind from outside Kubernetes and Cluster API. */
+const INSTALLERS = /HelmChartProxy$|^\S+(?<!k8s\.io) /;
 
 /** Runs `work` with a signal that also aborts on a fault that cannot pass by itself. */
 export function failingFast<T>(
@@ -18,11 +22,14 @@ export function failingFast<T>(
   work: (context: Context) => Promise<T>,
 ): Promise<T> {
   return withEnd(context.signal, (signal, end) => {
-    let seenBefore: string[] = [];
+    let firstSeen = new Map<string, number>();
     const look = async (): Promise<unknown> => {
-      const seen = await fatalSignatures(subject, { ...context, signal }).catch((): string[] => []);
-      if (seen.some((id) => seenBefore.includes(id))) end(new Interruption('gave up'));
-      seenBefore = seen;
+      const scene = await glance(subject, { ...context, signal }).catch(() => undefined);
+      const seen = FATAL.filter(({ find }) => scene && find(scene).length > 0);
+      const lasted = ({ id, patienceMs }: Signature): boolean =>
+        Date.now() - (firstSeen.get(id) ?? Infinity) >= ((scene && patienceMs?.(scene)) ?? 0);
+      if (seen.some(lasted)) end(new Interruption('gave up'));
+      firstSeen = new Map(seen.map(({ id }) => [id, firstSeen.get(id) ?? Date.now()]));
       return pending('');
     };
     waitFor('a fatal fault', look, { signal }, { intervalMs: LOOK_EVERY }).catch(() => undefined);
@@ -30,7 +37,7 @@ export function failingFast<T>(
   });
 }
 
-async function fatalSignatures(subject: Case, context: Context): Promise<string[]> {
+async function glance(subject: Case, context: Context): Promise<Scene> {
   const ref = refOf(subject);
   const { management, guest } = await openClusters(subject, context);
   const [objects = [], ...evidence] = await Promise.all([
@@ -39,5 +46,10 @@ async function fatalSignatures(subject: Case, context: Context): Promise<string[
     guest && readEvidence(guest, 'glance'),
   ]);
   const scene = { failure: '', ref, objects, management: evidence[0], guest: evidence[1], inAws: [] };
-  return findings(scene, FATAL).map(({ signature }) => signature);
+  if (!guest || !haveNoNetwork(scene.guest?.nodes ?? [])) return scene;
+
+  // Of a cluster with no record, nobody here knows what else is at work.
+  const applied = management && ref && (await readRecord(management, ref))?.objects;
+  const hasInstaller = applied?.some((kind) => INSTALLERS.test(`${groupOf(kind)} ${kind.kind}`)) ?? true;
+  return { ...scene, hasInstaller, guest: await readEvidence(guest, 'all') };
 }

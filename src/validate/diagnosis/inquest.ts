@@ -27,6 +27,9 @@ export interface Case {
   region?: string;
   repository?: string;
   keepOnFailureMs?: number;
+  keepForMs?: number;
+  /** Unless it is kept, the cluster goes when the command or the job ends. Its kind cluster goes in any case. */
+  isTemporary?: boolean;
 }
 
 export interface Failure {
@@ -77,7 +80,7 @@ export async function holdInquest(
       chain,
       observations,
       keptUntil,
-      ...commandsFor(subject, failure.step),
+      ...commandsFor(subject, failure, keptUntil !== undefined || subject.keepForMs !== undefined),
     };
     dossier?.diagnoses.push(diagnosis);
     report({ type: 'error', text: describeDiagnosis(diagnosis) });

@@ -1,4 +1,6 @@
-import { conditionOf, fieldAt, isTrue, nameOf } from '../../kube/objects.js';
+import { MINUTE, SECOND } from '../../base/duration.js';
+import { REJECTED } from '../../kube/manifest-files.js';
+import { conditionOf, fieldAt, isTrue, nameOf, unmet } from '../../kube/objects.js';
 import { stateOfPod, warningAbout } from '../probe-pods.js';
 import {
   clue,
@@ -7,6 +9,7 @@ import {
   inConditions,
   inWarnings,
   isDeleting,
+  lacksCni,
   ofKind,
   places,
   unaddressedServices,
@@ -27,6 +30,8 @@ export interface Signature {
   because?: string[];
   /** It cannot pass by itself, so waiting is given up. */
   isFatal?: boolean;
+  /** For how long a fatal one has to be seen first, if not just twice. */
+  patienceMs?: (scene: Scene) => number;
 }
 
 const AWS_REFUSALS = [
@@ -51,6 +56,16 @@ const silentPlanes = (scene: Scene): ClusterApiObject[] =>
 
 /** Of chains that are equally long, the one that starts higher in this table is told. */
 export const SIGNATURES: Signature[] = [
+  {
+    id: 'manifest-rejected',
+    statement: 'The API server rejected a manifest.',
+    nextStep: 'Mend that object in its file, or the variable that fills it in.',
+    find: ({ failure }) => {
+      const [, object, evidence = ''] = new RegExp(`${REJECTED} (.*?): (.*)`, 's').exec(failure) ?? [];
+      return object === undefined ? [] : [{ object, evidence }];
+    },
+    isFatal: true,
+  },
   {
     id: 'credentials-expired',
     statement: "The controllers' AWS credentials have expired or are wrong.",
@@ -83,6 +98,16 @@ export const SIGNATURES: Signature[] = [
     nextStep: 'Run once: clusterawsadm bootstrap iam create-cloudformation-stack',
     find: fromAws(/Invalid IAM Instance Profile/),
     isFatal: true,
+  },
+  {
+    id: 'no-cni',
+    statement: 'The cluster has no CNI, so its nodes cannot become Ready.',
+    nextStep: "Give a CNI's manifest, such as Calico's or Cilium's, as addons (--addons FILE).",
+    find: ({ guest }) =>
+      guest && lacksCni(guest) ? guest.nodes.map((node) => clue(node, unmet(node, 'Ready') ?? '')) : [],
+    isFatal: true,
+    // A resource set is applied within seconds of the API's first answer. A chart has to be fetched first.
+    patienceMs: ({ hasInstaller }) => (hasInstaller ? 3 * MINUTE : 20 * SECOND),
   },
   {
     id: 'quota-used-up',
@@ -126,7 +151,7 @@ export const SIGNATURES: Signature[] = [
     statement: 'The kubeconfig Secret was not found, because the control plane has not come up.',
     nextStep: "Read the control plane's conditions and its controller's log in the report.",
     find: (scene) =>
-      scene.hasKubeconfig === false && !isDeleting(scene)
+      scene.hasKubeconfig === false && ofKind(scene, 'Cluster').length > 0 && !isDeleting(scene)
         ? [{ object: `Secret ${scene.ref?.name ?? ''}-kubeconfig`, evidence: 'not found' }]
         : [],
     because: ['hosted-etcd-pending', 'service-without-address', ...AWS_REFUSALS],
@@ -201,7 +226,7 @@ export const SIGNATURES: Signature[] = [
     id: 'no-default-storage-class',
     statement: 'The cluster has no default StorageClass.',
     nextStep:
-      "Set defaultStorageClass.enabled in the EBS driver's chart, and check that the chart was installed.",
+      "Give one for the EBS driver in addons, or set defaultStorageClass.enabled in the driver's chart. If the cluster needs no storage, leave csi out of phases.",
     find: (scene) =>
       places(scene)
         .filter(

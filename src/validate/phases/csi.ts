@@ -1,11 +1,13 @@
 import { volume as ebsVolumes } from '../../cleanup/kinds/volume.js';
 import { isLive } from '../../cleanup/resource.js';
-import { summarise } from '../../base/lists.js';
+import { SECOND } from '../../base/duration.js';
+import { summarise, unique } from '../../base/lists.js';
 import { pending } from '../../base/wait.js';
 import type { Kube } from '../../kube/client.js';
 import {
   CLAIMS,
   CSI_NODES,
+  DAEMON_SETS,
   EVENTS,
   manifest,
   nameOf,
@@ -25,6 +27,8 @@ import { withProbe } from '../probe.js';
 
 const CLAIM = 'data';
 const EBS_DRIVER = 'ebs.csi.aws.com';
+/** A new cluster's charts are installed one after another. After this long with nothing new, none is coming. */
+const TIME_FOR_A_CHART = 20 * SECOND;
 
 export const csi: Phase = async (subject, step) => {
   const { guest, dataPath, probeImage: image } = subject;
@@ -97,11 +101,19 @@ export const csi: Phase = async (subject, step) => {
 };
 
 function defaultClassRegistered(guest: Kube, step: Step): Promise<StorageClass> {
+  let lastChange = { installed: '', at: Date.now() };
   return watchUntil(
     guest,
     'a storage driver',
-    { classes: { api: STORAGE_CLASSES }, nodes: REAL_NODES, csiNodes: { api: CSI_NODES } },
-    ({ classes, nodes, csiNodes }) => {
+    {
+      classes: { api: STORAGE_CLASSES },
+      nodes: REAL_NODES,
+      csiNodes: { api: CSI_NODES },
+      daemonSets: { api: DAEMON_SETS },
+    },
+    ({ classes, nodes, csiNodes, daemonSets }) => {
+      const installed = [...classes, ...daemonSets].map(nameOf).sort().join();
+      if (installed !== lastChange.installed) lastChange = { installed, at: Date.now() };
       // Of several defaults, Kubernetes takes the newest.
       const [found] = classes
         .filter(
@@ -110,6 +122,13 @@ function defaultClassRegistered(guest: Kube, step: Step): Promise<StorageClass> 
         .sort((a, b) =>
           (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''),
         );
+      if (!found && Date.now() - lastChange.at > TIME_FOR_A_CHART) {
+        const drivers = unique(csiNodes.flatMap(({ spec }) => spec.drivers?.map(({ name }) => name) ?? []));
+        throw new Error(
+          `The cluster has no default StorageClass${drivers.length > 0 ? ` for ${drivers.join(' or ')}` : ', and no storage driver on any node'}. ` +
+            'Give what it lacks in addons, or leave csi out of phases.',
+        );
+      }
       if (!found) return pending('the cluster has no default StorageClass');
       if (nodes.length === 0) return pending('the cluster has no nodes');
       // A ready DaemonSet is no proof: only the CSINode shows that kubelet has found the driver.
@@ -124,6 +143,7 @@ function defaultClassRegistered(guest: Kube, step: Step): Promise<StorageClass> 
         : pending(`${found.provisioner} is not registered on ${summarise(missing)}`);
     },
     step,
+    SECOND,
   );
 }
 

@@ -1,0 +1,154 @@
+// Other projects' own templates, which this repository does not carry.
+import { afterAll, describe, expect } from '@jest/globals';
+import { loadAll } from 'js-yaml';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { applyManifests } from '../../src/kube/manifest-files.js';
+import { startBarePlane } from '../support/bare-plane.js';
+import { ROOT } from '../support/paths.js';
+import { cli, eventually } from '../support/processes.js';
+import { testUnless, UPSTREAM_CRDS } from '../support/sandbox.js';
+
+const FOLDER = process.env.UPSTREAM_TEMPLATES ?? join(ROOT, '..', 'shared', 'templates');
+const isThere = existsSync(FOLDER) && UPSTREAM_CRDS;
+const test = testUnless(
+  !isThere && "UPSTREAM_TEMPLATES and UPSTREAM_CRDS do not name folders of upstream's files",
+);
+const read = (path) => readFileSync(join(FOLDER, path), 'utf8');
+const NAME = 'e2e-1-1-standalone';
+const AWS = 'cluster-api-provider-aws';
+
+const CASES = [
+  ...(isThere ? readdirSync(join(FOLDER, AWS), { recursive: true }) : [])
+    .filter((path) => /cluster-template(?!-eks).*\.yaml$/.test(path))
+    .map((path) => ({
+      files: [path, ...(path.includes('topology') ? ['e2e/clusterclass-ci-default.yaml'] : [])].map((file) =>
+        join(AWS, file),
+      ),
+      values: `${AWS}/values.txt`,
+      rejection: path.includes('internal-elb') ? /failureDomain/ : undefined,
+    })),
+  { files: ['k0smotron/cluster-template-windows.yaml'], values: 'k0smotron/values.txt', region: 'eu-west-1' },
+  ...['standalone', 'hosted'].map((kind) => ({
+    files: [`k0rdent/aws-${kind}-cp.yaml.tpl`],
+    values: `k0rdent/values-${kind}.txt`,
+    flags: [
+      '--name-variable',
+      'CLUSTER_DEPLOYMENT_NAME',
+      '--variable-files',
+      `AWS_SUBNETS=${FOLDER}/k0rdent/aws-subnets.txt`,
+    ],
+  })),
+];
+
+const dryRun = ({ files, values, region = 'us-east-1', flags = [] }) =>
+  cli([
+    ...['provision', '--dry-run', '--run-id', '1', '--region', region, '--variables', read(values), ...flags],
+    ...['--template', files.map((file) => join(FOLDER, file)).join()],
+  ]);
+
+/** As clusterctl does it: the values are pasted into the text. */
+function pasted({ files, values, region = 'us-east-1' }) {
+  const given = {
+    ...Object.fromEntries(
+      [...read(values).matchAll(/^(\w+)=(.*)/gm)].map(([, name, value]) => [
+        name,
+        value.replace('${CLUSTER_NAME}', NAME),
+      ]),
+    ),
+    ...{ CLUSTER_NAME: NAME, CLUSTER_DEPLOYMENT_NAME: NAME, NAMESPACE: 'default', AWS_REGION: region },
+    AWS_SUBNETS: read('k0rdent/aws-subnets.txt'),
+  };
+  const fill = (whole, name, fallback = '') => (whole === '$$' ? '$' : given[name] || fallback);
+  return files
+    .flatMap((file) => loadAll(read(file).replace(/\$\$|\$\{(\w+)(?::[=-]([^}]*)|:0:\d+)?\}/g, fill)))
+    .filter(Boolean)
+    .map((object) => ({ ...object, metadata: { ...object.metadata, namespace: 'default' } }));
+}
+
+const withoutOursAndNulls = (objects) =>
+  JSON.parse(
+    JSON.stringify(objects, (key, value) =>
+      value === null || key.startsWith('cluster-e2e/') ? undefined : value,
+    ),
+    (key, value) =>
+      /^(labels|additionalTags)$/.test(key) && Object.keys(value).length === 0 ? undefined : value,
+  );
+
+/** A server with each version of upstream's schemas under a group of its own, so that none needs converting. */
+async function startServer() {
+  const { plane, kube } = await startBarePlane();
+  const crds = readdirSync(UPSTREAM_CRDS, { recursive: true })
+    .filter((path) => /_\w+\.yaml$/.test(path) && !/-v1beta1\//.test(path))
+    .map((path) => loadAll(readFileSync(join(UPSTREAM_CRDS, path), 'utf8')).find(Boolean));
+  const installed = new Map();
+  const install = async ({ spec }, version, group) => {
+    const metadata = { name: `${spec.names.plural}.${group}` };
+    const own = { group, names: spec.names, scope: spec.scope, versions: [{ ...version, storage: true }] };
+    await kube.create({
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata,
+      spec: own,
+    });
+    await eventually(() => kube.serves({ apiVersion: `${group}/${version.name}`, kind: spec.names.kind }));
+  };
+  /** Returns whether there is a schema for it. */
+  async function check(object) {
+    const [group, name] = object.apiVersion.split('/');
+    const crd = crds.find(({ spec }) => spec.group === group && spec.names.kind === object.kind);
+    if (!crd && object.apiVersion !== 'v1') return false;
+    const own = `${name}.${group}.test`;
+    if (crd && !installed.has(own + object.kind))
+      installed.set(
+        own + object.kind,
+        await install(
+          crd,
+          crd.spec.versions.find((version) => version.name === name),
+          own,
+        ),
+      );
+    const renamed = crd ? { ...object, apiVersion: `${own}/${name}` } : object;
+    await applyManifests(kube, [renamed], { signal: plane.signal });
+    await kube.delete(renamed, renamed.metadata);
+    return true;
+  }
+  return { check, stop: () => plane.stop() };
+}
+
+describe("upstream's template", () => {
+  let server;
+  afterAll(() => server?.stop());
+
+  for (const one of CASES) {
+    test(`${one.files[0]} gives what clusterctl's substitution gives, which the schemas ${one.rejection ? 'reject' : 'accept'}`, async () => {
+      const ran = await dryRun(one);
+      expect(ran).toExitWith(0);
+      const objects = loadAll(ran.stdout);
+      expect(withoutOursAndNulls(objects)).toEqual(withoutOursAndNulls(pasted(one)));
+      for (const { kind, metadata, spec } of objects) {
+        expect(metadata.labels['cluster-e2e/cluster']).toBe(NAME);
+        if (/^AWSCluster(Template)?$/.test(kind))
+          expect((spec.template?.spec ?? spec).additionalTags['cluster-e2e/run']).toBe('1');
+      }
+
+      server ??= await startServer();
+      const checking = async () => {
+        const checked = [];
+        for (const object of objects) if (await server.check(object)) checked.push(object.kind);
+        return checked.join();
+      };
+      if (one.rejection) await expect(checking()).rejects.toThrow(one.rejection);
+      else expect(await checking()).toMatch(/\bCluster(Deployment)?\b/);
+    });
+  }
+
+  test("k0smotron's base with a bucket of a fixed name is refused, with how to mend it", async () => {
+    const files = ['k0smotron/cluster-with-ignition-provisioner.yaml'];
+    const ran = await dryRun({ files, values: 'k0smotron/values.txt', region: 'eu-west-1' });
+    expect(ran).toExitWith(2);
+    expect(ran.stderr).toContain(
+      'has to have ${CLUSTER_NAME} in the name cluster-api-provider-aws-ignition-test',
+    );
+  });
+});
