@@ -7,12 +7,13 @@ import { ResourceGroupsTaggingAPIClient } from '@aws-sdk/client-resource-groups-
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { ServiceQuotasClient } from '@aws-sdk/client-service-quotas';
 import { STSClient } from '@aws-sdk/client-sts';
-import type { AwsCredentialIdentity } from '@smithy/types';
+import type { AwsCredentialIdentity, MiddlewareStack } from '@smithy/types';
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import { formatDuration, SECOND } from '../base/duration.js';
 import { proxyAgent } from '../base/proxy.js';
 import { withDeadline } from '../base/wait.js';
+import { checkAnswers } from './answers.js';
 import { AwsError, toAwsError, troubleOf, type Trouble } from './errors.js';
 import { Pacer } from './rate-limits.js';
 
@@ -51,6 +52,7 @@ const CALLS_AT_ONCE = 16;
 const TRIES: Partial<Record<Trouble, number>> = { throttled: 12, transient: 4, timeout: 2 };
 
 interface SdkClient {
+  middlewareStack: unknown;
   send(command: never, options: { abortSignal: AbortSignal }): Promise<unknown>;
 }
 
@@ -84,6 +86,9 @@ export function connectAws(
   };
 }
 
+/** The action that was last sent, from which `allPages` learns what its caller's function lists. */
+let lastAction = '';
+
 function sender(
   service: string,
   client: SdkClient,
@@ -92,6 +97,7 @@ function sender(
   // A limit per service, so that one that hangs cannot starve the others.
   const limit = pLimit(CALLS_AT_ONCE);
   const pacer = new Pacer();
+  checkAnswers(service, client.middlewareStack as MiddlewareStack<object, object>);
 
   const tryOnce = (action: string, command: object): Promise<unknown> =>
     withDeadline(signal, callTimeoutMs, async (abortSignal) => {
@@ -100,13 +106,14 @@ function sender(
         return await client.send(command as never, { abortSignal });
       } catch (error) {
         signal.throwIfAborted();
-        if (!abortSignal.aborted) throw toAwsError(action, error);
+        if (!abortSignal.aborted) throw error instanceof AwsError ? error : toAwsError(action, error);
         throw new AwsError(action, 'TimeoutError', `no answer in ${formatDuration(callTimeoutMs)}`);
       }
     });
 
   const send = (command: object): Promise<unknown> => {
     const action = `${service}:${operationOf(command)}`;
+    lastAction = action;
     const failures = new Map<Trouble | undefined, number>();
     return pRetry(
       async () => {
@@ -139,9 +146,13 @@ export async function allPages<T>(
   page: (token: string | undefined) => Promise<[items: T[] | undefined, next: string | undefined]>,
 ): Promise<T[]> {
   const all: T[] = [];
+  const seen = new Set<string | undefined>();
   let token: string | undefined;
   do {
-    const [items = [], next] = await page(token);
+    const [answer, action] = [page(token), lastAction];
+    const [items = [], next] = await answer;
+    if (seen.has(next)) throw new AwsError(action, 'UnexpectedAnswer', 'it gave the same page token twice.');
+    seen.add(next);
     all.push(...items);
     token = next;
   } while (token);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -18,10 +18,21 @@ export function stateFolder(): string {
   return join(root, 'cluster-e2e');
 }
 
-/** Replaces the file in one step, so that it is never half written or readable by others. */
+/** Replaces the file in one step, so that it is never half written. A failure leaves no draft. */
+export async function replaceFile(path: string, content: string, mode?: number): Promise<void> {
+  const draft = `${path}.${randomUUID()}`;
+  try {
+    await writeFile(draft, content, { mode });
+    await rename(draft, path);
+  } catch (error) {
+    // A failure to remove it must not hide the first one.
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw error;
+  }
+}
+
+/** Writes a file that is never readable by others. */
 export async function writePrivateFile(path: string, content: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, content, { mode: 0o600 });
-  await rename(draft, path);
+  await replaceFile(path, content, 0o600);
 }

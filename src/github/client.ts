@@ -2,6 +2,7 @@ import { Octokit as Core } from '@octokit/core';
 import { paginateRest } from '@octokit/plugin-paginate-rest';
 import { restEndpointMethods } from '@octokit/plugin-rest-endpoint-methods';
 import { SECOND } from '../base/duration.js';
+import { isRecord } from '../base/records.js';
 import type { GitHubAccess } from './access.js';
 import { fetchThroughProxy } from './fetch.js';
 
@@ -15,7 +16,19 @@ export function connectGitHub({ apiUrl, token }: GitHubAccess): Octokit {
   // Failures are the caller's to report; Octokit would print them on its own.
   const quiet = (): void => undefined;
   const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
-  return new GitHub({ baseUrl: apiUrl, auth: token, log, request: { fetch: fetchThroughProxy } });
+  const github = new GitHub({ baseUrl: apiUrl, auth: token, log, request: { fetch: fetchThroughProxy } });
+  github.hook.after('request', ({ status, data, url }, { method }) => {
+    if (!isTrueAnswer(method, url, status, data))
+      throw new Error(`The answer to ${method} ${url} is not GitHub's. Check the proxy and the API's URL.`);
+  });
+  return github;
+}
+
+/** Octokit passes on any body, such as a proxy's page. All that we ask for has an id, or a release's assets. */
+function isTrueAnswer(method: string, url: string, status: number, data: unknown): boolean {
+  if (method === 'DELETE' && status === 204) return true;
+  if (method === 'GET' && url.includes('per_page=') !== Array.isArray(data)) return false;
+  return [data].flat().every((item) => isRecord(item) && ('id' in item || 'assets' in item));
 }
 
 /** Octokit's options for one call that ends with `signal`, or after a while. */

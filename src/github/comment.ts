@@ -30,11 +30,24 @@ export async function keepComment(
     ({ data }) => data.login,
     () => undefined,
   );
-  const oldestOfOurs = async (): Promise<{ id: number; body?: string } | undefined> =>
-    (await github.paginate(issues.listComments, { ...call(), issue_number, per_page: 100 })).find(
+  const oldestOfOurs = async (): Promise<{ id: number; body?: string } | undefined> => {
+    const seen = new Set<string>();
+    // Paging passes on only a route's defaults, and would drop the signal.
+    const list = issues.listComments.defaults(within(signal)) as unknown as typeof issues.listComments;
+    const comments = await github.paginate(
+      list,
+      { ...call(), issue_number, per_page: 100 },
+      ({ url, data }) => {
+        if (seen.has(url)) throw new Error('GitHub gave the same page of comments twice.');
+        seen.add(url);
+        return data;
+      },
+    );
+    return comments.find(
       ({ body: found, user }) =>
         found?.startsWith(marker) && (login === undefined ? user?.type === 'Bot' : user?.login === login),
     );
+  };
 
   let existing = await oldestOfOurs();
   if (!existing) {

@@ -3,8 +3,16 @@ import pRetry from 'p-retry';
 import { MINUTE, SECOND } from '../base/duration.js';
 import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
+import { deletionOf, fitsPath, listOf, objectOf, recordIn, type Expected } from './answers.js';
 import type { Api, KubeObject, Manifest, Query } from './objects.js';
-import { KubeError, statusOf, Transport, type Conversation, type KubeRequest } from './transport.js';
+import {
+  KubeError,
+  statusOf,
+  Transport,
+  UNEXPECTED,
+  type Conversation,
+  type KubeRequest,
+} from './transport.js';
 
 export interface KubeSettings {
   /** Ends every call. */
@@ -107,7 +115,7 @@ export class Kube {
   }
 
   async get<T extends KubeObject>(api: Api<T>, place: Place): Promise<T | undefined> {
-    return orMissing(this.json<T>({ path: await this.pathOf(api, place) }));
+    return orMissing(this.json<T>({ path: await this.pathOf(api, place) }, objectOf(api)));
   }
 
   async list<T extends KubeObject>(query: Query<T>): Promise<T[]> {
@@ -131,14 +139,19 @@ export class Kube {
   /** For a list that is too long to hold. */
   async *pages<T extends KubeObject>(query: Query<T>): AsyncGenerator<Page<T>> {
     const path = await this.pathOf(query.api, { namespace: query.namespace });
-    let page: Page<T> | undefined;
+    const expected = listOf(await this.discover(query.api));
+    const seen = new Set<string | undefined>();
+    let token: string | undefined;
     do {
-      page = await this.json<Page<T>>({
-        path,
-        query: { ...selectors(query), limit: PAGE_SIZE, continue: page?.metadata.continue },
-      });
-      yield page;
-    } while (page.metadata.continue);
+      const { items, metadata } = await this.json<Omit<Page<T>, 'items'> & { items: T[] | null }>(
+        { path, query: { ...selectors(query), limit: PAGE_SIZE, continue: token } },
+        expected,
+      );
+      token = metadata.continue;
+      if (seen.has(token)) throw new KubeError(`GET ${path}: it gave the same page token twice`, UNEXPECTED);
+      seen.add(token);
+      yield { items: items ?? [], metadata };
+    } while (token);
   }
 
   /** Delivers the changes after `resourceVersion` until the server ends the watch. */
@@ -164,25 +177,28 @@ export class Kube {
 
   /** Server-side apply. A misspelt field is an error, where by default it would be dropped. */
   async apply<T extends KubeObject = KubeObject>(object: Manifest): Promise<T> {
-    return this.json({
-      method: 'PATCH',
-      path: await this.pathOf(object, object.metadata),
-      query: {
-        fieldManager: this.settings.fieldManager ?? 'cluster-e2e',
-        force: 'true',
-        fieldValidation: 'Strict',
+    return this.json(
+      {
+        method: 'PATCH',
+        path: await this.pathOf(object, object.metadata),
+        query: {
+          fieldManager: this.settings.fieldManager ?? 'cluster-e2e',
+          force: 'true',
+          fieldValidation: 'Strict',
+        },
+        contentType: 'application/apply-patch+yaml',
+        body: object,
       },
-      contentType: 'application/apply-patch+yaml',
-      body: object,
-    });
+      objectOf(object),
+    );
   }
 
   /** Unlike an apply, it can set a Node's status. If a repeat finds the object there, that is returned. */
   async create<T extends KubeObject = KubeObject>(object: Manifest): Promise<T> {
     const path = await this.pathOf(object, { namespace: object.metadata.namespace });
-    return this.json<T>({ method: 'POST', path, body: object }).catch((error: unknown) => {
+    return this.json<T>({ method: 'POST', path, body: object }, objectOf(object)).catch((error: unknown) => {
       if (statusOf(error) !== 409) throw error;
-      return this.json<T>({ path: `${path}/${object.metadata.name}` });
+      return this.json<T>({ path: `${path}/${object.metadata.name}` }, objectOf(object));
     });
   }
 
@@ -195,12 +211,17 @@ export class Kube {
   ): Promise<T> {
     const path = (await this.pathOf(api, place)) + (subresource ? `/${subresource}` : '');
     const query = { fieldValidation: 'Strict' };
-    return this.json({ method: 'PATCH', path, query, contentType: 'application/merge-patch+json', body });
+    return this.json(
+      { method: 'PATCH', path, query, contentType: 'application/merge-patch+json', body },
+      objectOf(api),
+    );
   }
 
   /** Asks for a deletion, and does not wait for it. What is already gone is no error. */
   async delete(api: Api, place: Place, options: { gracePeriodSeconds?: number } = {}): Promise<void> {
-    await orMissing(this.json({ method: 'DELETE', path: await this.pathOf(api, place), body: options }));
+    await orMissing(
+      this.json({ method: 'DELETE', path: await this.pathOf(api, place), body: options }, deletionOf(api)),
+    );
   }
 
   /** It is not tried again, since what it runs may not bear repeating. */
@@ -210,17 +231,19 @@ export class Kube {
     );
   }
 
-  async json<T>(request: KubeRequest): Promise<T> {
-    return JSON.parse(await this.text(request)) as T;
+  async json<T>(request: KubeRequest, expected?: Expected): Promise<T> {
+    const answer = recordIn(await this.text(request));
+    if (!answer || expected?.(answer) === false) throw this.transport.unexpected(request);
+    return answer as T;
   }
 
-  text(request: KubeRequest): Promise<string> {
+  async text(request: KubeRequest): Promise<string> {
     const { signal, patienceMs = MINUTE } = this.settings;
     const attempt = (): Promise<string> =>
       withDeadline(signal, CALL_TIMEOUT, async (call) =>
         this.transport.read(await this.transport.open(request, call)),
       );
-    return pRetry(attempt, {
+    const text = await pRetry(attempt, {
       signal,
       retries: Infinity,
       maxRetryTime: patienceMs,
@@ -230,6 +253,8 @@ export class Kube {
       shouldRetry: ({ error, attemptNumber }) =>
         isTransient(error) || (statusOf(error) === 403 && attemptNumber <= 4),
     });
+    if (!fitsPath(request.path, text)) throw this.transport.unexpected(request);
+    return text;
   }
 
   private async pathOf(api: Api, { namespace, name }: Partial<Place>): Promise<string> {

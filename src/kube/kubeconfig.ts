@@ -39,6 +39,11 @@ export function loadKubeconfig(paths: string, hide: Hide): KubeConfig {
       : 'no current-context';
     throw new InputError(`The kubeconfig ${paths} has ${problem}. Its contexts are: ${names}.`);
   }
+  const server = config.getCurrentCluster()?.server ?? '';
+  if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
+    throw new InputError(
+      `In the kubeconfig ${paths}, the server ${server} is not an http:// or https:// address.`,
+    );
   return config;
 }
 
@@ -106,6 +111,14 @@ function readPart(text: string, what: string, folder: string): Entry {
   return part;
 }
 
+/** As with kubectl, a bare host and port is https:// if there is anything for TLS to use. */
+function addScheme(config: KubeConfig): void {
+  const [cluster, user] = [config.getCurrentCluster(), config.getCurrentUser()];
+  if (!cluster || /^\w+:\//.test(cluster.server)) return;
+  const forTls = [cluster.caData, cluster.caFile, cluster.skipTLSVerify, user?.certData, user?.certFile];
+  Object.assign(cluster, { server: `${forTls.some(Boolean) ? 'https' : 'http'}://${cluster.server}` });
+}
+
 function configOf(parts: Entry[], hide: Hide): KubeConfig {
   // As with kubectl, the first file to define a name wins, which is also the one that a search finds.
   const merged = JSON.stringify({
@@ -119,6 +132,7 @@ function configOf(parts: Entry[], hide: Hide): KubeConfig {
     loaded.set(merged, (config = new KubeConfig()));
     // A half-filled entry for some other cluster is no reason to fail.
     config.loadFromString(merged, { onInvalidEntry: 'filter' });
+    addScheme(config);
   }
   // Only keys and tokens: masking the whole file would also hide every line like "kind: Config".
   for (const secret of present(

@@ -8,12 +8,19 @@ const KEPT_FOR = 10 * SECOND;
 const kept = new WeakMap<KubeConfig, { options: Promise<RequestOptions>; until: number }>();
 const agents = new Map<string | undefined, Agent>();
 
+/** As with kubectl, none travel unencrypted, unless the kubeconfig itself asks for an insecure connection. */
+export function sendsCredentials(config: KubeConfig): boolean {
+  const { server = '', skipTLSVerify = false } = config.getCurrentCluster() ?? {};
+  return skipTLSVerify || !/^http:/i.test(server);
+}
+
 /** A kubeconfig's credentials and route. They are kept for a moment, or calls that start together would each run an exec plugin. */
 export function requestOptionsOf(config: KubeConfig): Promise<RequestOptions> {
   const known = kept.get(config);
   if (known && known.until > Date.now()) return known.options;
   const filled: RequestOptions = { headers: { 'user-agent': 'cluster-e2e' } };
-  const options = config.applyToHTTPSOptions(filled).then(() => ({ ...filled, agent: agentOf(config) }));
+  const filling = sendsCredentials(config) ? config.applyToHTTPSOptions(filled) : Promise.resolve();
+  const options = filling.then(() => ({ ...filled, agent: agentOf(config) }));
   kept.set(config, { options, until: Date.now() + KEPT_FOR });
   return options;
 }

@@ -5,7 +5,11 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import WebSocket from 'ws';
 import { messageOf } from '../base/errors.js';
-import { requestOptionsOf } from './request-options.js';
+import { recordIn } from './answers.js';
+import { requestOptionsOf, sendsCredentials } from './request-options.js';
+
+/** The status of an answer that no API server gives. */
+export const UNEXPECTED = -1;
 
 /** `status` is 0 when the server gave no answer. */
 export class KubeError extends Error {
@@ -75,8 +79,14 @@ export class Transport {
       throw this.unreachable(signal.aborted ? signal.reason : error);
     }
     const status = response.statusCode ?? 0;
-    if (status >= 200 && status < 300) return response;
-    throw await this.refusal(`${method} ${request.path}`, response);
+    if (status < 200 || status >= 300) throw await this.refusal(`${method} ${request.path}`, response);
+    if (!response.headers['content-type']?.startsWith('text/html')) return response;
+    response.destroy();
+    throw this.unexpected(request);
+  }
+
+  unexpected({ method = 'GET', path }: KubeRequest): KubeError {
+    return new KubeError(`${method} ${path}: ${this.notTheApi()}`, UNEXPECTED);
   }
 
   /** Upgrades a request to a websocket, and returns every message that came. */
@@ -144,18 +154,26 @@ export class Transport {
 
   private async refusal(what: string, response: IncomingMessage): Promise<KubeError> {
     const status = response.statusCode ?? 0;
-    return new KubeError(`${what}: ${explanationIn(await this.read(response)) ?? `HTTP ${status}`}`, status);
+    const body = await this.read(response);
+    const { message } = recordIn(body) ?? {};
+    // A 404 is taken to mean "it is gone", so it has to be in one of an API server's forms.
+    if (status === 404 && !/^404 page not found|^\{\s*"paths"/.test(body) && typeof message !== 'string')
+      return new KubeError(`${what}: HTTP 404, but ${this.notTheApi()}`, UNEXPECTED);
+    const hint =
+      [401, 403].includes(status) && !sendsCredentials(this.config)
+        ? ' (as with kubectl, no credentials are sent to an http:// server)'
+        : '';
+    return new KubeError(
+      `${what}: ${typeof message === 'string' ? message : `HTTP ${status}`}${hint}`,
+      status,
+    );
+  }
+
+  private notTheApi(): string {
+    return `the answer from ${this.server} is not a Kubernetes API server's. Check the proxy and the kubeconfig's server`;
   }
 
   private unreachable(cause: unknown): KubeError {
     return new KubeError(`no answer from ${this.server} (${messageOf(cause)})`, 0);
-  }
-}
-
-function explanationIn(body: string): string | undefined {
-  try {
-    return (JSON.parse(body) as { message?: string }).message;
-  } catch {
-    return undefined;
   }
 }

@@ -1,7 +1,8 @@
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { systemCodeOf } from '../base/errors.js';
+import { replaceFile } from '../base/folders.js';
 import type { Diagnosis } from './diagnosis.js';
 import type { StepResult } from './events.js';
 
@@ -34,9 +35,7 @@ export async function addToReport(folder: string, entry: CommandReport): Promise
   const others = report.commands.filter(
     ({ command, startedAt }) => command !== entry.command || startedAt !== entry.startedAt,
   );
-  const draft = `${path}.${process.pid}`;
-  await writeFile(draft, `${JSON.stringify({ ...report, commands: [...others, entry] }, null, 2)}\n`);
-  await rename(draft, path);
+  await replaceFile(path, `${JSON.stringify({ ...report, commands: [...others, entry] }, null, 2)}\n`);
 }
 
 async function readReport(path: string): Promise<z.infer<typeof stored>> {

@@ -1,5 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { replaceFile } from '../base/folders.js';
 import { junitOf } from './junit.js';
 import { commandSchema, readReports } from './read-reports.js';
 import { addToReport, type CommandReport } from './report-file.js';
@@ -9,8 +10,8 @@ import { summaryOf } from './summary.js';
 export async function writeReports(folder: string, entry: CommandReport): Promise<void> {
   await addToReport(folder, entry);
   const commands = await readReports(folder, { recursive: false });
-  await writeFile(join(folder, 'junit.xml'), junitOf(commands));
-  await writeFile(join(folder, 'summary.md'), `${summaryOf(commands)}\n`);
+  await replaceFile(join(folder, 'junit.xml'), junitOf(commands));
+  await replaceFile(join(folder, 'summary.md'), `${summaryOf(commands)}\n`);
 }
 
 export const summaryOfOne = (entry: CommandReport): string => summaryOf([commandSchema.parse(entry)]);
@@ -22,5 +23,5 @@ export async function attachFile(folder: string, path: string, text: string): Pr
     ...path.split('/').map((part) => part.replace(/[^\w.-]|^\.+/g, '_').slice(0, 200)),
   );
   await mkdir(dirname(safe), { recursive: true });
-  await writeFile(safe, text);
+  await replaceFile(safe, text);
 }
