@@ -25,16 +25,18 @@ function kube(server) {
   );
 }
 
-const calls = await Promise.allSettled([
-  source.confirmAccount(source.connectAws({ region: 'us-east-1', signal }, { endpoint: urls.aws })),
-  kube(urls.kube).text({ path: '/api' }),
-  kube(urls.websocket).converse({ path: '/api' }, { protocol: 'binary.k8s.io' }),
-  source.connectGitHub({ apiUrl: urls.github }).request('/'),
-  source.downloadText(urls.download, signal),
-]);
-console.log(
-  JSON.stringify(
-    calls.map(({ reason }) => reason.status || (/\b418\b/.test(reason.message) ? 418 : reason.message)),
-  ),
-);
+const calls = [
+  () => source.confirmAccount(source.connectAws({ region: 'us-east-1', signal }, { endpoint: urls.aws })),
+  () => kube(urls.kube).text({ path: '/api' }),
+  () => kube(urls.websocket).converse({ path: '/api' }, { protocol: 'binary.k8s.io' }),
+  () => source.connectGitHub({ apiUrl: urls.github }).request('/'),
+  () => source.downloadText(urls.download, signal),
+];
+// One at a time: nss_wrapper, which resolves the names here and in the proxies, loses some when threads ask at once.
+const statuses = [];
+for (const call of calls) {
+  const { status, message } = await call().catch((error) => error);
+  statuses.push(status === 418 || /\b418\b/.test(message) ? 418 : message);
+}
+console.log(JSON.stringify(statuses));
 process.exit(0);
