@@ -2,6 +2,7 @@ import { owned, PAST, runTags } from '../test/support/fixtures.js';
 import { awsNuke } from './aws-nuke.js';
 import { chaos } from './chaos.js';
 import { hollowNodes } from './hollow-nodes.js';
+import { repeatedText, secrets } from './secrets.js';
 import { startUp } from './start-up.js';
 
 /** The slowest single deletion, a NAT gateway's. */
@@ -111,6 +112,8 @@ export const BENCHMARKS = {
     yield { ...five, target: 'under 512 MB', isMet: five.megabytes < 512 };
   },
 
+  secrets,
+  'repeated-text': repeatedText,
   'start-up': startUp,
   chaos,
 };

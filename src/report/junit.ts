@@ -1,4 +1,5 @@
 import XMLBuilder from 'fast-xml-builder';
+import { indexBy } from '../base/lists.js';
 import { describeDiagnosis } from './diagnosis.js';
 import type { ReadCommand } from './read-reports.js';
 import { inert } from './text.js';
@@ -24,14 +25,17 @@ export function junitOf(commands: ReadCommand[]): string {
           { name: command, subject: undefined, status: 'failed', message: error, skipped: [], durationMs: 0 },
         ]
       : steps;
+    const byCluster = indexBy(diagnoses, ({ cluster }) => [cluster]);
     const testcase = cases.map(({ name, subject, status, message, skipped, durationMs }) => {
-      const causes = diagnoses.filter(({ cluster }) => cluster === subject).map(describeDiagnosis);
       return {
         '@_name': text(name),
         '@_classname': text(subject ?? command),
         '@_time': durationMs / 1000,
         ...(status === 'failed' && {
-          failure: { '@_message': text(message), '#text': text([message, ...causes].join('\n')) },
+          failure: {
+            '@_message': text(message),
+            '#text': text([message, ...(byCluster.get(subject) ?? []).map(describeDiagnosis)].join('\n')),
+          },
         }),
         ...(status === 'skipped' && { skipped: { '@_message': text(message) } }),
         ...(skipped.length > 0 && {

@@ -10,6 +10,7 @@ import { MOST_JUNIT_BYTES, noResults, readJunit, tooLarge, type Results } from '
 
 const MOST_UNPACKED_BYTES = 2 ** 30;
 const MOST_ENTRIES = 50_000;
+const LONGEST_PATH = 4096;
 /** Every tar archive closes with two empty blocks. */
 const END = Buffer.alloc(1024);
 const MOST_ERROR_BYTES = 2 ** 20;
@@ -69,6 +70,9 @@ async function readTarball(path: string, isCompressed: boolean, results: Results
   try {
     for await (const entry of entries) {
       const { name, size, type, linkname } = entry.header;
+      // Normalising a path takes time that grows with the square of its length.
+      if (name.length > LONGEST_PATH || (linkname ?? '').length > LONGEST_PATH)
+        throw new Error(`it has a path of more than ${LONGEST_PATH} characters`);
       const target = linkname
         ? type === 'symlink' && !posix.isAbsolute(linkname)
           ? posix.join(posix.dirname(name), linkname)

@@ -7,7 +7,7 @@ const MOST_GROUPS = 10;
 const KNOWN_CAUSES: [RegExp, string][] = [
   [/No agent available/, "the API server's tunnel to the nodes is down"],
   [
-    /websocket\.Dial.*bad status|websocket: bad handshake|no accept content type is set|unable to upgrade connection(?!: container not found|: pod does not exist)|Upgrade request required/s,
+    /websocket\.Dial(?:(?!websocket\.Dial).)*?bad status|websocket: bad handshake|no accept content type is set|unable to upgrade connection(?!: container not found|: pod does not exist)|Upgrade request required/s,
     'connections to the API cannot be upgraded, as behind a proxy that serves only plain requests',
   ],
   [/ErrImagePull|ImagePullBackOff/, 'test images cannot be pulled'],
