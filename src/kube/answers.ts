@@ -1,5 +1,9 @@
+import { EventEmitter } from 'node:events';
 import { isRecord } from '../base/records.js';
 import type { Api } from './objects.js';
+
+/** Tells of each object or list that any client has received, before its caller can quote from it. */
+export const received = new EventEmitter<{ data: [server: string, data: unknown] }>().setMaxListeners(0);
 
 /** Whether a successful response's JSON is what was asked for, and not a proxy's or another server's. */
 export type Expected = (answer: Record<string, unknown>) => boolean;

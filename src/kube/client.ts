@@ -3,7 +3,7 @@ import pRetry from 'p-retry';
 import { MINUTE, SECOND } from '../base/duration.js';
 import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
-import { deletionOf, fitsPath, listOf, objectOf, recordIn, type Expected } from './answers.js';
+import { deletionOf, fitsPath, listOf, objectOf, received, recordIn, type Expected } from './answers.js';
 import type { Api, KubeObject, Manifest, Query } from './objects.js';
 import {
   KubeError,
@@ -170,8 +170,11 @@ export class Kube {
     // A load balancer can drop a connection without a word, so the watch has a deadline on this side too.
     await withDeadline(this.settings.signal, (WATCH_SECONDS + 10) * SECOND, async (signal) => {
       const input = await this.transport.open({ path, query: { ...selectors(query), ...watch } }, signal);
-      for await (const line of this.transport.lines(input, signal))
-        onEvent(JSON.parse(line) as WatchEvent<T>);
+      for await (const line of this.transport.lines(input, signal)) {
+        const event = JSON.parse(line) as WatchEvent<T>;
+        received.emit('data', this.server, event.object);
+        onEvent(event);
+      }
     });
   }
 
@@ -234,6 +237,7 @@ export class Kube {
   async json<T>(request: KubeRequest, expected?: Expected): Promise<T> {
     const answer = recordIn(await this.text(request));
     if (!answer || expected?.(answer) === false) throw this.transport.unexpected(request);
+    received.emit('data', this.server, answer);
     return answer as T;
   }
 

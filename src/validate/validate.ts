@@ -99,7 +99,9 @@ async function runStages(
       await holdInquest(options, { step: 'connect', message: messageOf(error) }, connectAws, outer);
     throw error;
   });
-  const attach = outer.dossier?.attach;
+  const examined = { ...options, region: connection.aws?.region ?? options.region };
+  // A phase's own files, such as the conformance log, quote the cluster too.
+  const attach = (await concealSecrets(examined, context)) ? outer.dossier?.attach : undefined;
   const subject: Subject = {
     ...options,
     ...connection,
@@ -118,8 +120,6 @@ async function runStages(
   const phases: StepResult[] = [];
   const stages = [...indexBy(phasesToRun(options), (name) => [PHASES[name].stage]).values()];
   const lastBeforeDeletion = stages.findLast((names) => !names.includes('deletion'));
-  const examined = { ...options, region: subject.aws?.region ?? options.region };
-  await concealSecrets(examined, context);
 
   for (const names of stages) {
     // A cluster that failed is left as it is, for a person or for cleanup.

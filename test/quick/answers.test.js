@@ -67,14 +67,13 @@ describe('AWS', () => {
     ['an empty 404', [404, '']],
   ])('%s is a failure of every service', async (_name, reply) => {
     answer = () => reply;
+    const client = aws();
     const ends = await Promise.all(
       CALLS.map(([service, command]) =>
-        aws()
-          [service](command)
-          .then(
-            () => 'succeeded',
-            ({ code, trouble }) => `${code} ${trouble}`,
-          ),
+        client[service](command).then(
+          () => 'succeeded',
+          ({ code, trouble }) => `${code} ${trouble}`,
+        ),
       ),
     );
     expect(ends).toEqual(CALLS.map(() => 'UnexpectedAnswer refused'));

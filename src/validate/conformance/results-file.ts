@@ -71,7 +71,7 @@ async function readTarball(path: string, isCompressed: boolean, results: Results
     for await (const entry of entries) {
       const { name, size, type, linkname } = entry.header;
       // Normalising a path takes time that grows with the square of its length.
-      if (name.length > LONGEST_PATH || (linkname ?? '').length > LONGEST_PATH)
+      if ([name, linkname].some((text) => text && text.length > LONGEST_PATH))
         throw new Error(`it has a path of more than ${LONGEST_PATH} characters`);
       const target = linkname
         ? type === 'symlink' && !posix.isAbsolute(linkname)

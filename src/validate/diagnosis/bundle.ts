@@ -2,14 +2,20 @@ import { stringify } from 'yaml';
 import type { Kube } from '../../kube/client.js';
 import type { ClusterRef } from '../../kube/cluster-api.js';
 import { EVENTS, type KubeObject } from '../../kube/objects.js';
+import type { Dossier } from '../../report/events.js';
 import { isQuoted, type ClusterApiObject, type Evidence } from './evidence.js';
+import { FREE_TEXT, leftOut } from './unchecked-text.js';
 
 /** Fields in which a user or a controller may have put a secret. They are left out, at any depth. */
 const PRIVATE =
   /^(managedFields|annotations|content|values|config|userData|env|dataSourceURL|\w*Commands)$|password|token$/i;
 
-const withoutPrivate = (value: unknown): unknown =>
-  JSON.parse(JSON.stringify(value, (key, field: unknown) => (PRIVATE.test(key) ? undefined : field)));
+const without = (fields: RegExp[], value: unknown): unknown =>
+  JSON.parse(
+    JSON.stringify(value, (key, field: unknown) =>
+      fields.some((name) => name.test(key)) ? undefined : field,
+    ),
+  );
 
 const statusOnly = ({
   kind,
@@ -17,24 +23,32 @@ const statusOnly = ({
   ...rest
 }: KubeObject & { status?: unknown }): object => ({ kind, name, namespace, status: rest.status });
 
-/** One cluster's files for the report, by name. */
+/** One cluster's files for the report, by name. `unchecked` is why its Secrets could not be read. */
 export async function bundleOf(
   kube: Kube,
   evidence: Evidence,
   objects: ClusterApiObject[],
   ref: ClusterRef | undefined,
+  { unchecked, dossier }: { unchecked?: string; dossier?: Dossier },
 ): Promise<Record<string, string>> {
+  const isChecked = unchecked === undefined;
   const quoted = <T extends KubeObject>(items: T[]): T[] =>
     items.filter(({ metadata }) => isQuoted(metadata.namespace, ref));
   const events = quoted(await kube.list({ api: EVENTS }).catch(() => evidence.warnings)).map(
     ({ metadata, type = '', reason = '', message = '', involvedObject: { kind = '', name = '' } }) =>
-      `${metadata.creationTimestamp ?? ''} ${type} ${reason} ${kind} ${metadata.namespace ?? ''}/${name}: ${message}`,
+      `${metadata.creationTimestamp ?? ''} ${type} ${reason} ${kind} ${metadata.namespace ?? ''}/${name}: ${isChecked ? message : '***'}`,
   );
-  const yaml = (value: unknown): string => stringify(withoutPrivate(value), { lineWidth: 0 });
+  const yaml = (value: unknown): string => {
+    const kept = without(isChecked ? [PRIVATE] : [PRIVATE, FREE_TEXT], value);
+    return stringify(dossier?.redactAll(kept) ?? kept, { lineWidth: 0 });
+  };
   return {
-    'events.txt': [...evidence.unread.map((text) => `could not read ${text}`), ...events.sort(), ''].join(
-      '\n',
-    ),
+    'events.txt': [
+      ...(isChecked ? [] : [leftOut(unchecked)]),
+      ...evidence.unread.map((text) => `could not read ${text}`),
+      ...events.sort(),
+      '',
+    ].join('\n'),
     'nodes.yaml': yaml([...evidence.nodes, ...evidence.csiNodes]),
     'workloads.yaml': yaml(
       quoted<KubeObject>([
@@ -44,9 +58,9 @@ export async function bundleOf(
         ...evidence.claims,
       ]).map(statusOnly),
     ),
-    ...(objects.length > 0 && { 'cluster-api.yaml': yaml(objects) }),
+    ...(objects.length > 0 && { 'cluster-api.yaml': yaml(isChecked ? objects : objects.map(statusOnly)) }),
     ...Object.fromEntries(
-      evidence.logs.map(({ pod: { metadata }, container, text, error }) => [
+      (isChecked ? evidence.logs : []).map(({ pod: { metadata }, container, text, error }) => [
         `logs/${metadata.namespace ?? ''}_${metadata.name}_${container}.log`,
         text ?? `could not be read: ${error ?? ''}\n`,
       ]),

@@ -16,7 +16,8 @@ import { isDeleting } from './clues.js';
 import { diagnose } from './diagnose.js';
 import { readClusterApiObjects, readEvidence, readLogs, type Evidence, type Scene } from './evidence.js';
 import { commandsFor } from './next-commands.js';
-import { secretValues } from './secret-values.js';
+import { concealSecretsOf } from './secret-values.js';
+import { concealLaterMessages, concealMessages } from './unchecked-text.js';
 
 /** The cluster to look into, by what a command was given. */
 export interface Case {
@@ -83,7 +84,7 @@ export async function holdInquest(
       ...commandsFor(subject, failure, keptUntil !== undefined || subject.keepForMs !== undefined),
     };
     dossier?.diagnoses.push(diagnosis);
-    report({ type: 'error', text: describeDiagnosis(diagnosis) });
+    report({ type: 'error', text: describeDiagnosis(dossier?.redactAll(diagnosis) ?? diagnosis) });
   }
   await dossier?.save();
 }
@@ -115,14 +116,21 @@ export async function openClusters(
   };
 }
 
-/** Progress lines quote conditions and events too, so the Secrets are learnt before the first is printed. */
-export function concealSecrets(subject: Case, context: Context): Promise<void> {
+/**
+ * Progress lines quote conditions and events too, so the Secrets are learnt before the first is printed.
+ * Returns whether they all could be. If not, messages are concealed until the context ends.
+ */
+export function concealSecrets(subject: Case, context: Context): Promise<boolean> {
   return withDeadline(context.signal, TIME_TO_LOOK, async (signal) => {
-    const { management, guest } = await openClusters(subject, { ...context, signal });
-    const secrets = await Promise.all(
-      present([management, guest]).map((kube) => secretValues(kube, refOf(subject))),
-    );
-    for (const secret of secrets.flat()) context.dossier?.conceal(secret);
+    const ref = refOf(subject);
+    const { management, guest, hasKubeconfig } = await openClusters(subject, { ...context, signal });
+    const clusters = present([management, guest]);
+    const failures = await Promise.all(clusters.map((kube) => concealSecretsOf(kube, ref, context)));
+    const isGuestUnknown = ref && !guest && hasKubeconfig === undefined;
+    const [why] = present([...failures, isGuestUnknown && "the cluster's kubeconfig could not be read"]);
+    const checked = clusters.filter((_kube, i) => failures[i] === undefined).map(({ server }) => server);
+    if (why !== undefined) concealLaterMessages(checked, context, why);
+    return why === undefined;
   });
 }
 
@@ -145,13 +153,12 @@ async function examine(
   ): Promise<Evidence | undefined> => {
     if (!kube) return undefined;
     const evidence = await readEvidence(kube, 'all');
-    const secrets = await secretValues(kube, ref);
-    // Nothing is quoted unless the Secrets were looked at first.
+    const unchecked = await concealSecretsOf(kube, ref, context);
+    if (unchecked !== undefined) concealMessages([evidence, own], context, unchecked);
     if (signal.aborted) return undefined;
-    for (const secret of secrets) dossier?.conceal(secret);
     evidence.logs = await readLogs(kube, evidence.pods, ref);
     for (const [name, text] of Object.entries(
-      await bundleOf(kube, evidence, dossier?.redactAll(own) ?? own, ref),
+      await bundleOf(kube, evidence, own, ref, { unchecked, dossier }),
     ))
       await dossier?.attach?.(`${folder}/${name}`, text);
     return evidence;
