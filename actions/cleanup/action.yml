@@ -22,7 +22,7 @@ inputs:
   kind-only:
     description: "Only stop the run's kind clusters on this machine. AWS is not contacted. Default: `false`."
   max-vpcs:
-    description: 'The most VPCs that `tags` may select. Default: `10`.'
+    description: 'The most VPCs that `tags` may select, or select anything in. Default: `10`.'
   management-kubeconfig:
     description: A cluster that lives on. Its selected Cluster objects are deleted first, so that
       nothing is made anew, and then all else of theirs.

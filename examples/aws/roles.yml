@@ -68,6 +68,7 @@ Resources:
                   - ec2:DescribeNatGateways
                   - ec2:DescribeNetworkAcls
                   - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSnapshots
@@ -82,8 +83,11 @@ Resources:
                   - elasticloadbalancing:DescribeLoadBalancers
                   - elasticloadbalancing:DescribeTags
                   - elasticloadbalancing:DescribeTargetGroups
+                  - iam:GetAccountAuthorizationDetails
                   - secretsmanager:ListSecrets
                   - tag:GetResources
+                  - tag:GetTagKeys
+                  - tag:GetTagValues
                 Resource: '*'
               - Sid: Delete
                 Effect: Allow
@@ -259,6 +263,7 @@ Resources:
                   - ec2:DescribeNatGateways
                   - ec2:DescribeNetworkAcls
                   - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSnapshots
@@ -273,8 +278,11 @@ Resources:
                   - elasticloadbalancing:DescribeLoadBalancers
                   - elasticloadbalancing:DescribeTags
                   - elasticloadbalancing:DescribeTargetGroups
+                  - iam:GetAccountAuthorizationDetails
                   - secretsmanager:ListSecrets
                   - tag:GetResources
+                  - tag:GetTagKeys
+                  - tag:GetTagValues
                 Resource: '*'
               - Sid: Delete
                 Effect: Allow

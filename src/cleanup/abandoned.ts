@@ -2,82 +2,98 @@ import { messageOf } from '../base/errors.js';
 import { indexBy, present, unique } from '../base/lists.js';
 import type { ReadRun, RunState } from '../github/runs.js';
 import { parseClusterName } from '../identity/names.js';
-import {
-  isOfOtherRepository,
-  LOCAL_REPOSITORY,
-  parseTime,
-  sharersOf,
-  TAG,
-  type Tags,
-} from '../identity/tags.js';
-import { clustersNamedBy, runOfUnnamedCluster, subjectsOf } from './selector.js';
+import { isOfOtherRepository, LOCAL_REPOSITORY, parseTime, TAG } from '../identity/tags.js';
+import { expiringWith, namesIn, readClaims, runIdOf } from './claims.js';
+import { isLive, type Resource } from './resource.js';
 
-export interface Court {
+export interface AbandonmentSources {
   /** Unknown means `local`: only clusters made outside GitHub Actions can be ours then. */
   repository: string | undefined;
   readRun: ReadRun | undefined;
   warn: (text: string) => void;
 }
 
-/** Judges which clusters are abandoned. One judge serves every region, and asks GitHub once about each run. */
-export class AbandonmentJudge {
-  /** The latest verdicts, each with its reason. */
-  readonly abandoned = new Map<string, string>();
-  /** All that has been seen of each cluster, in any region, since the tags themselves are deleted along the way. */
-  private readonly evidence = new Map<string, Map<string, Tags>>();
-  private readonly runs = new Map<string, Promise<RunState | undefined>>();
+/** GitHub's latest answer about a run, and what had been listed before it was asked. */
+interface Answer {
+  state: Promise<RunState | undefined>;
+  covers: Set<string>;
+}
 
-  constructor(private readonly court: Court) {}
+/** Finds the owners that are abandoned, from the evidence of every region. */
+export class Abandonment {
+  /** The latest findings, each with its reason. */
+  readonly reasons = new Map<string, string>();
+  private readonly answers = new Map<string, Answer>();
+  /** The latest attempt of each run that was seen to be complete. Its clusters stay abandoned when a re-run starts. */
+  private readonly completed = new Map<string, number>();
 
-  /** The abandoned clusters among those that these tags name. */
-  async abandonedAmong(tagSets: Tags[], now = Date.now()): Promise<string[]> {
-    for (const [cluster, seen] of indexBy(tagSets, subjectsOf)) {
-      const distinct = seen.map(
-        (tags) => [JSON.stringify([tags[TAG.repository], tags[TAG.expires]]), tags] as const,
-      );
-      this.evidence.set(cluster, new Map([...(this.evidence.get(cluster) ?? []), ...distinct]));
-    }
-    const clusters = unique(tagSets.flatMap((tags) => [...clustersNamedBy(tags), ...sharersOf(tags)]));
-    await Promise.all(
-      clusters.map(async (cluster) => {
-        const why = await this.whyAbandoned(cluster, [...(this.evidence.get(cluster)?.values() ?? [])], now);
-        if (why === undefined) this.abandoned.delete(cluster);
-        else this.abandoned.set(cluster, why);
+  constructor(private readonly sources: AbandonmentSources) {}
+
+  /** After a pause, GitHub is asked anew. */
+  forget(): void {
+    this.answers.clear();
+    this.completed.clear();
+  }
+
+  async among(evidence: Resource[], now = Date.now()): Promise<string[]> {
+    const claims = readClaims(evidence);
+    const byOwner = indexBy(evidence, (resource) => expiringWith(resource, claims.of(resource)));
+    const owners = unique(evidence.flatMap(({ tags }) => namesIn(tags)));
+    // What carries a run's tags alone shows no attempt, so only an answer from after its listing says that its maker has ended.
+    const unnamed = indexBy(owners, (owner) => present([runIdOf(owner)]));
+    const idsOf = (runId: string): string[] =>
+      (unnamed.get(runId) ?? [])
+        .flatMap((owner) => byOwner.get(owner) ?? [])
+        .filter(isLive)
+        .map(({ id }) => id);
+
+    const found = await Promise.all(
+      owners.map(async (owner) => {
+        const seen = byOwner.get(owner) ?? [];
+        const repository = this.sources.repository ?? LOCAL_REPOSITORY;
+        if (seen.some(({ tags }) => isOfOtherRepository(tags, repository))) return undefined;
+        return whyExpired(owner, seen, now) ?? (await this.whyEnded(owner, idsOf));
       }),
     );
-    return clusters.filter((cluster) => this.abandoned.has(cluster));
+    this.reasons.clear();
+    for (const [i, why] of found.entries()) if (why !== undefined) this.reasons.set(owners[i] ?? '', why);
+    return [...this.reasons.keys()];
   }
 
-  private async whyAbandoned(cluster: string, evidence: Tags[], now: number): Promise<string | undefined> {
-    const repository = this.court.repository ?? LOCAL_REPOSITORY;
-    if (evidence.some((tags) => isOfOtherRepository(tags, repository))) return undefined;
-
-    const isOurs = evidence.some((tags) => TAG.repository in tags);
-    const expiries = present(evidence.map((tags) => tags[TAG.expires]));
-    // The latest counts, and one that cannot be read has not passed.
-    const haveAllPassed =
-      expiries.length > 0 && expiries.every((text) => (parseTime(text) ?? Infinity) <= now);
-    if (isOurs && haveAllPassed) return `it expired at ${expiries.sort().at(-1) ?? ''}`;
-
-    const leg = parseClusterName(cluster);
-    const runId = leg?.runId ?? runOfUnnamedCluster(cluster);
-    const run = runId === undefined ? undefined : await this.stateOf(runId);
+  private async whyEnded(owner: string, idsOf: (runId: string) => string[]): Promise<string | undefined> {
+    const leg = parseClusterName(owner);
+    const runId = leg?.runId ?? runIdOf(owner);
+    if (runId === undefined) return undefined;
+    const run = await this.stateOf(runId, idsOf(runId));
+    if (run?.isCompleted) this.completed.set(runId, run.attempt);
     // A later attempt than GitHub reported began after GitHub was asked, and is alive.
-    return run?.isCompleted && (leg?.attempt ?? 1) <= run.attempt ? `its run has completed` : undefined;
+    const hasEnded = leg ? leg.attempt <= (this.completed.get(runId) ?? 0) : run?.isCompleted;
+    return hasEnded ? 'its run has completed' : undefined;
   }
 
-  private stateOf(runId: string): Promise<RunState | undefined> {
-    const { readRun, warn } = this.court;
+  private stateOf(runId: string, ids: string[]): Promise<RunState | undefined> {
+    const { readRun, warn } = this.sources;
     if (!readRun || !/^[1-9]\d*$/.test(runId)) return Promise.resolve(undefined);
-    const state =
-      this.runs.get(runId) ??
-      readRun(runId).catch((error: unknown) => {
-        warn(
-          `GitHub did not say whether run ${runId} has ended (${messageOf(error)}), so only its expiry counts.`,
-        );
-        return undefined;
-      });
-    this.runs.set(runId, state);
+    const earlier = this.answers.get(runId);
+    if (earlier && ids.every((id) => earlier.covers.has(id))) return earlier.state;
+    const state = readRun(runId).catch((error: unknown) => {
+      warn(
+        `GitHub did not say whether run ${runId} has ended (${messageOf(error)}), so only its expiry counts.`,
+      );
+      return undefined;
+    });
+    this.answers.set(runId, { state, covers: new Set(ids) });
     return state;
   }
+}
+
+/** The latest expiry counts, and one that cannot be read has not passed. */
+function whyExpired(owner: string, evidence: Resource[], now: number): string | undefined {
+  const expiries = present(evidence.map(({ tags }) => tags[TAG.expires]));
+  // A cluster is one attempt's, but what has only a run's tags may be a later attempt's, and so needs an expiry of its own.
+  const isKnown = expiries.length >= (runIdOf(owner) === undefined ? 1 : Math.max(1, evidence.length));
+  const isOurs = evidence.some(({ tags }) => TAG.repository in tags);
+  return isOurs && isKnown && expiries.every((text) => (parseTime(text) ?? Infinity) <= now)
+    ? `it expired at ${expiries.sort().at(-1) ?? ''}`
+    : undefined;
 }

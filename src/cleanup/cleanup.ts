@@ -1,20 +1,22 @@
 import { confirmAccount } from '../aws/account.js';
-import { CALL_TIMEOUT, type ConnectAws } from '../aws/client.js';
-import { InputError, messageOf } from '../base/errors.js';
+import { CALL_TIMEOUT, type Aws, type ConnectAws } from '../aws/client.js';
+import { SECOND } from '../base/duration.js';
+import { InputError } from '../base/errors.js';
 import { count, unique } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
 import type { ReadRun } from '../github/runs.js';
 import { clusterManagedBy } from '../identity/names.js';
-import { TAG, type Tags } from '../identity/tags.js';
 import type { Kube } from '../kube/client.js';
 import { step, type Context, type Step } from '../report/events.js';
-import { AbandonmentJudge } from './abandoned.js';
-import { chooseAmong, type Choice } from './cluster-choice.js';
-import { pathOfManaged, type ManagedCluster } from './cluster-objects.js';
+import { Abandonment } from './abandoned.js';
+import { describeChoice, type Choice } from './cluster-choice.js';
+import { pathOfManaged } from './cluster-objects.js';
 import { DEFAULT_MAX_VPCS } from './defaults.js';
 import { ManagementSide } from './management-side.js';
+import { askOtherRegions, type OtherRegions } from './other-regions.js';
 import {
   borrowedAddresses,
+  coverageOf,
   itemsOf,
   survivingHosts,
   verdictOf,
@@ -22,11 +24,12 @@ import {
   type Confirm,
   type Item,
 } from './outcome.js';
-import { describeSelector, selectsCluster, selectsTags, type Scope, type Selector } from './selector.js';
+import type { Staying } from './plan.js';
+import type { Resource } from './resource.js';
+import { describeSelector, selectsCluster, type Selector } from './selector.js';
 import { stopKindClusters } from './stop-kind.js';
-import { Surveyor, type Survey, type Surveyed } from './surveyor.js';
+import { Surveyor, type RegionSurvey, type Survey } from './surveyor.js';
 import { sweep, type Swept } from './sweep.js';
-import { findUnsupported } from './unsupported.js';
 
 export interface CleanupOptions {
   selector: Selector;
@@ -36,8 +39,10 @@ export interface CleanupOptions {
   repository?: string;
   dryRun?: boolean;
   ignoreKeep?: boolean;
-  /** The most VPCs that `tags` may take. */
+  /** The most VPCs that `tags` may reach into. */
   maxVpcs?: number;
+  /** The caller made the clusters itself, so finding nothing is no reason to ask other regions. */
+  isRegionKnown?: boolean;
 }
 
 export interface CleanupClients {
@@ -47,6 +52,10 @@ export interface CleanupClients {
   readRun?: ReadRun;
   confirm?: Confirm;
 }
+
+/** A region that cannot be reached from here must not hold up a cleanup that has nothing to do. */
+const TIME_FOR_OTHER_REGION = 5 * SECOND;
+const NOT_CONFIRMED = 'the plan was not confirmed';
 
 /** Deletes what the selector reaches, and says what is left. It throws only before it has deleted anything in AWS. */
 export function cleanup(
@@ -58,176 +67,222 @@ export function cleanup(
     step(
       { ...context, signal },
       { name: 'cleanup', subject: describeSelector(options.selector) },
-      (speaker) => new Cleanup(options, clients, speaker).run(),
+      async (running) => {
+        // Short enough that a service that never answers leaves time for the others.
+        const callTimeoutMs = Math.min(CALL_TIMEOUT, options.timeoutMs / 10);
+        const regions = options.regions.map((region) =>
+          clients.connectAws({ region, signal, callTimeoutMs }),
+        );
+        if (!regions[0]) throw new InputError('cleanup needs at least one region.');
+        const account = await confirmAccount(regions[0], options.accountId);
+        running.info(
+          `account ${account}, ${regions.length > 1 ? 'regions' : 'region'} ${options.regions.join(', ')}`,
+        );
+        return new Cleanup(options, clients, running, account, regions).run();
+      },
       (result) => [result.result === 'incomplete' ? 'failed' : 'passed', verdictOf(result)],
     ),
   );
 }
 
 class Cleanup {
-  private readonly judge: AbandonmentJudge;
   private readonly problems: string[] = [];
+  private readonly abandonment: Abandonment;
   private readonly management: ManagementSide;
+  private readonly surveyor: Surveyor;
+  private readonly vpcIds = new Set<string>();
+  private readonly confirmed = new Set<string>();
+  private choices: Choice[] = [];
 
   constructor(
     private readonly options: CleanupOptions,
     private readonly clients: CleanupClients,
     private readonly step: Step,
+    private readonly account: string,
+    private readonly regions: Aws[],
   ) {
-    this.judge = new AbandonmentJudge({
-      warn: step.warn,
-      repository: options.repository,
-      readRun: clients.readRun,
+    const { selector, repository, ignoreKeep } = options;
+    this.abandonment = new Abandonment({ warn: step.warn, repository, readRun: clients.readRun });
+    this.management = new ManagementSide(
+      clients.openManagement,
+      { account, regions, repository },
+      step,
+      (text) => this.problems.push(text),
+    );
+    this.surveyor = new Surveyor(regions, {
+      selector,
+      repository,
+      ignoreKeep,
+      volumesWillDetach: clients.openManagement !== undefined,
+      includesUnsupported: true,
+      abandonedAmong: (evidence) => this.abandonment.among(evidence),
+      readObjects: () => this.management.read(),
     });
-    this.management = new ManagementSide(clients.openManagement, step, (text) => this.problems.push(text));
   }
 
   async run(): Promise<CleanupResult> {
-    const { selector, regions: names, dryRun, accountId } = this.options;
-    const surveyors = names.map((region) => this.surveyorOf(region));
-    const [first] = surveyors;
-    if (!first) throw new InputError('cleanup needs at least one region.');
-    const account = await confirmAccount(first.aws, accountId);
-    this.step.info(`account ${account}, ${names.length > 1 ? 'regions' : 'region'} ${names.join(', ')}`);
+    const { dryRun, selector } = this.options;
+    let survey = await this.surveyor.survey();
+    for (const [owner, why] of this.abandonment.reasons) this.step.info(`${owner} is abandoned: ${why}`);
+    await this.vet(survey, true);
+    this.warnOfWhatStays(survey);
+    const asking = this.askOtherRegions(survey);
+    // Its failure is reported when it is awaited.
+    asking.catch(() => undefined);
 
-    const objects = await this.management.list();
-    // Their tags are evidence of what is abandoned, as those in AWS are.
-    await this.scopeFor(objects.map(tagsWithName));
-    const surveyAll = (): Promise<Surveyed[]> =>
-      Promise.all(surveyors.map(async (surveyor) => ({ surveyor, survey: await surveyor.survey() })));
-    // A cluster is judged abandoned only once every region has had its say.
-    if (selector.by === 'abandoned' && surveyors.length > 1) await surveyAll();
-    const regions = await surveyAll();
-    for (const [cluster, why] of this.judge.abandoned) this.step.info(`${cluster} is abandoned: ${why}`);
-    this.vet(regions.map(({ survey }) => survey));
-    const managed = await this.choose(objects, account, regions);
-    this.warnOfWhatStays(regions, managed);
+    const agreed = dryRun ? undefined : await this.confirm(survey, () => this.surveyor.survey(), true);
+    survey = agreed ?? survey;
+    for (const choice of this.choices.filter(({ doubt }) => doubt)) {
+      if (choice.doubt?.isUnknown) this.problems.push(describeChoice(choice));
+      else this.step.warn(`${describeChoice(choice)}.`);
+    }
+    const swept = agreed ? await this.act(agreed) : await this.onlyLook();
+    const elsewhere = await asking;
+    for (const region of elsewhere?.found ?? [])
+      this.problems.push(`${describeSelector(selector)} is in ${region}. Give that as region`);
 
-    const planned = regions.flatMap(({ surveyor, survey }) => itemsOf(surveyor.aws.region, survey.doomed));
-    const shown = [...managed.map(itemOfChoice), ...planned];
-    const mayAct =
-      !dryRun && (shown.length === 0 || (await this.clients.confirm?.(shown, this.step.signal)) !== false);
-    if (mayAct) await this.stopMakers(regions, managed, account);
-    else
-      for (const { entry, action } of managed)
-        this.step.info(`would ${action} the Cluster API objects of ${pathOfManaged(entry)}`);
-    if (!mayAct && !dryRun) this.problems.push('the plan was not confirmed, so nothing was deleted');
-
-    const swept = await Promise.all(regions.map((region) => this.finish(region, mayAct)));
-    await this.management.finish();
-    const gather = (pick: (region: Swept) => Parameters<typeof itemsOf>[1]): Item[] =>
-      swept.flatMap((region, i) => itemsOf(names[i] ?? '', pick(region)));
-    const remaining = gather((region) => region.remaining);
-    const problems = unique([...this.problems, ...swept.flatMap((region) => region.problems)]);
+    const gather = (pick: (region: RegionSurvey, i: number) => (Resource | Staying)[] | undefined): Item[] =>
+      swept.survey.regions.flatMap((region, i) => itemsOf(region.aws.region, pick(region, i) ?? []));
+    const remaining = gather((_, i) => swept.regions[i]?.remaining);
+    const problems = unique([...this.problems, ...swept.problems]);
     const isSettled = problems.length === 0 && (dryRun === true || remaining.length === 0);
     return {
       result: isSettled ? (dryRun ? 'planned' : 'clean') : 'incomplete',
-      account,
-      regions: names,
+      account: this.account,
+      regions: this.options.regions,
       selector: describeSelector(selector),
-      deleted: gather((region) => region.deleted),
-      planned: mayAct ? [] : planned,
+      covered: coverageOf(swept.survey, elsewhere),
+      deleted: gather((_, i) => swept.regions[i]?.deleted),
+      planned: agreed ? [] : gather(({ doomed }) => doomed),
       remaining,
-      kept: gather(({ survey }) => survey.kept),
-      spared: gather(({ survey }) => survey.spared),
+      kept: gather(({ kept }) => kept),
+      spared: gather(({ spared }) => spared),
       problems,
     };
   }
 
-  private surveyorOf(region: string): Surveyor {
-    const { selector, repository, ignoreKeep, timeoutMs } = this.options;
-    // Short enough that a service that never answers leaves time for the others.
-    const callTimeoutMs = Math.min(CALL_TIMEOUT, timeoutMs / 10);
-    return new Surveyor(this.clients.connectAws({ region, signal: this.step.signal, callTimeoutMs }), {
-      selector,
-      repository,
-      ignoreKeep,
-      volumesWillDetach: this.clients.openManagement !== undefined,
-      scopeOf: ({ live }) => this.scopeFor(live.map(({ tags }) => tags)),
+  private async act(survey: Survey): Promise<Swept> {
+    await this.stopMakers(survey);
+    const swept = await sweep(this.surveyor, survey, this.step, async (next, again) => {
+      await this.vet(next, false);
+      const agreed = await this.confirm(next, again, false);
+      if (!agreed)
+        throw new Error(`${NOT_CONFIRMED} for what a later listing found, so the sweep was stopped`);
+      return agreed;
     });
+    await this.management.finish();
+    return swept;
   }
 
-  private async scopeFor(tagSets: Tags[]): Promise<Scope> {
-    const { selector } = this.options;
-    return selector.by === 'abandoned'
-      ? { by: 'clusters', names: await this.judge.abandonedAmong(tagSets) }
-      : selector;
+  private async onlyLook(): Promise<Swept> {
+    for (const { entry, action } of this.acting())
+      this.step.info(`would ${action} the Cluster API objects of ${pathOfManaged(entry)}`);
+    if (!this.options.dryRun) this.problems.push(`${NOT_CONFIRMED}, so nothing was deleted`);
+    const survey = await this.surveyor.withUnsupported();
+    return {
+      survey,
+      regions: survey.regions.map(({ stuck }) => ({ deleted: [], remaining: stuck })),
+      problems: survey.failures.map(({ message }) => message),
+    };
   }
 
-  private vet(surveys: Survey[]): void {
+  private acting(): Choice[] {
+    return this.choices.filter(({ action }) => action !== 'leave');
+  }
+
+  /** Refuses a survey that takes too much. Before the sweep, it also chooses among the management cluster's objects. */
+  private async vet(survey: Survey, isBeforeSweep: boolean): Promise<void> {
     const { selector, maxVpcs = DEFAULT_MAX_VPCS } = this.options;
-    const vpcs = surveys
-      .flatMap(({ selection }) => [...selection.verdicts.values()])
-      .filter(({ resource, fate }) => resource.kind === 'vpc' && fate === 'selected');
-    if (selector.by === 'tags' && vpcs.length > maxVpcs) {
+    for (const { selection, inventory } of selector.by === 'tags' ? survey.regions : []) {
+      for (const { resource, fate } of selection.verdicts.values()) {
+        // A peering also names the VPC at its other end, and takes nothing from it.
+        const ids = resource.kind === 'vpc' ? [resource.id] : inventory.vpcIdsOf(resource);
+        if (fate === 'selected' && ids.length === 1) this.vpcIds.add(ids.join());
+      }
+    }
+    if (this.vpcIds.size > maxVpcs)
       throw new InputError(
-        `These tags select ${count(vpcs.length, 'VPC')}, and max-vpcs is ${maxVpcs}. Narrow the tags, or raise it.`,
+        `These tags select ${count(this.vpcIds.size, 'VPC')}, and max-vpcs is ${maxVpcs}. A VPC counts if anything in it is selected. Narrow the tags, or raise it.`,
       );
+    if (isBeforeSweep) this.choices = await this.management.choose(survey);
+  }
+
+  /**
+   * Asks about whatever a person has not yet agreed to. Anything can change while they think, so
+   * it then looks again. Returns the survey to act on, or undefined if they decline.
+   */
+  private async confirm(
+    first: Survey,
+    again: () => Promise<Survey>,
+    isBeforeSweep: boolean,
+  ): Promise<Survey | undefined> {
+    const { confirm } = this.clients;
+    const keyOf = ({ region, id, label, kind }: Item): string =>
+      `${region} ${kind === 'cluster' ? label : id}`;
+    for (let survey = first; ;) {
+      const unasked = [
+        ...this.acting().map(itemOfChoice),
+        ...survey.regions.flatMap(({ aws, doomed }) => itemsOf(aws.region, doomed)),
+      ].filter((item) => !this.confirmed.has(keyOf(item)));
+      if (!confirm || unasked.length === 0) return survey;
+      if (!(await confirm(unasked, this.step.signal))) return undefined;
+      for (const item of unasked) this.confirmed.add(keyOf(item));
+      this.surveyor.forget();
+      this.abandonment.forget();
+      survey = await again();
+      await this.vet(survey, isBeforeSweep);
     }
   }
 
-  private warnOfWhatStays(regions: Surveyed[], managed: Choice[]): void {
-    for (const host of managed.length > 0 ? [] : regions.flatMap(({ survey }) => survivingHosts(survey))) {
+  private warnOfWhatStays(survey: Survey): void {
+    for (const host of this.acting().length > 0 ? [] : survivingHosts(survey)) {
       this.step.warn(
         `${host} stays, and its controllers may make these resources anew. Give its kubeconfig as management-kubeconfig to stop them.`,
       );
     }
-    for (const id of regions.flatMap(({ survey }) => borrowedAddresses(survey))) {
+    for (const id of survey.regions.flatMap(borrowedAddresses)) {
       this.step.warn(
         `The address ${id} is used by something that goes, but no tag shows it to be ours, so it is not released.`,
       );
     }
   }
 
-  /** The clusters to delete or pause in the management cluster. */
-  private async choose(objects: ManagedCluster[], account: string, regions: Surveyed[]): Promise<Choice[]> {
-    const scope = await this.scopeFor(objects.map(tagsWithName));
-    const choices = await chooseAmong(objects, { ...this.options, scope, account, regions });
-    for (const { warning, problem } of choices) {
-      if (warning !== undefined) this.step.warn(`${warning}.`);
-      if (problem !== undefined) this.problems.push(problem);
-    }
-    return choices.filter(({ action }) => action !== 'leave');
+  /** Finding nothing may mean that the wrong region was given. For `abandoned`, it is the usual thing. */
+  private async askOtherRegions({ regions }: Survey): Promise<OtherRegions | undefined> {
+    const { selector, repository, ignoreKeep, isRegionKnown } = this.options;
+    const isInRegion = ({ id }: Resource): boolean => !/^arn:[^:]*:iam:/.test(id);
+    const hasFound = regions.some(({ selection }) =>
+      [...selection.verdicts.values()].some(
+        ({ resource, fate }) => fate !== 'spared' && isInRegion(resource),
+      ),
+    );
+    if (hasFound || isRegionKnown || selector.by === 'abandoned' || !this.regions[0]) return undefined;
+    const connect = (region: string): Aws =>
+      this.clients.connectAws({ region, signal: this.step.signal, callTimeoutMs: TIME_FOR_OTHER_REGION });
+    return askOtherRegions(this.regions[0], this.options.regions, connect, {
+      selector,
+      repository,
+      ignoreKeep,
+    });
   }
 
   /** Stops the controllers that would make anew whatever is deleted. */
-  private async stopMakers(regions: Surveyed[], managed: Choice[], account: string): Promise<void> {
+  private async stopMakers({ scope, regions }: Survey): Promise<void> {
     const isDoomed = (kindCluster: string): boolean => {
       const cluster = clusterManagedBy(kindCluster);
-      return regions.some(
-        ({ survey }) => selectsCluster(survey.scope, cluster) || ownsDoomedVpc(survey, cluster),
-      );
+      const hasDoomedVpc = ({ doomed, selection }: RegionSurvey): boolean =>
+        doomed.some((one) => one.kind === 'vpc' && selection.ownersOf(one).includes(cluster));
+      return selectsCluster(scope, cluster) || regions.some(hasDoomedVpc);
     };
     this.problems.push(...(await stopKindClusters(isDoomed, this.step)));
 
-    for (const { entry, action } of managed) {
+    for (const { entry, action } of this.acting()) {
       if (entry.madeIn !== undefined && !this.options.regions.includes(entry.madeIn))
         this.problems.push(`${entry.name} was made in ${entry.madeIn}, which has to be cleaned up too`);
-      await this.management.stop(entry, action === 'pause', account);
+      await this.management.stop(entry, action === 'pause');
     }
   }
-
-  private async finish({ surveyor, survey }: Surveyed, mayAct: boolean): Promise<Swept> {
-    const rules = { ...this.options, scope: survey.scope, now: Date.now() };
-    const hints = findUnsupported(surveyor.aws, survey.inventory, rules).catch((error: unknown) => {
-      this.problems.push(`kinds that cleanup cannot delete were not looked for: ${messageOf(error)}`);
-      return [];
-    });
-    const swept = mayAct
-      ? await sweep(surveyor, survey, this.step, (next) => this.vet([next]))
-      : {
-          survey,
-          deleted: [],
-          remaining: survey.stuck,
-          problems: survey.failures.map(({ message }) => message),
-        };
-    const others = (await hints).map((resource) => ({ resource, why: resource.obstacle ?? '' }));
-    return { ...swept, remaining: [...swept.remaining, ...others] };
-  }
 }
-
-const ownsDoomedVpc = ({ doomed }: Survey, cluster: string): boolean =>
-  doomed.some(({ kind, tags }) => kind === 'vpc' && selectsTags({ by: 'clusters', names: [cluster] }, tags));
 
 const itemOfChoice = ({ entry, action }: Choice): Item => ({
   region: entry.region ?? '',
@@ -235,5 +290,3 @@ const itemOfChoice = ({ entry, action }: Choice): Item => ({
   id: pathOfManaged(entry),
   label: `${pathOfManaged(entry)} in the management cluster${action === 'pause' ? ', only to be paused' : ''}`,
 });
-
-const tagsWithName = ({ name, tags }: ManagedCluster): Tags => ({ [TAG.cluster]: name, ...tags });

@@ -1,97 +1,117 @@
+import type { Aws } from '../aws/client.js';
 import { messageOf } from '../base/errors.js';
 import { parseClusterName } from '../identity/names.js';
-import { isKept, isOfOtherRepository } from '../identity/tags.js';
+import { CLAIM_NAME_TAG, CLAIM_NAMESPACE_TAG, isOfOtherRepository } from '../identity/tags.js';
 import { pathOfManaged, type ManagedCluster } from './cluster-objects.js';
 import { vpc } from './kinds/vpc.js';
 import { stuckInfrastructure } from './plan.js';
-import type { Rules } from './selection.js';
-import { homesOf, selectsCluster, selectsTags } from './selector.js';
-import type { Surveyed } from './surveyor.js';
+import type { Resource } from './resource.js';
+import { hasAllTags, selectsCluster } from './selector.js';
+import type { Survey } from './surveyor.js';
 
-export interface Grounds extends Pick<Rules, 'scope' | 'repository' | 'ignoreKeep'> {
-  account: string;
-  regions: Surveyed[];
+/** Why a cluster stays in the management cluster. With `isUnknown` it may be ours, and the result cannot be clean. */
+export interface Doubt {
+  why: string;
+  isUnknown?: boolean;
 }
 
 export interface Choice {
   entry: ManagedCluster;
   action: 'delete' | 'pause' | 'leave';
-  warning?: string;
-  /** Why the result cannot be clean. */
-  problem?: string;
+  doubt?: Doubt;
 }
 
-/** Decides what happens to the clusters that the scope reaches in a management cluster, which may serve any account or cloud. */
-export function chooseAmong(entries: ManagedCluster[], grounds: Grounds): Promise<Choice[]> {
-  return Promise.all(
-    entries
-      .filter((entry) => isReached(entry, grounds))
-      .map(async (entry) => (await unlessHere(entry, grounds)) ?? fateOf(entry, grounds)),
-  );
+/** What the objects themselves say against a cluster's being in this account. A management cluster may serve any account or cloud. */
+export function elsewhere(
+  { cluster, account: recorded, identity }: ManagedCluster,
+  account: string,
+): Doubt | undefined {
+  const kind = cluster?.spec?.infrastructureRef?.kind;
+  if (recorded !== undefined && recorded !== account) return { why: `it is in account ${recorded}` };
+  if (kind !== undefined && !kind.startsWith('AWS')) return { why: `its infrastructure is ${kind}` };
+  if (identity?.kind !== 'role' || identity.account === account) return undefined;
+  return identity.account === undefined
+    ? { why: 'the role that it acts as could not be read', isUnknown: true }
+    : { why: `it acts as a role of account ${identity.account}`, isUnknown: recorded !== undefined };
 }
 
-function isReached({ name, tags, region }: ManagedCluster, grounds: Grounds): boolean {
-  const { scope, regions, repository, ignoreKeep } = grounds;
-  // Its own tags count even if nothing of it is in AWS yet.
-  const isSpared =
-    isOfOtherRepository(tags, repository) ||
-    (!ignoreKeep && isKept(tags, Date.now())) ||
-    regions.some(({ survey }) => survey.selection.sparesCluster(name));
-  return (
-    (selectsCluster(scope, name) || (scope.by === 'tags' && selectsTags(scope, tags))) &&
-    (region === undefined || regions.some(({ surveyor }) => surveyor.aws.region === region)) &&
-    !isSpared
-  );
-}
-
-/** Leaves a cluster that is not shown to be in this account. Deleting it would have its controllers act with their own rights. */
-async function unlessHere(entry: ManagedCluster, grounds: Grounds): Promise<Choice | undefined> {
-  const { name, cluster, account, vpcId } = entry;
-  const left = (why: string, kind: 'warning' | 'problem' = 'warning'): Choice => ({
-    entry,
-    action: 'leave',
-    [kind]: `${pathOfManaged(entry)} stays in the management cluster, since ${why}`,
-  });
-  if (account !== undefined)
-    return account === grounds.account ? undefined : left(`it is in account ${account}`);
-  // A run's id is in one cluster's name only, but anybody may use a tag or a name like `dev`.
-  if (grounds.scope.by !== 'tags' && parseClusterName(name)) return undefined;
-  if (!cluster)
-    return entry.claims.length > 0 && isListed(entry, grounds)
-      ? undefined
-      : left('AWS has nothing of it in this account');
-
-  const kind = cluster.spec?.infrastructureRef?.kind;
-  if (kind !== undefined && !kind.startsWith('AWS')) return left(`its infrastructure is ${kind}`);
-  const aws = grounds.regions.find(({ surveyor }) => surveyor.aws.region === entry.madeIn)?.surveyor.aws;
-  if (vpcId === undefined || !aws) return left('it names no VPC to show which account it is in', 'problem');
+/** Whether its VPC shows that a cluster is not in this account. Undefined: it is there. */
+export async function vpcDoubt({ vpcId }: ManagedCluster, aws: Aws | undefined): Promise<Doubt | undefined> {
+  if (vpcId === undefined || !aws)
+    return { why: 'it names no VPC to show which account it is in', isUnknown: true };
   try {
     const [found] = await vpc.list(aws, { Name: 'vpc-id', Values: [vpcId] });
-    if (!found) return left(`its VPC ${vpcId} is not in this account`);
+    return found ? undefined : { why: `its VPC ${vpcId} is not in this account` };
   } catch (error) {
-    return left(`its VPC could not be looked up: ${messageOf(error)}`, 'problem');
+    return { why: `its VPC could not be looked up: ${messageOf(error)}`, isUnknown: true };
   }
-  return isListed(entry, grounds)
-    ? undefined
-    : left(
-        `nothing of it is listed here, and its VPC ${vpcId} may be shared with another account`,
-        'problem',
-      );
 }
 
-function fateOf(entry: ManagedCluster, grounds: Grounds): Choice {
-  const surveys = grounds.regions.map(({ survey }) => survey);
-  // The sweep deletes only what it has seen, but the controllers would take everything.
-  if (surveys.some(({ failures }) => failures.length > 0)) {
-    const problem = `${pathOfManaged(entry)} stays in the management cluster, since a listing that failed could hide a keep tag`;
-    return { entry, action: hasDoomed(entry, grounds) ? 'pause' : 'leave', problem };
+export interface Setting {
+  survey: Survey;
+  account: string;
+  repository: string | undefined;
+  vpcDoubtOf: (entry: ManagedCluster) => Promise<Doubt | undefined>;
+}
+
+/** Decides what happens to the clusters that the scope reaches in a management cluster. */
+export function chooseAmong(entries: ManagedCluster[], setting: Setting): Promise<Choice[]> {
+  return Promise.all(
+    entries
+      .filter((entry) => isReached(entry, setting))
+      .map(async (entry) => {
+        const doubt = elsewhere(entry, setting.account) ?? (await unproven(entry, setting));
+        return doubt ? { entry, action: 'leave', doubt } : fateOf(entry, setting.survey);
+      }),
+  );
+}
+
+function isReached({ name, tags, region }: ManagedCluster, { survey, repository }: Setting): boolean {
+  const { scope, regions } = survey;
+  return (
+    (selectsCluster(scope, name) || (scope.by === 'tags' && hasAllTags(scope, tags))) &&
+    (region === undefined || regions.some(({ aws }) => aws.region === region)) &&
+    !isOfOtherRepository(tags, repository) &&
+    regions.every(({ selection }) => selection.whySpared(name) === undefined)
+  );
+}
+
+/** Deleting a cluster has its controllers act with their own rights, so it has to be shown to be in this account. */
+async function unproven(entry: ManagedCluster, { survey, vpcDoubtOf }: Setting): Promise<Doubt | undefined> {
+  const { name, namespace, cluster, claims, account, vpcId = '', identity, groupIds = [] } = entry;
+  // A run's id is in one cluster's name only, but anybody may use a tag or a name like `dev`.
+  if (account !== undefined || (survey.scope.by !== 'tags' && parseClusterName(name))) return undefined;
+  const own = resourcesOf(name, survey, 'live');
+  if (!cluster) {
+    const isOfClaim = ({ tags }: Resource): boolean =>
+      tags[CLAIM_NAMESPACE_TAG] === namespace &&
+      claims.some(({ metadata }) => metadata.name === tags[CLAIM_NAME_TAG]);
+    return own.some(isOfClaim) ? undefined : { why: 'AWS has nothing of it in this account' };
   }
-  const mustStay = surveys.some((survey) => stuckInfrastructure(survey, entry.name).length > 0);
+  const isInItsVpc = ({ id, vpcIds = [] }: Resource): boolean => id === vpcId || vpcIds.includes(vpcId);
+  // Keys say nothing of their account, but a security group is in one only.
+  const isShown =
+    identity?.kind === 'keys' ? own.some(({ id }) => groupIds.includes(id)) : own.some(isInItsVpc);
+  const why = `nothing of it is listed here, and its VPC ${vpcId} may be shared with another account`;
+  return (await vpcDoubtOf(entry)) ?? (isShown ? undefined : { why, isUnknown: true });
+}
+
+function fateOf(entry: ManagedCluster, survey: Survey): Choice {
+  // The sweep deletes only what it has seen, but the controllers would take everything.
+  if (survey.failures.length > 0) {
+    const doubt = { why: 'a listing that failed could hide a keep tag', isUnknown: true };
+    return { entry, action: resourcesOf(entry.name, survey, 'doomed').length > 0 ? 'pause' : 'leave', doubt };
+  }
+  const mustStay = survey.regions.some((region) => stuckInfrastructure(region, entry.name).length > 0);
   return { entry, action: mustStay ? 'pause' : 'delete' };
 }
 
-const isListed = ({ name }: ManagedCluster, { regions }: Grounds): boolean =>
-  regions.some(({ survey }) => survey.inventory.live.some(({ tags }) => homesOf(tags).includes(name)));
+const resourcesOf = (name: string, { regions }: Survey, which: 'live' | 'doomed'): Resource[] =>
+  regions.flatMap(({ inventory, doomed, selection }) =>
+    (which === 'live' ? inventory.live : doomed).filter((resource) =>
+      selection.ownersOf(resource).includes(name),
+    ),
+  );
 
-const hasDoomed = ({ name }: ManagedCluster, { regions }: Grounds): boolean =>
-  regions.some(({ survey }) => survey.doomed.some(({ tags }) => homesOf(tags).includes(name)));
+export const describeChoice = ({ entry, doubt }: Choice): string =>
+  `${pathOfManaged(entry)} stays in the management cluster, since ${doubt?.why ?? ''}`;

@@ -1,9 +1,11 @@
-import { clusterOfEtcdClaim, type Tags } from '../identity/tags.js';
+import { clusterOfEtcdClaim, isKept, TAG, type Tags } from '../identity/tags.js';
 import type { Kube } from '../kube/client.js';
 import {
   AWS_CLUSTERS,
   CLUSTER_DEPLOYMENTS,
+  CLUSTER_LABEL,
   CLUSTERS,
+  ROLE_IDENTITIES,
   rootKindOf,
   type Cluster,
   type ClusterRef,
@@ -24,18 +26,24 @@ export interface ManagedCluster extends ClusterRef {
   vpcId?: string;
   /** By its record, or by a cleanup that paused it. */
   account?: string;
+  /** What its controllers act as, if not as themselves. A role's account is absent if it could not be read. */
+  identity?: { kind: 'role' | 'keys'; account?: string };
+  /** The security groups that its AWSCluster has made. */
+  groupIds?: string[];
 }
 
 /** Its value is the account that the cluster was found in, since the sweep may remove the proof. */
 const PAUSED_BY_US = 'cluster-e2e/paused';
 
 export async function listManagedClusters(management: Kube): Promise<ManagedCluster[]> {
-  const [clusters, awsClusters, deployments, claims, records] = await Promise.all([
+  const [clusters, awsClusters, deployments, claims, records, roles] = await Promise.all([
     management.list({ api: CLUSTERS }),
     management.list({ api: AWS_CLUSTERS }),
     management.listIfServed({ api: CLUSTER_DEPLOYMENTS }),
     management.list({ api: CLAIMS }),
     listRecords(management),
+    // They are cluster-wide, and a kubeconfig may lack the right to them.
+    management.listIfServed({ api: ROLE_IDENTITIES }).catch(() => []),
   ]);
   const managed = new Map<string, ManagedCluster>();
   const entryOf = ({ name, namespace = '' }: Metadata): ManagedCluster => {
@@ -44,17 +52,18 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
     return entry;
   };
 
-  for (const { metadata } of deployments) entryOf(metadata);
   for (const { tags, region, account, ...ref } of records)
     Object.assign(entryOf(ref), { tags, region, account });
   for (const cluster of clusters) {
     const entry = entryOf(cluster.metadata);
     const infrastructure = `${entry.namespace}/${cluster.spec?.infrastructureRef?.name ?? ''}`;
-    const {
-      additionalTags,
-      network,
-      region = entry.region,
-    } = awsClusters.find((item) => pathOf(item) === infrastructure)?.spec ?? {};
+    const { spec, status } = awsClusters.find((item) => pathOf(item) === infrastructure) ?? {};
+    const { additionalTags, network, region = entry.region, identityRef } = spec ?? {};
+    const role = roles.find(({ metadata }) => metadata.name === identityRef?.name)?.spec?.roleARN;
+    const identities: Partial<Record<string, ManagedCluster['identity']>> = {
+      [ROLE_IDENTITIES.kind]: { kind: 'role', account: role?.split(':')[4] },
+      AWSClusterStaticIdentity: { kind: 'keys' },
+    };
     Object.assign(entry, {
       cluster,
       region: entry.region ?? region,
@@ -62,7 +71,19 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
       vpcId: network?.vpc?.id,
       account: entry.account ?? /^\d{12}$/.exec(cluster.metadata.annotations?.[PAUSED_BY_US] ?? '')?.[0],
       tags: { ...entry.tags, ...additionalTags },
+      identity: identities[identityRef?.kind ?? ''],
+      groupIds: Object.values(status?.networkStatus?.securityGroups ?? {}).flatMap(
+        (group) => group?.id ?? [],
+      ),
     });
+  }
+  for (const { metadata } of deployments) entryOf(metadata);
+  for (const { metadata } of [...clusters, ...awsClusters, ...deployments]) {
+    const entry = managed.get(
+      pathOf({ metadata: { ...metadata, name: metadata.labels?.[CLUSTER_LABEL] ?? metadata.name } }),
+    );
+    const keep = keepOn(metadata);
+    if (entry && keep !== undefined) entry.tags = { ...entry.tags, [TAG.keep]: keep };
   }
   for (const claim of claims) {
     const name = clusterOfEtcdClaim(claim.metadata.name);
@@ -70,6 +91,10 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
   }
   return [...managed.values()];
 }
+
+/** The keep annotation or label of an object, if it is in force. */
+export const keepOn = ({ annotations = {}, labels = {} }: Metadata): string | undefined =>
+  [annotations, labels].find((marks) => isKept(marks, Date.now()))?.[TAG.keep];
 
 export const pathOfManaged = ({ namespace, name }: ManagedCluster): string => `${namespace}/${name}`;
 

@@ -9,6 +9,7 @@ import {
   CLAIMS,
   conditionOf,
   CONFIG_MAPS,
+  isOfKind,
   MADE_BY_US,
   nameOf,
   NAMESPACES,
@@ -92,16 +93,28 @@ async function isSpent(kube: Kube, ref: ClusterRef): Promise<boolean> {
   // Another cluster's record is the usual reason, and the quickest to find.
   if ((await listRecords(kube, namespace)).some(({ name }) => name !== ref.name)) return false;
 
-  const holdsAny = async (api: Api): Promise<boolean> =>
-    (await kube.list({ api, namespace })).some(
-      ({ metadata: { name, deletionTimestamp, ownerReferences } }) =>
-        !deletionTimestamp &&
-        !ownerReferences &&
-        !INCIDENTAL.test(`${api.kind} ${name}`) &&
-        name !== recordPlaceOf(ref).name,
-    );
   try {
-    return !(await Promise.all((await kube.namespacedKinds()).map(holdsAny))).includes(true);
+    const kinds = await kube.namespacedKinds();
+    const lists = kinds.map(async (api) =>
+      (await kube.list({ api, namespace })).map((one) => ({ ...one, ...api })),
+    );
+    const objects = (await Promise.all(lists)).flat();
+    const byUid = new Map(objects.map((object) => [object.metadata.uid, object]));
+    // Kubernetes removes what has lost all its owners. An owner outside the namespace is not ours, and may well live.
+    const isLeaving = ({ metadata }: KubeObject, path: string[] = []): boolean =>
+      metadata.deletionTimestamp !== undefined ||
+      (metadata.ownerReferences !== undefined &&
+        metadata.ownerReferences.length > 0 &&
+        metadata.ownerReferences.every((reference) => {
+          const owner = byUid.get(reference.uid);
+          if (!owner) return kinds.some((api) => isOfKind({ ...reference, metadata }, api));
+          return !path.includes(reference.uid) && isLeaving(owner, [...path, reference.uid]);
+        }));
+    const isRecord = ({ kind, metadata }: KubeObject): boolean =>
+      kind === CONFIG_MAPS.kind && metadata.name === recordPlaceOf(ref).name;
+    return objects.every(
+      (one) => isLeaving(one) || isRecord(one) || INCIDENTAL.test(`${one.kind} ${nameOf(one)}`),
+    );
   } catch {
     return false;
   }

@@ -51,6 +51,12 @@ export class Inventory {
     return this.find(neededBy).filter(({ kind }) => kind === 'instance');
   }
 
+  /** The instances, gateways and load balancers that a volume, an interface or an address is attached to. */
+  attachmentsOf(resource: Resource): Resource[] {
+    if (!['volume', 'network-interface', 'elastic-ip'].includes(resource.kind)) return [];
+    return this.holdersOf(resource).map((holder) => this.ownerOf(holder) ?? holder);
+  }
+
   /** What must be gone before this can be deleted. */
   holdersOf(resource: Resource): Resource[] {
     const mapped =

@@ -4,8 +4,8 @@ import { chunks, indexBy, present, unique } from '../base/lists.js';
 import { Inventory } from './inventory.js';
 import { KINDS, kindOfId } from './kinds/index.js';
 import { MOST_FILTER_VALUES, unsupported, type Filter, type Kind, type Resource } from './resource.js';
-import type { Selector } from './selector.js';
-import { taggedIds, tagsOfIds } from './tag-index.js';
+import { concerns, type Selector } from './selector.js';
+import { directFiltersFor, taggedIds, tagsOfIds } from './tag-index.js';
 
 /** Rules go with their groups. Spot requests and egress-only gateways are listed whole. */
 const ACCOUNTED_FOR = /^(sgr|sir|eigw)-/;
@@ -34,19 +34,28 @@ export class Listing {
     this.failures = new Map(skipped);
   }
 
-  inventory(isTrusted: (resource: Resource) => boolean): Inventory {
-    return new Inventory([...this.found.values()].filter(isTrusted));
+  /** `others` are known by their ARNs, and count unless the listing has them under their own ids. */
+  inventory(isTrusted: (resource: Resource) => boolean, others: Resource[]): Inventory {
+    const unlisted = others.filter(({ id }) => !this.found.has(id.slice(id.lastIndexOf('/') + 1)));
+    const distinct = new Map(unlisted.map((resource) => [resource.id, resource]));
+    return new Inventory([...[...this.found.values()].filter(isTrusted), ...distinct.values()]);
   }
 
   add(resources: Resource[]): void {
     for (const resource of resources) this.found.set(resource.id, resource);
   }
 
-  /** Everything whose tags may concern the selector, and `alsoIds`. */
-  async search(selector: Selector, alsoIds: string[] = []): Promise<void> {
+  /** Everything whose tags may concern the selector, and `alsoIds`. With `isDirect`, also what the tag index does not show yet. */
+  async search(selector: Selector, { alsoIds = [] as string[], isDirect = false } = {}): Promise<void> {
     this.queries++;
+    const filters = isDirect ? directFiltersFor(selector) : [];
+    const direct = Promise.all(
+      KINDS.filter(({ lookups }) => lookups).flatMap((kind) =>
+        filters.map((filter) => this.query(kind, filter, ({ tags }) => concerns(selector, tags))),
+      ),
+    );
     const byIndex = async (): Promise<unknown> => {
-      const ids = await taggedIds(this.aws, selector).catch(survivable);
+      const [ids] = await Promise.all([taggedIds(this.aws, selector).catch(survivable), direct]);
       // Without the index each kind is listed whole, which is slower and just as complete.
       if (ids instanceof AwsError) return Promise.all(KINDS.map((kind) => this.whole(kind)));
       await this.byIds([...ids, ...alsoIds]);
@@ -106,11 +115,11 @@ export class Listing {
     await this.query(kind);
   }
 
-  private async query(kind: Kind, filter?: Filter): Promise<void> {
+  private async query(kind: Kind, filter?: Filter, isWanted?: (found: Resource) => boolean): Promise<void> {
     if (this.failures.has(kind)) return;
     this.queries++;
     try {
-      this.add(await kind.list(this.aws, filter));
+      this.add((await kind.list(this.aws, filter)).filter(isWanted ?? Boolean));
     } catch (error) {
       this.failures.set(kind, survivable(error));
     }

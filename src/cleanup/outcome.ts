@@ -1,10 +1,11 @@
-import { present, summarise, unique } from '../base/lists.js';
+import { count, present, summarise, unique } from '../base/lists.js';
 import { ownersOf } from '../identity/tags.js';
 import { KINDS } from './kinds/index.js';
+import type { OtherRegions } from './other-regions.js';
 import type { Staying } from './plan.js';
 import { label, type Resource } from './resource.js';
-import { selectsTags } from './selector.js';
-import type { Survey } from './surveyor.js';
+import type { RegionSurvey, Survey } from './surveyor.js';
+import { ROLES_ACTION } from './unsupported.js';
 
 export interface Item {
   region: string;
@@ -18,12 +19,23 @@ export interface Item {
 /** Shown the plan before anything is touched; false leaves everything as it is. */
 export type Confirm = (planned: Item[], signal: AbortSignal) => Promise<boolean>;
 
+/** What a verdict speaks for. */
+export interface Coverage {
+  regions: string[];
+  services: string[];
+  /** Other regions that were asked for the selector's EC2 resources, since it found nothing. */
+  otherRegions: string[];
+  /** What it says nothing of, each with the reason. */
+  gaps: string[];
+}
+
 export interface CleanupResult {
   /** `clean` only when a fresh, complete listing found nothing left. `planned` is a dry run that saw everything. */
   result: 'clean' | 'planned' | 'incomplete';
   account: string;
   regions: string[];
   selector: string;
+  covered: Coverage;
   deleted: Item[];
   /** What a dry run would delete. */
   planned: Item[];
@@ -35,6 +47,41 @@ export interface CleanupResult {
   /** Why the result may be incomplete. */
   problems: string[];
 }
+
+/** By their prefixes in IAM. */
+const SERVICES = {
+  ec2: 'EC2',
+  elasticloadbalancing: 'Elastic Load Balancing',
+  autoscaling: 'Auto Scaling',
+  secretsmanager: 'Secrets Manager',
+  iam: 'IAM roles',
+  tag: 'the services of the Tagging API',
+};
+
+export function coverageOf({ regions, failures, hasRoles }: Survey, others?: OtherRegions): Coverage {
+  const failed = [...failures.map(({ action }) => action), ...(hasRoles ? [] : [ROLES_ACTION])];
+  const services = Object.entries(SERVICES).map(([prefix, name]) => ({
+    name,
+    failure: failed.find((action) => action.startsWith(`${prefix}:`)),
+  }));
+  return {
+    regions: regions.map(({ aws }) => aws.region),
+    services: services.filter(({ failure }) => !failure).map(({ name }) => name),
+    otherRegions: others?.asked ?? [],
+    gaps: present([
+      ...services.map(({ name, failure }) => failure && `${name} (needs ${failure})`),
+      others?.refusal && `other regions (${others.refusal})`,
+    ]),
+  };
+}
+
+/** "covered EC2, IAM roles in us-east-1; not covered: ..." */
+export const describeCoverage = ({ regions, services, otherRegions, gaps }: Coverage): string =>
+  present([
+    `covered ${services.join(', ') || 'no service'} in ${regions.join(', ')}`,
+    otherRegions.length > 0 && `also asked EC2 in ${count(otherRegions.length, 'other region')}`,
+    gaps.length > 0 && `not covered: ${gaps.join(', ')}`,
+  ]).join('; ');
 
 const rankOf = ({ kind }: Resource): number => KINDS.findIndex(({ name }) => name === kind);
 
@@ -64,7 +111,7 @@ function totalsOf({ result, planned, deleted, remaining, kept, spared }: Cleanup
 
 export function verdictOf(result: CleanupResult): string {
   const reasons = summarise([...result.remaining.map(describeRemaining), ...result.problems], 3, '; ');
-  return present([totalsOf(result), reasons]).join('. ');
+  return present([totalsOf(result), reasons, `It ${describeCoverage(result.covered)}`]).join('. ');
 }
 
 const describeItem = ({ kind, label, region }: Item): string => `${kind} ${label} (${region})`;
@@ -76,6 +123,7 @@ export function describeCleanup(result: CleanupResult): string[] {
     ...result.spared.map((item) => `spared ${describeItem(item)}: ${item.why ?? ''}`),
     ...result.remaining.map((item) => `left in ${item.region}: ${describeRemaining(item)}`),
     ...result.problems.map((problem) => `unknown: ${problem}`),
+    describeCoverage(result.covered),
     `cleanup of ${result.selector}: ${totalsOf(result)}`,
   ];
 }
@@ -84,18 +132,19 @@ export function describeCleanup(result: CleanupResult): string[] {
 const describeRemaining = ({ id, why = '' }: Item): string => `${id} ${why}`;
 
 /** Clusters that stay, and own either something that goes or the VPC that it lies in. */
-export function survivingHosts({ doomed, inventory, selection, scope }: Survey): string[] {
-  const vpcs = doomed.flatMap((resource) => inventory.vpcsOf(resource));
-  const goingVpcs = doomed.filter(({ kind }) => kind === 'vpc');
-  const going = new Set(goingVpcs.flatMap(({ tags }) => ownersOf(tags)));
-  const hosts = [...vpcs, ...doomed.filter(({ tags }) => scope.by !== 'tags' && selectsTags(scope, tags))];
-  return unique(hosts.flatMap(({ tags }) => ownersOf(tags))).filter(
-    (cluster) => !going.has(cluster) && !selection.takesCluster(cluster),
-  );
+export function survivingHosts({ regions, scope }: Survey): string[] {
+  const hosts = regions.flatMap(({ doomed, inventory, selection }) => {
+    const going = doomed.filter(({ kind }) => kind === 'vpc').flatMap(({ tags }) => ownersOf(tags));
+    const vpcs = doomed.flatMap((resource) => inventory.vpcsOf(resource));
+    return unique(
+      [...vpcs, ...(scope.by === 'tags' ? [] : doomed)].flatMap(({ tags }) => ownersOf(tags)),
+    ).filter((cluster) => !going.includes(cluster) && !selection.takesCluster(cluster));
+  });
+  return unique(hosts);
 }
 
 /** Addresses that something doomed uses, but that nothing shows to be ours. */
-export function borrowedAddresses({ doomed, selection }: Survey): string[] {
+export function borrowedAddresses({ doomed, selection }: RegionSurvey): string[] {
   const held = doomed.flatMap(({ holds = [] }) => holds);
   return unique(held.filter((id) => id.startsWith('eipalloc-') && !selection.verdicts.has(id)));
 }

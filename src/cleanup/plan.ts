@@ -1,10 +1,10 @@
 import { indexBy, present, unique } from '../base/lists.js';
-import { sharersOf, type Tags } from '../identity/tags.js';
+import { ownersOf, sharersOf, type Tags } from '../identity/tags.js';
 import type { Inventory } from './inventory.js';
 import { label, UNSUPPORTED, type Resource } from './resource.js';
 import { borrowersTags, stampFor } from './retagging.js';
-import { select, type Rules, type Selection } from './selection.js';
-import { homesOf } from './selector.js';
+import { selectAll, type Selection } from './selection.js';
+import type { Rules } from './verdicts.js';
 
 export interface Task {
   /** The resource's id, with the action in front for the two that only change tags. */
@@ -44,13 +44,16 @@ export interface PlanRules extends Rules {
 }
 
 /** Turns a listing into work. It calls nothing, so a dry run shows exactly what a real one starts from. */
-export function makePlan(inventory: Inventory, rules: PlanRules): Plan {
-  const selection = select(inventory, rules);
+export function makePlan(
+  inventory: Inventory,
+  rules: PlanRules,
+  selection = selectAll([inventory], rules)[0] as Selection,
+): Plan {
   const doomed = new Map<string, Resource>();
   const [kept, spared, stuck]: [Staying[], Staying[], Staying[]] = [[], [], []];
   for (const verdict of selection.verdicts.values()) {
     const { resource } = verdict;
-    if (verdict.fate !== 'selected') (verdict.fate === 'kept' ? kept : spared).push(verdict);
+    if (verdict.fate !== 'selected') ({ kept, spared, disputed: stuck })[verdict.fate].push(verdict);
     else if (resource.obstacle) stuck.push({ resource, why: resource.obstacle });
     else doomed.set(resource.id, resource);
   }
@@ -61,7 +64,13 @@ export function makePlan(inventory: Inventory, rules: PlanRules): Plan {
     }
   };
   const resourcesOf = (list: Staying[]): Resource[] => list.map(({ resource }) => resource);
-  const strangers = strangersInTheWay(inventory, doomed, rules);
+  const strangers = strangersInTheWay(inventory, doomed, selection, rules);
+  // AWS would remove a kept interface with its instance.
+  for (const { resource } of kept.filter(({ resource }) => resource.goesWithOwner)) {
+    const owner = inventory.ownerOf(resource);
+    if (owner && doomed.delete(owner.id))
+      kept.push({ resource: owner, why: `it is needed by ${label(resource)}` });
+  }
   rescue(resourcesOf(kept), kept, 'it is needed by');
   rescue([...resourcesOf(stuck), ...strangers], stuck, 'is held by');
   // A holder or user that no listing showed may be anybody's.
@@ -87,18 +96,19 @@ const isLeaving = (inventory: Inventory, resource: Resource): boolean =>
 function strangersInTheWay(
   inventory: Inventory,
   doomed: Map<string, Resource>,
+  selection: Selection,
   { volumesWillDetach }: PlanRules,
 ): Resource[] {
   const holders = [...doomed.values()]
     .filter(({ kind }) => !(volumesWillDetach && kind === 'volume'))
     .flatMap((resource) => [...inventory.holdersOf(resource), ...inventory.find(resource.neededBy)]);
-  const ourHomes = new Set([...doomed.values()].flatMap(({ tags }) => homesOf(tags)));
+  const ours = new Set([...doomed.values()].flatMap(selection.ownersOf));
   // Terminating an instance would destroy a volume of theirs that is set to go with it.
   const theirVolumes = inventory.live.filter(
-    ({ kind, tags, needs = [] }) =>
-      kind === 'volume' &&
-      needs.some((id) => doomed.has(id)) &&
-      sharersOf(tags).length + homesOf(tags).filter((home) => !ourHomes.has(home)).length > 0,
+    (volume) =>
+      volume.kind === 'volume' &&
+      volume.needs?.some((id) => doomed.has(id)) &&
+      (sharersOf(volume.tags).length > 0 || selection.ownersOf(volume).some((owner) => !ours.has(owner))),
   );
   return unique([
     ...holders.map((holder) => inventory.ownerOf(holder) ?? holder),
@@ -130,12 +140,14 @@ function deletions(
   rules: Rules,
 ): Task[] {
   const stamps = stampings(doomed, selection, rules);
-  // Deleting a gateway cuts its own link; deleting an instance, or the group that it is in, cuts its volumes'.
-  const stampsBefore = indexBy(stamps, ({ resource: { id, heldBy = [] } }) => [id, ...heldBy]);
+  // Deleting a gateway cuts its own link. Deleting an instance, or the group that it is in, cuts its volumes'.
+  const stampsBefore = indexBy(stamps, ({ resource: { id, heldBy = [] }, origin }) =>
+    unique(present([id, ...heldBy, origin?.kind === 'instance' && origin.id])),
+  );
   const outsideAnyVpc = indexBy(doomed.values(), (resource) =>
     ['vpc', 'dhcp-options'].includes(resource.kind) || inventory.vpcIdsOf(resource).length > 0
       ? []
-      : homesOf(resource.tags),
+      : selection.ownersOf(resource),
   );
 
   const tasks = new Map<string, Task>(stamps.map((task) => [task.key, task]));
@@ -143,7 +155,7 @@ function deletions(
     const holders = inventory.holdersOf(resource).filter((r) => doomed.has(r.id) || isLeaving(inventory, r));
     const linked = [resource.id, ...(resource.neededBy ?? [])].flatMap((id) => stampsBefore.get(id) ?? []);
     // The VPC goes last, so that after a kill its tags still show whose the leftovers are and when they expire.
-    const lastOf = resource.kind === 'vpc' ? homesOf(resource.tags) : [];
+    const lastOf = resource.kind === 'vpc' ? selection.ownersOf(resource) : [];
     tasks.set(resource.id, {
       key: resource.id,
       action: resource.managed || resource.state === 'deleting' ? 'await' : 'delete',
@@ -159,13 +171,13 @@ function deletions(
 }
 
 /** A volume or an internet gateway that was reached through an attachment is tagged before that is undone. */
-function stampings(doomed: Map<string, Resource>, { verdicts }: Selection, { scope }: Rules): Task[] {
+function stampings(doomed: Map<string, Resource>, selection: Selection, { scope }: Rules): Task[] {
   return present(
     [...doomed.values()].map((resource) => {
-      const verdict = verdicts.get(resource.id);
+      const verdict = selection.verdicts.get(resource.id);
       const origin = verdict?.fate === 'selected' ? verdict.through : undefined;
       if (!origin || !['volume', 'internet-gateway'].includes(resource.kind)) return undefined;
-      const task = retagging('stamp', resource, stampFor(resource, origin, scope));
+      const task = retagging('stamp', resource, stampFor(resource, origin, scope, selection));
       return task && { ...task, origin };
     }),
   );
@@ -177,6 +189,8 @@ function unmarkings(inventory: Inventory, selection: Selection, rules: Rules): T
     inventory.live
       // Inside a selected VPC, a resource that lost its `shared` tag would be selected next time.
       .filter((resource) => !isSelected(resource) && !inventory.vpcsOf(resource).some(isSelected))
+      // Of what is known by its tags alone, nobody can tell which VPC it is in.
+      .filter(({ kind }) => kind !== UNSUPPORTED)
       .map((resource) => retagging('unmark', resource, borrowersTags(resource, rules, selection))),
   );
 }
@@ -187,8 +201,9 @@ function retagging(action: 'stamp' | 'unmark', resource: Resource, tags: Tags): 
 }
 
 /** The parts of a cluster that have to stay, but that its own controllers would take down with it. */
-export const stuckInfrastructure = ({ stuck }: Plan, cluster: string): Staying[] =>
+export const stuckInfrastructure = ({ stuck, selection }: Plan, cluster: string): Staying[] =>
   stuck.filter(
-    ({ resource: { kind, tags } }) =>
-      ![UNSUPPORTED, 'volume', 'snapshot'].includes(kind) && homesOf(tags).includes(cluster),
+    ({ resource }) =>
+      ![UNSUPPORTED, 'volume', 'snapshot'].includes(resource.kind) &&
+      [...selection.ownersOf(resource), ...ownersOf(resource.tags)].includes(cluster),
   );

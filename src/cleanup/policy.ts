@@ -1,6 +1,7 @@
 import { unique } from '../base/lists.js';
 import { BOOTSTRAP_SECRET_PREFIX } from './kinds/bootstrap-secret.js';
 import { KINDS } from './kinds/index.js';
+import { OTHER_REGIONS_ACTIONS } from './other-regions.js';
 import { RETAGGING_ACTIONS } from './retagging.js';
 import { TAG_INDEX_ACTIONS } from './tag-index.js';
 import { UNSUPPORTED_ACTIONS } from './unsupported.js';
@@ -33,6 +34,7 @@ const ACTIONS = [
   ...TAG_INDEX_ACTIONS,
   ...RETAGGING_ACTIONS,
   ...UNSUPPORTED_ACTIONS,
+  ...OTHER_REGIONS_ACTIONS,
 ];
 const isRead = (action: string): boolean => /:(Describe|List|Get)/.test(action);
 const SECRET_DELETION = 'secretsmanager:DeleteSecret';

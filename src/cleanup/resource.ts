@@ -13,6 +13,8 @@ export interface Resource<Details = unknown> {
   state?: 'present' | 'deleting' | 'gone';
   createdAt?: number;
   vpcIds?: string[];
+  /** For a cluster in a management cluster. */
+  namespace?: string;
 
   /** Ids that cannot be deleted while this exists. */
   holds?: string[];

@@ -11,18 +11,12 @@ import {
   TAG_PREFIX,
   type Tags,
 } from '../identity/tags.js';
-import { parseClusterName } from '../identity/names.js';
+import { claimIn, runIdOf } from './claims.js';
 import { kindOfId } from './kinds/index.js';
 import type { Resource } from './resource.js';
-import type { Rules, Selection } from './selection.js';
-import {
-  clustersNamedBy,
-  runOfUnnamedCluster,
-  selectsCluster,
-  selectsTags,
-  subjectsOf,
-  type Scope,
-} from './selector.js';
+import type { Selection } from './selection.js';
+import { hasAllTags, selectsCluster, type Scope } from './selector.js';
+import type { Rules } from './verdicts.js';
 
 export const RETAGGING_ACTIONS = ['ec2:CreateTags', 'ec2:DeleteTags'];
 
@@ -32,10 +26,8 @@ const pick = (tags: Tags, wanted: (key: string, value: string) => boolean): Tags
   Object.fromEntries(Object.entries(tags).filter(([key, value]) => wanted(key, value)));
 
 /** The tags still missing that let the same scope find a resource again once its link to `origin` is cut. */
-export function stampFor(resource: Resource, origin: Resource, scope: Scope): Tags {
-  const cluster = clustersNamedBy(origin.tags).find(
-    (name) => selectsCluster(scope, name) && runOfUnnamedCluster(name) === undefined,
-  );
+export function stampFor(resource: Resource, origin: Resource, scope: Scope, selection: Selection): Tags {
+  const cluster = selection.ownersOf(origin).find((name) => selectsCluster(scope, name) && !runIdOf(name));
   const stamp = {
     ...pick(origin.tags, (key) => key.startsWith(TAG_PREFIX) && key !== TAG.keep),
     ...(cluster !== undefined && { [TAG.cluster]: cluster }),
@@ -48,19 +40,18 @@ export function stampFor(resource: Resource, origin: Resource, scope: Scope): Ta
 /** The tags that the selected clusters put on a resource that they only borrowed. */
 export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: Selection): Tags {
   const { scope, repository } = rules;
-  const { takesCluster, sparesCluster } = selection;
+  const { takesCluster, whySpared } = selection;
   const sharers = sharersOf(tags);
   if (sharers.length === 0 || scope.by === 'tags' || !kindOfId(id)) return {};
 
   // A long-lived host's subnet has cluster-e2e tags of its own, and those stay.
   const ourOwn = pick(tags, (key) => key.startsWith(TAG_PREFIX));
-  const isOfSharersRun =
-    !(TAG.cluster in tags) &&
-    sharers.some((name) => takesCluster(name) && parseClusterName(name)?.runId === tags[TAG.run]);
+  const { described } = claimIn(tags);
   const areOurs =
-    (selectsTags(scope, ourOwn) || (isOfSharersRun && ownersOf(tags).length === 0)) &&
+    (TAG.run in tags || TAG.cluster in tags) &&
+    (hasAllTags(scope, tags) || described.every(takesCluster)) &&
     !isOfOtherRepository(tags, repository) &&
-    ![...subjectsOf(ourOwn), ...sharers.filter((name) => selectsCluster(scope, name))].some(sparesCluster);
+    ![...described, ...sharers.filter((name) => selectsCluster(scope, name))].some(whySpared);
 
   const ours = pick(tags, (key, value) => {
     const cluster = clusterInKey(key);
@@ -71,7 +62,9 @@ export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: S
   // If what remained would select it, for this cleanup or another run's, then `shared` has to stay.
   const rest = pick(tags, (key) => !(key in ours));
   const isExposed = TAG.run in rest && ownersOf(rest).length + sharersOf(rest).length === 0;
-  return selectsTags(scope, rest) || isExposed ? {} : ours;
+  const isSelected =
+    hasAllTags(scope, rest) || claimIn(rest).owners.some((name) => selectsCluster(scope, name));
+  return isSelected || isExposed ? {} : ours;
 }
 
 export const addTags = (aws: Aws, ids: string[], tags: Tags): Promise<unknown> =>

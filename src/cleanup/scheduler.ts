@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import type { EventEmitter } from 'node:events';
 import type { Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
@@ -22,17 +22,17 @@ const LONGEST_REST = 5 * SECOND;
 const TRIES_WHEN_REFUSED = 3;
 const MOST_IN_A_BATCH = 25;
 
-/** Starts each task as soon as its own blockers are done. It knows nothing of any kind. */
+/** Says when each task's own blockers are done, and runs it. It knows nothing of any kind. */
 export class Scheduler {
-  /** Emits `change` whenever a task moves on. */
-  readonly changes = new EventEmitter();
   private tasks = new Map<string, Task>();
   private readonly progress = new Map<string, Progress>();
   private fatal: Error | undefined;
 
   constructor(
-    private readonly aws: Aws,
+    readonly aws: Aws,
     private readonly info: (text: string) => void,
+    /** Gets `change` whenever a task moves on. */
+    private readonly changes: EventEmitter,
   ) {}
 
   /** Replaces the work with that of a newer listing. */
@@ -49,6 +49,8 @@ export class Scheduler {
   }
 
   isDone = (key: string): boolean => this.progress.get(key)?.state === 'done';
+
+  hasBegun = (key: string): boolean => this.progress.get(key)?.state === 'begun';
 
   /** Tasks that are not done. */
   open(): Task[] {
@@ -68,22 +70,26 @@ export class Scheduler {
     return open.filter(({ key }) => !hopeless.has(key));
   }
 
-  /** Starts whatever is ready. It throws once a call has shown that no other can succeed. */
-  advance(): void {
+  /** The tasks that nothing holds back. It throws once a call has shown that no other can succeed. */
+  ready(): Task[] {
     if (this.fatal) throw this.fatal;
     const hopeful = this.hopeful();
     const hopefulKeys = new Set(hopeful.map(({ key }) => key));
-    const ready = hopeful.filter(
+    return hopeful.filter(
       (task) =>
         this.isDue(task) &&
         !task.blockers.some(this.stillBlocks) &&
         !task.after.some((key) => hopefulKeys.has(key)),
     );
+  }
+
+  start(ready: Task[]): void {
+    if (this.fatal) return;
     for (const [kind, tasks] of indexBy(ready, ({ resource }) => [kindNamed(resource.kind)])) {
       const together = tasks.filter(({ action }) => action === 'delete' && 'removeMany' in kind);
       const alone = tasks.filter((task) => !together.includes(task));
       for (const batch of [...chunks(together, MOST_IN_A_BATCH), ...chunks(alone, 1)])
-        void this.start(kind, batch);
+        void this.run(kind, batch);
     }
   }
 
@@ -129,7 +135,7 @@ export class Scheduler {
     return !(kindNamed(task.resource.kind).releasesEarly && this.isAwaited(task));
   };
 
-  private async start(kind: Kind, batch: Task[]): Promise<void> {
+  private async run(kind: Kind, batch: Task[]): Promise<void> {
     for (const task of batch) this.record(task, 'running');
     let errorOf: (task: Task) => unknown;
     try {

@@ -1,250 +1,228 @@
 import { present } from '../base/lists.js';
-import { parseClusterName } from '../identity/names.js';
-import { CLAIM_NAME_TAG, isKept, isOfOtherRepository, ownersOf, sharersOf, TAG } from '../identity/tags.js';
+import { CLAIM_NAME_TAG, isKept, isOfOtherRepository, ownersOf, TAG } from '../identity/tags.js';
+import { readClaims, runIdOf, type Claim, type Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
 import type { Resource } from './resource.js';
-import {
-  clustersNamedBy,
-  homesOf,
-  runOfUnnamedCluster,
-  selectsCluster,
-  selectsTags,
-  subjectsOf,
-  type Scope,
-} from './selector.js';
-import { foreignClusters, keptClusters, keptUntil } from './spared-clusters.js';
-
-export interface Rules {
-  scope: Scope;
-  /** Ours, when it is known. */
-  repository?: string;
-  ignoreKeep?: boolean;
-  now: number;
-  /** Ids that an earlier listing selected through a link that may since have been cut, each with its origin. */
-  pinned?: ReadonlyMap<string, Resource>;
-  /** Whether a failed listing could be why an id is not in the inventory. */
-  couldHide?: (id: string) => boolean;
-}
+import { hasAllTags } from './selector.js';
+import { judgeOwners, keptUntil, type Rules, type Verdicts } from './verdicts.js';
 
 export type Verdict =
-  /** `through` is the tagged resource that an untagged one was reached from. */
+  /** `through` is the resource that shows an untagged one to be ours. */
   | { resource: Resource; fate: 'selected'; through?: Resource }
-  | { resource: Resource; fate: 'kept' | 'spared'; why: string };
+  /** What is `disputed` may be ours, and so is a leak. Its reason ends a sentence that starts with its id. */
+  | { resource: Resource; fate: 'kept' | 'spared' | 'disputed'; why: string };
 
 export interface Selection {
   /** A verdict on everything that the scope reaches. What has none is somebody else's. */
   verdicts: Map<string, Verdict>;
+  ownersOf: (resource: Resource) => string[];
   /** Whether the scope names the cluster and nothing spares it. */
   takesCluster: (cluster: string) => boolean;
-  /** Whether the cluster is kept, or another repository's. */
-  sparesCluster: (cluster: string) => boolean;
+  /** Why the cluster stays whatever selects it, if it does. */
+  whySpared: (cluster: string) => string | undefined;
+}
+
+interface Judging {
+  inventory: Inventory;
+  claims: Claims;
+  owners: Verdicts;
+  rules: Rules;
+}
+
+/** Decides what is ours to delete in each region: first the claims, then a verdict on each owner. docs/cleanup.md has the rules in words. */
+export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
+  const claims = readClaims([...inventories.flatMap(({ live }) => live), ...(rules.evidence ?? [])]);
+  const owners = judgeOwners(inventories, claims, rules);
+  return inventories.map((inventory) => ({
+    verdicts: judgeResources({ inventory, claims, owners, rules }),
+    ownersOf: (resource) => claims.of(resource).owners,
+    takesCluster: (cluster) => owners.of(cluster).fate === 'goes',
+    whySpared(cluster) {
+      const verdict = owners.of(cluster);
+      return 'why' in verdict ? verdict.why : undefined;
+    },
+  }));
+}
+
+interface Link {
+  /** What a resource with no owner of its own would share the fate of. */
+  anchorsOf: (resource: Resource, judging: Judging) => Resource[];
+  /** One anchor that goes is enough, where otherwise all have to. */
+  isAny?: boolean;
 }
 
 const CSI_TAGS = ['ebs.csi.aws.com/cluster', 'CSIVolumeName', CLAIM_NAME_TAG];
 
-/** Decides what is ours to delete, from tags and relations alone. docs/cleanup.md states the rules in words. */
-export function select(inventory: Inventory, rules: Rules): Selection {
-  const selecting = new Selecting(inventory, rules);
-  selecting.byTags();
-  selecting.byVpc();
-  selecting.byMembership();
-  selecting.byLaunch();
-  selecting.byOwner();
-  selecting.byAttachment();
-  const { verdicts, takesCluster, sparesCluster } = selecting;
-  return { verdicts, takesCluster, sparesCluster };
+/** The inferred claims. A later one can build on an earlier. */
+const LINKS: Link[] = [
+  // What lies in a VPC. An interface follows its owner, and an owner that could not be listed may be anybody's.
+  {
+    anchorsOf: (resource, { inventory, rules }) =>
+      inventory.ownerOf(resource) || hasUnseenOwner(resource, inventory, rules)
+        ? []
+        : inventory.vpcsOf(resource),
+    // A peering cannot outlive either of its VPCs.
+    isAny: true,
+  },
+  // The instances of an Auto Scaling group or a Spot request.
+  {
+    anchorsOf: (resource, { inventory }) =>
+      resource.kind === 'instance'
+        ? inventory.holdersOf(resource).filter((group) => inventory.membersOf(group).includes(resource))
+        : [],
+  },
+  // The Spot request of an instance, which could otherwise launch another.
+  {
+    anchorsOf: (resource, { inventory }) =>
+      resource.kind === 'spot-request' ? inventory.membersOf(resource) : [],
+  },
+  // An interface that goes with its owner, or would be left in a VPC that goes.
+  {
+    anchorsOf: (resource, { inventory }) => present([resource.goesWithOwner && inventory.ownerOf(resource)]),
+  },
+  {
+    anchorsOf: (resource, { inventory }) =>
+      present([inventory.ownerOf(resource)]).flatMap((owner) => [...inventory.vpcsOf(resource), owner]),
+  },
+  // One that AWS has yet to remove after its owner.
+  {
+    anchorsOf: (resource, { inventory, rules }) =>
+      resource.managed &&
+      resource.partOf &&
+      !inventory.ownerOf(resource) &&
+      !hasUnseenOwner(resource, inventory, rules)
+        ? inventory.find(resource.holds)
+        : [],
+    isAny: true,
+  },
+  // A volume that a CSI driver made for an instance. An older one was brought from elsewhere, and an unknown age is
+  // not "newer". On a node that a host owns too, the driver is the host's.
+  {
+    anchorsOf(resource, { inventory, claims, owners }) {
+      const isCsi = resource.kind === 'volume' && CSI_TAGS.some((key) => key in resource.tags);
+      const instances = isCsi ? inventory.find(resource.heldBy) : [];
+      const isItsMaker = (instance: Resource): boolean =>
+        (resource.createdAt ?? -Infinity) >= (instance.createdAt ?? Infinity) &&
+        claims.of(instance).hosts.every((host) => owners.of(host).fate === 'goes');
+      return instances.every(isItsMaker) ? instances : [];
+    },
+  },
+];
+
+const hasUnseenOwner = ({ partOf }: Resource, inventory: Inventory, { couldHide }: Rules): boolean =>
+  partOf !== undefined && !inventory.knows(partOf) && couldHide?.(partOf) === true;
+
+function judgeResources(judging: Judging): Map<string, Verdict> {
+  const { inventory, claims, rules } = judging;
+  const verdicts = new Map<string, Verdict>();
+  const candidates = inventory.live.filter(({ builtIn }) => !builtIn);
+  for (const resource of candidates) {
+    const verdict = directVerdict(resource, judging);
+    if (verdict) verdicts.set(resource.id, verdict);
+  }
+
+  const unjudged = (): Resource[] => candidates.filter(({ id }) => !verdicts.has(id));
+  const follow = (resource: Resource, anchors: Verdict[], isAny = false): void => {
+    const going = anchors.filter((anchor) => anchor.fate === 'selected');
+    const [first] = going;
+    const kept = anchors.find(({ fate, resource: { kind } }) => fate === 'kept' && kind === 'vpc');
+    if (!yieldsTo(resource, (first ?? kept)?.resource, judging)) return;
+    if (first && (isAny || going.length === anchors.length)) {
+      const through = first.through ?? first.resource;
+      verdicts.set(resource.id, sparing(resource, judging) ?? { resource, fate: 'selected', through });
+    } else if (kept) verdicts.set(resource.id, { ...kept, resource });
+  };
+  const verdictOn = (resource: Resource): Verdict =>
+    verdicts.get(resource.id) ?? { resource, fate: 'spared', why: '' };
+  for (const { anchorsOf, isAny } of LINKS)
+    for (const resource of unjudged()) follow(resource, anchorsOf(resource, judging).map(verdictOn), isAny);
+
+  for (const resource of unjudged()) {
+    const origin = rules.pinned?.get(resource.id);
+    const { guest } = claims.of(resource);
+    const isOnOurs = (): boolean =>
+      inventory.attachmentsOf(resource).some((one) => verdictOn(one).fate === 'selected');
+    if (origin) follow(resource, present([directVerdict(origin, judging)]));
+    else if (!rules.ignoreKeep && isKept(resource.tags, rules.now) && isOnOurs())
+      verdicts.set(resource.id, { resource, fate: 'kept', why: keptUntil(resource) });
+    else if (guest && judging.owners.of(guest.name).fate === 'goes')
+      verdicts.set(resource.id, namesakeVerdict(resource, guest));
+  }
+  return verdicts;
 }
 
-class Selecting {
-  readonly verdicts = new Map<string, Verdict>();
-  private readonly foreign: Map<string, string>;
-  private readonly kept: Map<string, string>;
+const namesakeVerdict = (resource: Resource, { name, proof }: NonNullable<Claim['guest']>): Verdict =>
+  proof === 'contradicted'
+    ? { resource, fate: 'spared', why: `its claim is of another ${name}, in another namespace or host` }
+    : {
+        resource,
+        fate: 'disputed',
+        why: `has a claim that is named for ${name}, but nothing shows which ${name} that is`,
+      };
 
-  constructor(
-    private readonly inventory: Inventory,
-    private readonly rules: Rules,
-  ) {
-    this.foreign = foreignClusters(inventory, rules.repository);
-    this.kept = rules.ignoreKeep ? new Map<string, string>() : keptClusters(inventory, rules.now);
-  }
+/** Whether a resource has no direct claim that would set an inferred one aside. */
+function yieldsTo(resource: Resource, anchor: Resource | undefined, { claims, owners }: Judging): boolean {
+  if (!anchor) return false;
+  const { owners: own, hosts, guest } = claims.of(resource);
+  const isOfAnchorsRun = (owner: string): boolean =>
+    runIdOf(owner) !== undefined &&
+    runIdOf(owner) === anchor.tags[TAG.run] &&
+    owners.of(owner).fate === 'stays';
+  return (
+    [...own, ...hosts].every(
+      (owner) => ['goes', 'follows'].includes(owners.of(owner).fate) || isOfAnchorsRun(owner),
+    ) &&
+    (guest === undefined || guest.proof === 'proven')
+  );
+}
 
-  readonly sparesCluster = (cluster: string): boolean => this.foreign.has(cluster) || this.kept.has(cluster);
+/** The verdict on a resource that the scope reaches through its own tags. */
+function directVerdict(resource: Resource, judging: Judging): Verdict | undefined {
+  const { claims, owners, rules } = judging;
+  const { owners: own, hosts, borrowers, described, guest, isJoined } = claims.of(resource);
+  // On a guest's volume, the run's tag is a copy of the host's.
+  const isTagged =
+    hasAllTags(rules.scope, resource.tags) && (rules.scope.by === 'tags' || guest?.proof !== 'proven');
+  if (!isTagged && ![...own, ...hosts, ...described].some(owners.isSelected)) return undefined;
 
-  readonly takesCluster = (cluster: string): boolean =>
-    selectsCluster(this.rules.scope, cluster) && !this.sparesCluster(cluster);
+  const spared = sparing(resource, judging);
+  if (spared) return spared;
+  const isStaying = (owner: string): boolean => owners.of(owner).fate === 'stays';
+  const isDecided = isTagged || (isJoined === true && !own.every(isStaying));
+  const owner = isDecided ? undefined : own.find(isStaying);
+  if (owner !== undefined) return { resource, fate: 'disputed', why: `belongs to ${owner}, which stays` };
+  const user = borrowers.find(
+    (name) => !['goes', 'follows'].includes(owners.of(name).fate) && owners.isAlive(name),
+  );
+  if (user !== undefined) return { resource, fate: 'disputed', why: `is shared with ${user}, which stays` };
+  return { resource, fate: 'selected', through: guest?.by };
+}
 
-  byTags(): void {
-    const { scope, pinned } = this.rules;
-    for (const resource of this.inventory.live) {
-      if (selectsTags(scope, resource.tags)) this.judge(resource);
-      else if (pinned?.has(resource.id)) this.judge(resource, pinned.get(resource.id));
-    }
-  }
+/** Why a resource stays although it is reached, if it does. */
+function sparing(resource: Resource, { inventory, claims, owners, rules }: Judging): Verdict | undefined {
+  const { tags } = resource;
+  const stays = (fate: 'kept' | 'spared' | 'disputed', why: string): Verdict => ({ resource, fate, why });
+  if (isOfDefaultVpc(resource, inventory)) return stays('spared', 'it is part of the default VPC');
 
-  /** What lies inside a selected VPC and names no other run or owner. */
-  byVpc(): void {
-    for (const verdict of [...this.verdicts.values()]) {
-      const { resource: vpc } = verdict;
-      if (vpc.kind !== 'vpc' || verdict.fate === 'spared') continue;
-      const residents = this.residentsOf(vpc);
-      for (const resource of this.inventory.inside(vpc.id)) {
-        if (this.verdicts.has(resource.id) || !this.namesOnly(residents, resource, vpc)) continue;
-        // Interfaces follow their owners. An owner that could not be listed may be anybody's.
-        if (resource.partOf && (this.inventory.ownerOf(resource) ?? this.hasUnseenOwner(resource))) continue;
-        if (verdict.fate === 'kept') this.stay(resource, 'kept', verdict.why);
-        else this.judge(resource, vpc);
-      }
-    }
-  }
+  const { owners: own, borrowers } = claims.of(resource);
+  const reasons = (fate: string): string[] =>
+    own.map(owners.of).flatMap((verdict) => (verdict.fate === fate && 'why' in verdict ? verdict.why : []));
+  const [[foreign], [kept], [unknown]] = [reasons('foreign'), reasons('kept'), reasons('unknown')];
+  if (foreign !== undefined) return stays('spared', foreign);
+  if (own.length === 0 && isOfOtherRepository(tags, rules.repository))
+    return stays('spared', `it belongs to repository ${tags[TAG.repository] ?? ''}`);
 
-  /** The instances of a selected Auto Scaling group or Spot request, which go with it whatever their tags. */
-  byMembership(): void {
-    for (const { resource: group, fate } of [...this.verdicts.values()]) {
-      for (const member of fate === 'selected' ? this.inventory.membersOf(group) : []) {
-        if (!this.verdicts.has(member.id) && this.namesOnly(homesOf(group.tags), member, group))
-          this.judge(member, group);
-      }
-    }
-  }
+  const isTaken = (name: string): boolean => owners.isSelected(name) || owners.of(name).fate === 'follows';
+  if (borrowers.length > 0 && !ownersOf(tags).some(isTaken))
+    return stays('spared', `it is shared with ${borrowers.join(', ')}`);
+  if (kept !== undefined) return stays('kept', kept);
+  if (own.length === 0 && !rules.ignoreKeep && isKept(tags, rules.now))
+    return stays('kept', keptUntil(resource));
+  return unknown === undefined ? undefined : stays('disputed', unknown);
+}
 
-  /** The Spot request of a selected instance, which could otherwise launch another. */
-  byLaunch(): void {
-    for (const request of this.inventory.live) {
-      if (request.kind !== 'spot-request' || this.verdicts.has(request.id)) continue;
-      for (const instance of this.inventory.membersOf(request)) {
-        const isSelected = this.verdicts.get(instance.id)?.fate === 'selected';
-        if (isSelected && this.namesOnly(homesOf(instance.tags), request, instance))
-          this.judge(request, instance);
-      }
-    }
-  }
-
-  /** Interfaces of selected owners, and those that AWS has yet to remove after their owner. */
-  byOwner(): void {
-    const selected = (id: string): boolean => this.verdicts.get(id)?.fate === 'selected';
-    for (const resource of this.inventory.live) {
-      if (resource.partOf === undefined || this.verdicts.has(resource.id)) continue;
-      const owner = this.inventory.ownerOf(resource);
-      if (!owner) {
-        if (resource.managed && resource.holds?.some(selected) && !this.hasUnseenOwner(resource))
-          this.judge(resource);
-      } else if (selected(owner.id)) {
-        const vpc = this.inventory.vpcsOf(resource).find(({ id }) => selected(id));
-        const residents = [...homesOf(owner.tags), ...(vpc ? this.residentsOf(vpc) : [])];
-        if ((vpc ?? resource.goesWithOwner) && this.namesOnly(residents, resource, owner))
-          this.judge(resource);
-      }
-    }
-  }
-
-  /** Volumes that a cluster's CSI driver made without naming the cluster. */
-  byAttachment(): void {
-    for (const resource of this.inventory.live) {
-      if (resource.kind !== 'volume' || this.verdicts.has(resource.id)) continue;
-      if (!CSI_TAGS.some((key) => key in resource.tags)) continue;
-      for (const instance of this.inventory.find(resource.heldBy)) {
-        const verdict = this.verdicts.get(instance.id);
-        // An older volume was brought from elsewhere, and an unknown age is not "newer".
-        const isNewer = (resource.createdAt ?? -Infinity) >= (instance.createdAt ?? Infinity);
-        if (
-          verdict?.fate === 'selected' &&
-          isNewer &&
-          this.namesOnly(homesOf(instance.tags), resource, instance)
-        ) {
-          this.judge(resource, verdict.through ?? instance);
-        }
-      }
-    }
-  }
-
-  /** Selects a resource that the scope reaches, unless something spares it. */
-  private judge(resource: Resource, through?: Resource): void {
-    if (resource.builtIn) return;
-    const spared = this.whySpared(resource);
-    const kept = this.whyKept(resource);
-    if (spared !== undefined) this.stay(resource, 'spared', spared);
-    else if (kept !== undefined) this.stay(resource, 'kept', kept);
-    else this.verdicts.set(resource.id, { resource, fate: 'selected', through });
-  }
-
-  private stay(resource: Resource, fate: 'kept' | 'spared', why: string): void {
-    if (!resource.builtIn) this.verdicts.set(resource.id, { resource, fate, why });
-  }
-
-  private whySpared(resource: Resource): string | undefined {
-    const { tags } = resource;
-    if (this.isOfDefaultVpc(resource)) return 'it is part of the default VPC';
-
-    const homes = homesOf(tags);
-    const own = isOfOtherRepository(tags, this.rules.repository) ? tags[TAG.repository] : undefined;
-    const repository = homes.length > 0 ? present(homes.map((cluster) => this.foreign.get(cluster)))[0] : own;
-    if (repository !== undefined) return `it belongs to repository ${repository}`;
-
-    const sharers = sharersOf(tags);
-    if (sharers.length === 0) return undefined;
-    const vpcs = resource.kind === 'vpc' ? [resource] : this.inventory.vpcsOf(resource);
-    const residents = vpcs
-      .filter((vpc) => selectsTags(this.rules.scope, vpc.tags))
-      .flatMap((vpc) => ownersOf(vpc.tags));
-    const isOurs = (cluster: string): boolean =>
-      selectsCluster(this.rules.scope, cluster) ||
-      (this.rules.scope.by === 'tags' && residents.includes(cluster));
-    return ownersOf(tags).some(isOurs) ? undefined : `it is shared with ${sharers.join(', ')}`;
-  }
-
-  private whyKept(resource: Resource): string | undefined {
-    if (this.rules.ignoreKeep) return undefined;
-    const homes = homesOf(resource.tags);
-    if (homes.length > 0) return present(homes.map((cluster) => this.kept.get(cluster)))[0];
-    return isKept(resource.tags, this.rules.now) ? keptUntil(resource) : undefined;
-  }
-
-  private isOfDefaultVpc(resource: Resource): boolean {
-    if (resource.kind === 'internet-gateway')
-      return this.inventory.vpcsOf(resource).some((vpc) => vpc.isDefault);
-    if (resource.kind === 'dhcp-options')
-      return this.inventory.holdersOf(resource).some((vpc) => vpc.isDefault);
-    return resource.isDefault === true;
-  }
-
-  /**
-   * `tags` names no cluster, yet a load balancer of the VPC's own cluster is not "another owner's".
-   * So inside one VPC these count as selected: its own cluster, those of its selected instances,
-   * and its run's hosted clusters once they have no instance left to say otherwise.
-   */
-  private residentsOf(vpc: Resource): string[] {
-    if (this.rules.scope.by !== 'tags') return subjectsOf(vpc.tags);
-    const inside = this.inventory.inside(vpc.id);
-    const instances = inside.filter(({ kind }) => kind === 'instance');
-    const matching = instances.filter(({ tags }) => selectsTags(this.rules.scope, tags));
-    const running = instances.flatMap(({ tags }) => clustersNamedBy(tags));
-    const ofItsRun = inside
-      .flatMap(({ tags }) => clustersNamedBy(tags))
-      .filter(
-        (name) =>
-          TAG.run in vpc.tags &&
-          parseClusterName(name)?.runId === vpc.tags[TAG.run] &&
-          !running.includes(name),
-      );
-    return [...[vpc, ...matching].flatMap(({ tags }) => clustersNamedBy(tags)), ...ofItsRun];
-  }
-
-  /** Whether the resource names no run or cluster but selected ones, `residents`, and the run of `anchor`. */
-  private namesOnly(residents: string[], { tags }: Resource, anchor: Resource): boolean {
-    const { scope, repository } = this.rules;
-    const ourRuns = [undefined, anchor.tags[TAG.run], scope.by === 'run' ? scope.runId : undefined];
-    const isOurs = (cluster: string): boolean =>
-      runOfUnnamedCluster(cluster) !== undefined ||
-      residents.includes(cluster) ||
-      selectsCluster(scope, cluster);
-    return (
-      ourRuns.includes(tags[TAG.run]) &&
-      clustersNamedBy(tags).every(isOurs) &&
-      !isOfOtherRepository(tags, repository)
-    );
-  }
-
-  private hasUnseenOwner({ partOf = '' }: Resource): boolean {
-    return !this.inventory.knows(partOf) && this.rules.couldHide?.(partOf) === true;
-  }
+function isOfDefaultVpc(resource: Resource, inventory: Inventory): boolean {
+  if (resource.kind === 'internet-gateway') return inventory.vpcsOf(resource).some((vpc) => vpc.isDefault);
+  if (resource.kind === 'dhcp-options') return inventory.holdersOf(resource).some((vpc) => vpc.isDefault);
+  return resource.isDefault === true;
 }

@@ -1,6 +1,7 @@
 import { present } from '../base/lists.js';
 import { parseClusterName, type Leg } from '../identity/names.js';
-import { clusterOfEtcdClaim, CLAIM_NAME_TAG, ownersOf, TAG, type Tags } from '../identity/tags.js';
+import { TAG, type Tags } from '../identity/tags.js';
+import { namesIn, runIdOf } from './claims.js';
 
 export type Selector =
   | { by: 'run'; runId: string; name?: string; upToAttempt?: number }
@@ -39,47 +40,23 @@ function selectsLeg(scope: Scope, leg: Leg | undefined): boolean {
 const wholeRunOf = (scope: Scope): string | undefined =>
   scope.by === 'run' && scope.name === undefined && scope.upToAttempt === undefined ? scope.runId : undefined;
 
-export function selectsCluster(scope: Scope, cluster: string): boolean {
-  if (scope.by === 'clusters') return scope.names.includes(cluster);
+export function selectsCluster(scope: Scope, owner: string): boolean {
+  if (scope.by === 'clusters') return scope.names.includes(owner);
   const run = wholeRunOf(scope);
-  return (
-    (run !== undefined && cluster === unnamedClusterOf(run)) || selectsLeg(scope, parseClusterName(cluster))
-  );
+  return (run !== undefined && runIdOf(owner) === run) || selectsLeg(scope, parseClusterName(owner));
 }
 
-/** Whether a resource's own tags select it, before anything that spares it is considered. */
-export function selectsTags(scope: Scope, tags: Tags): boolean {
-  if (scope.by === 'tags') {
-    const wanted = Object.entries(scope.tags);
-    return wanted.length > 0 && wanted.every(([key, value]) => tags[key] === value);
-  }
-  if (TAG.run in tags && tags[TAG.run] === wholeRunOf(scope)) return true;
-  return clustersNamedBy(tags).some((cluster) => selectsCluster(scope, cluster));
+/** Whether a resource carries the very tags that the scope asks for, whoever owns it. */
+export function hasAllTags(scope: Scope, tags: Tags): boolean {
+  if (scope.by !== 'tags') return TAG.run in tags && tags[TAG.run] === wholeRunOf(scope);
+  const wanted = Object.entries(scope.tags);
+  return wanted.length > 0 && wanted.every(([key, value]) => tags[key] === value);
 }
 
-/** Resources that carry a run's tag and name no cluster are judged and kept together, under this name. */
-const unnamedClusterOf = (runId: string): string => `(run ${runId})`;
-
-export const runOfUnnamedCluster = (cluster: string): string | undefined =>
-  /^\(run (.+)\)$/.exec(cluster)?.[1];
-
-/** The clusters that a resource's repository, expiry and keep tags speak of. */
-export function subjectsOf(tags: Tags): string[] {
-  const [cluster, run] = [tags[TAG.cluster], tags[TAG.run]];
-  if (cluster) return [cluster];
-  const owners = ownersOf(tags);
-  return owners.length === 0 && run ? [unnamedClusterOf(run)] : owners;
-}
-
-/**
- * The clusters whose fate a resource shares. A hosted control plane's etcd volume is tagged by its
- * host's driver, as the host's: only the name of its claim says whose it is.
- */
-export function homesOf(tags: Tags): string[] {
-  const hosted = clusterOfEtcdClaim(tags[CLAIM_NAME_TAG]);
-  return hosted === undefined ? subjectsOf(tags) : [hosted];
-}
-
-export function clustersNamedBy(tags: Tags): string[] {
-  return [...new Set([...homesOf(tags), ...subjectsOf(tags), ...ownersOf(tags)])];
+/** Whether tags say anything of what a selector may reach. */
+export function concerns(selector: Selector, tags: Tags): boolean {
+  if (selector.by === 'tags') return hasAllTags(selector, tags);
+  if (selector.by === 'abandoned') return true;
+  const scope: Scope = selector.by === 'run' ? { by: 'run', runId: selector.runId } : selector;
+  return hasAllTags(scope, tags) || namesIn(tags).some((name) => selectsCluster(scope, name));
 }

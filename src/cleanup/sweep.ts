@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { MINUTE, SECOND } from '../base/duration.js';
 import { Interruption, messageOf } from '../base/errors.js';
 import { count, indexBy, unique } from '../base/lists.js';
@@ -11,8 +12,8 @@ import type { Survey, Surveyor } from './surveyor.js';
 export interface Swept {
   /** The last listing. */
   survey: Survey;
-  deleted: Resource[];
-  remaining: Staying[];
+  /** For each region. */
+  regions: { deleted: Resource[]; remaining: Staying[] }[];
   /** Why the result is not known to be complete. */
   problems: string[];
 }
@@ -20,46 +21,60 @@ export interface Swept {
 /** A dying controller can still create things, so even a busy sweep lists again this often. */
 const LIST_AGAIN_AFTER = 30 * SECOND;
 const LISTINGS_WHILE_UNSTEADY = 3;
+/** A wave that starts this soon after a listing needs no check of its own. */
+const FRESH_FOR = 200;
 
 /**
- * Works through `first`, and lists again until a listing leaves nothing that can be done.
- * `vet` sees each later listing before anything in it is touched, and may throw.
+ * Works through `first`, and lists again until a listing leaves nothing that can be done. `vet` sees each
+ * later listing before anything in it is touched. It may throw, or return a newer one.
  */
 export async function sweep(
   surveyor: Surveyor,
   first: Survey,
   step: Step,
-  vet: (survey: Survey) => void,
+  vet: (survey: Survey, again: () => Promise<Survey>) => Promise<Survey>,
 ): Promise<Swept> {
-  const scheduler = new Scheduler(surveyor.aws, step.info);
-  const everDoomed = new Map<string, Resource>();
+  const changes = new EventEmitter();
+  const schedulers = first.regions.map(({ aws }) => new Scheduler(aws, step.info, changes));
+  const everDoomed = first.regions.map(() => new Map<string, Resource>());
+  const isDeleted = (id: string, region: string): boolean =>
+    schedulers.some((scheduler) => scheduler.aws.region === region && scheduler.isDone(id));
+  const hasWork = (): boolean => schedulers.some((scheduler) => scheduler.hopeful().length > 0);
   const problems: string[] = [];
   let survey = first;
+  let options = { hurried: false, isInterim: false, isDeleted };
   let unsteadyListings = 0;
-  let wasHurried = false;
 
   try {
     for (;;) {
-      for (const resource of survey.doomed) everDoomed.set(resource.id, resource);
-      scheduler.load(survey.tasks, survey.startedAt);
-      const hasWork = scheduler.hopeful().length > 0;
-      if (hasWork) {
-        await work(scheduler, first.startedAt, step);
+      for (const [i, { doomed, tasks }] of survey.regions.entries()) {
+        for (const resource of doomed) everDoomed[i]?.set(resource.id, resource);
+        schedulers[i]?.load(tasks, survey.startedAt);
+      }
+      const hurried = hasWork();
+      if (hurried) {
+        await work(schedulers, surveyor, { changes, sweepStartedAt: first.startedAt }, step);
       } else {
         // The first listing was made while controllers could still run, and so is no final check.
         // Nor is one during which work ended.
-        const isSettled = survey !== first && scheduler.open().length === survey.tasks.length;
+        const isSettled =
+          survey !== first &&
+          !options.isInterim &&
+          survey.regions.every(({ tasks }, i) => schedulers[i]?.open().length === tasks.length);
         const mayPass = survey.failures.some(
           ({ trouble }) => trouble === 'throttled' || trouble === 'transient',
         );
-        const skippedKinds = wasHurried && survey.failures.some(({ trouble }) => trouble === 'timeout');
+        const skippedKinds = options.hurried && survey.failures.some(({ trouble }) => trouble === 'timeout');
         if (isSettled && !skippedKinds && !(mayPass && ++unsteadyListings < LISTINGS_WHILE_UNSTEADY)) break;
       }
-      wasHurried = hasWork;
-      const next = await surveyor.survey({ hurried: wasHurried, isDeleted: scheduler.isDone });
-      vet(next);
-      survey = next;
+      // Once the controllers have stopped, they make nothing more of the other kinds either.
+      if (!schedulers.some((scheduler) => hasInstances(scheduler.hopeful())))
+        void surveyor.searchUnsupported();
+      options = { hurried, isInterim: hasWork(), isDeleted };
+      const again = (): Promise<Survey> => surveyor.survey(options);
+      survey = await vet(await again(), again);
     }
+    survey = await surveyor.withUnsupported();
   } catch (error) {
     const wasInterrupted = error instanceof Interruption || step.signal.aborted;
     problems.push(
@@ -67,62 +82,94 @@ export async function sweep(
     );
   }
 
-  const doomedIds = new Set(survey.doomed.map(({ id }) => id));
-  const unfinished = scheduler.open().filter(({ action, key }) => action === 'unmark' || doomedIds.has(key));
-  const failedStamps = scheduler.open().filter(({ action }) => action === 'stamp');
-  const isListed = (id: string): boolean => survey.inventory.find([id]).length > 0;
+  const regions = survey.regions.map(({ doomed, stuck, inventory }, i) => {
+    const scheduler = schedulers[i] as Scheduler;
+    const open = scheduler.open();
+    const doomedIds = new Set(doomed.map(({ id }) => id));
+    const explained = (task: Task): Staying => ({ resource: task.resource, why: scheduler.explain(task) });
+    for (const { resource, why } of open.filter(({ action }) => action === 'stamp').map(explained))
+      problems.push(`${resource.id} ${why}`);
+    // The search among the other kinds can lead to an owner that no listing of the sweep had taken.
+    const late = doomed.filter(({ id }) => !everDoomed[i]?.has(id));
+    return {
+      deleted: [...(everDoomed[i]?.values() ?? [])].filter(
+        ({ id }) =>
+          scheduler.isDone(id) ||
+          (scheduler.hasBegun(id) ? !doomedIds.has(id) : inventory.find([id]).length === 0),
+      ),
+      remaining: [
+        ...stuck,
+        ...open.filter(({ action, key }) => action === 'unmark' || doomedIds.has(key)).map(explained),
+        ...late.map((resource) => ({ resource, why: 'was found only at the end' })),
+      ],
+    };
+  });
   return {
     survey,
-    deleted: [...everDoomed.values()].filter(({ id }) => scheduler.isDone(id) || !isListed(id)),
-    remaining: [
-      ...survey.stuck,
-      ...unfinished.map((task) => ({ resource: task.resource, why: scheduler.explain(task) })),
-    ],
-    problems: unique([
-      ...problems,
-      ...survey.failures.map(({ message }) => message),
-      ...failedStamps.map((task) => `${task.resource.id} ${scheduler.explain(task)}`),
-    ]),
+    regions,
+    problems: unique([...problems, ...survey.failures.map(({ message }) => message)]),
   };
 }
 
-/** Drives the scheduler until it is time for a new listing. */
-async function work(scheduler: Scheduler, sweepStartedAt: number, step: Step): Promise<void> {
-  const startedAt = Date.now();
-  const hasInstances = (tasks: Task[]): boolean => tasks.some(({ resource }) => resource.kind === 'instance');
-  const hadInstances = hasInstances(scheduler.hopeful());
-  let polledAt = startedAt;
-  let poll: Promise<void> | undefined;
-  let outcome: { isStale?: boolean; error?: Error } = {};
+const hasInstances = (tasks: Task[]): boolean => tasks.some(({ resource }) => resource.kind === 'instance');
 
-  await waitFor(
-    'AWS',
-    () => {
-      if (outcome.error) throw outcome.error;
-      // Most deletions end within two minutes, and are noticed at once. Slower ones are asked after less often.
-      const pollEvery = Date.now() - sweepStartedAt < 2 * MINUTE ? SECOND : 5 * SECOND;
-      if (!poll && Date.now() - polledAt >= pollEvery) {
-        polledAt = Date.now();
-        // Not awaited, so that a slow answer holds up no deletion.
-        poll = scheduler
-          .poll()
-          .then((isStale) => void (outcome = { isStale }))
-          .catch((error: unknown) => void (outcome = { error: error as Error }))
-          .finally(() => {
-            poll = undefined;
-            scheduler.changes.emit('change');
-          });
-      }
-      scheduler.advance();
-      const left = scheduler.hopeful();
-      // With the last instance the cloud controller has stopped, and all that it made can be seen.
-      const controllersStopped = hadInstances && !hasInstances(left);
-      const isDue = outcome.isStale === true || Date.now() - startedAt > LIST_AGAIN_AFTER;
-      return left.length === 0 || controllersStopped || isDue ? undefined : pending(tally(left));
-    },
-    step,
-    { intervalMs: 100, changes: scheduler.changes },
-  );
+/** Drives the schedulers, wave by wave, until it is time for a new listing. */
+async function work(
+  schedulers: Scheduler[],
+  surveyor: Surveyor,
+  { changes, sweepStartedAt }: { changes: EventEmitter; sweepStartedAt: number },
+  step: Step,
+): Promise<void> {
+  const startedAt = Date.now();
+  const hopeful = (): Task[] => schedulers.flatMap((scheduler) => scheduler.hopeful());
+  const hadInstances = hasInstances(hopeful());
+  const state: { isStale?: boolean; error?: Error; isOver?: boolean } = {};
+  const [polls, waves] = [startedAt, 0].map((at) => ({ at, isBusy: false })) as [Activity, Activity];
+
+  // Not awaited, so that a slow answer holds up nothing else.
+  const begin = (activity: Activity, findsStale: () => Promise<boolean>): void => {
+    Object.assign(activity, { at: Date.now(), isBusy: true });
+    findsStale()
+      .then((isStale) => (state.isStale ||= isStale))
+      .catch((error: unknown) => (state.error = error as Error))
+      .finally(() => {
+        activity.isBusy = false;
+        changes.emit('change');
+      });
+  };
+  const isDue = ({ at, isBusy }: Activity, every: number): boolean => !isBusy && Date.now() - at >= every;
+
+  const check = (): unknown => {
+    if (state.error) throw state.error;
+    const left = hopeful();
+    // With the last instance the cloud controller has stopped, and all that it made can be seen.
+    const controllersStopped = hadInstances && !hasInstances(left);
+    if (left.length === 0 || controllersStopped || state.isStale || Date.now() - startedAt > LIST_AGAIN_AFTER)
+      return undefined;
+
+    // Most deletions end within two minutes, and are noticed at once. Slower ones are asked after less often.
+    if (isDue(polls, Date.now() - sweepStartedAt < 2 * MINUTE ? SECOND : 5 * SECOND))
+      begin(polls, async () => (await Promise.all(schedulers.map((one) => one.poll()))).includes(true));
+    // The more there is to do, the more of it shares one check.
+    const ready = isDue(waves, left.length) ? schedulers.map((scheduler) => scheduler.ready()) : [];
+    const kinds = unique(ready.flat().map(({ resource }) => resource.kind));
+    const isFirst = waves.at === 0 && Date.now() - Math.min(startedAt, surveyor.settledAt) < FRESH_FOR;
+    if (kinds.length > 0)
+      begin(waves, async () => {
+        const isOutdated = !isFirst && (await surveyor.isOutdated(kinds));
+        if (!isOutdated && !state.isOver)
+          schedulers.forEach((scheduler, i) => scheduler.start(ready[i] ?? []));
+        return isOutdated;
+      });
+    return pending(tally(left));
+  };
+  await waitFor('AWS', check, step, { intervalMs: 50, changes }).finally(() => (state.isOver = true));
+}
+
+interface Activity {
+  /** When it last began. */
+  at: number;
+  isBusy: boolean;
 }
 
 /** "2 subnets, 1 vpc" */

@@ -12,8 +12,9 @@ import {
   TAG_PREFIX,
   type Tags,
 } from '../identity/tags.js';
-import { MOST_FILTER_VALUES, type Filter } from './resource.js';
-import { runOfUnnamedCluster, type Selector } from './selector.js';
+import { runIdOf } from './claims.js';
+import { MOST_FILTER_VALUES, unsupported, type Filter, type Resource } from './resource.js';
+import type { Selector } from './selector.js';
 
 export const TAG_INDEX_ACTIONS = ['ec2:DescribeTags'];
 
@@ -41,7 +42,7 @@ function queriesFor(selector: Selector): Filter[][] {
       return chunks(selector.names.map(literal), NAMES_A_CALL).flatMap((names) =>
         byCluster(
           names,
-          names.flatMap((name) => runOfUnnamedCluster(name) ?? []),
+          names.flatMap((name) => runIdOf(name) ?? []),
         ),
       );
     case 'tags':
@@ -51,6 +52,25 @@ function queriesFor(selector: Selector): Filter[][] {
     case 'abandoned':
       return [...byCluster(['e2e-*'], []), [{ Name: 'key', Values: [`${TAG_PREFIX}*`] }]];
   }
+}
+
+/**
+ * The same question for a kind's own listing, which unlike the index does not lag. One filter cannot
+ * pair several keys with values, so its answer also has other clusters' resources.
+ */
+export function directFiltersFor(selector: Selector): Filter[] {
+  if (selector.by === 'tags')
+    return Object.entries(selector.tags)
+      .slice(0, 1)
+      .map(([key, value]) => ({ Name: `tag:${key}`, Values: [literal(value)] }));
+  const patterns =
+    selector.by === 'clusters'
+      ? selector.names.map(literal)
+      : [selector.by === 'run' ? `${runPrefix(selector.runId)}*` : 'e2e-*'];
+  const keys = patterns.flatMap((pattern) => CLUSTER_KEY_PREFIXES.map((prefix) => prefix + pattern));
+  return chunks([`${TAG_PREFIX}*`, CLAIM_NAME_TAG, ...CLUSTER_VALUE_KEYS, ...keys], MOST_FILTER_VALUES).map(
+    (Values) => ({ Name: 'tag-key', Values }),
+  );
 }
 
 function byCluster(patterns: string[], runIds: string[]): Filter[][] {
@@ -78,6 +98,12 @@ export async function tagsOfIds(aws: Aws, ids: string[]): Promise<Map<string, Ta
   const byId = indexBy(rows.flat(), ({ ResourceId }) => present([ResourceId]));
   return new Map([...byId].map(([id, tags]) => [id, fromAwsTags(tags)]));
 }
+
+/** Each tag with one of these keys, as a resource that has only that tag. */
+export const rowsWithKeys = async (aws: Aws, Values: string[]): Promise<Resource[]> =>
+  (await rowsMatching(aws, [{ Name: 'key', Values }])).map((row) =>
+    unsupported(row.ResourceId ?? '', fromAwsTags([row])),
+  );
 
 const idsMatching = async (aws: Aws, filters: Filter[]): Promise<string[]> =>
   present((await rowsMatching(aws, filters)).map(({ ResourceId }) => ResourceId));

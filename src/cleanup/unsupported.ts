@@ -1,15 +1,25 @@
-import { GetResourcesCommand, type TagFilter } from '@aws-sdk/client-resource-groups-tagging-api';
+import { GetAccountAuthorizationDetailsCommand } from '@aws-sdk/client-iam';
+import {
+  GetResourcesCommand,
+  GetTagKeysCommand,
+  GetTagValuesCommand,
+  type TagFilter,
+} from '@aws-sdk/client-resource-groups-tagging-api';
 import { allPages, type Aws } from '../aws/client.js';
+import { troubleOf } from '../aws/errors.js';
 import { fromAwsTags } from '../aws/tags.js';
-import { chunks, unique } from '../base/lists.js';
-import { CLUSTER_KEY_PREFIXES, TAG } from '../identity/tags.js';
-import { Inventory } from './inventory.js';
+import { chunks, present, unique } from '../base/lists.js';
+import { parseClusterName } from '../identity/names.js';
+import { CLUSTER_KEY_PREFIXES, CLUSTER_VALUE_KEYS, clusterInKey, TAG } from '../identity/tags.js';
+import { runIdOf } from './claims.js';
 import { BOOTSTRAP_SECRET_PREFIX } from './kinds/bootstrap-secret.js';
 import { unsupported, type Resource } from './resource.js';
-import { select, type Rules } from './selection.js';
-import { clustersNamedBy, runOfUnnamedCluster, selectsCluster, type Scope } from './selector.js';
+import { selectsCluster, type Scope } from './selector.js';
 
-export const UNSUPPORTED_ACTIONS = ['tag:GetResources'];
+export const ROLES_ACTION = 'iam:GetAccountAuthorizationDetails';
+export const UNSUPPORTED_ACTIONS = ['tag:GetResources', 'tag:GetTagKeys', 'tag:GetTagValues', ROLES_ACTION];
+
+const NAMING_KEYS = [TAG.cluster, ...CLUSTER_VALUE_KEYS];
 
 /**
  * Kinds that cleanup lists for itself, and parts that go with them. The Tagging API shows them for
@@ -25,39 +35,10 @@ const HANDLED = new RegExp(
     `secretsmanager:[^:]*:[^:]*:secret:${BOOTSTRAP_SECRET_PREFIX})`,
 );
 
-/** Selected resources of kinds that cleanup cannot delete, as the Tagging API tells of them. */
-export async function findUnsupported(aws: Aws, known: Inventory, rules: Rules): Promise<Resource[]> {
-  const clusters = unique([
-    ...(rules.scope.by === 'clusters' ? rules.scope.names : []),
-    ...known.all
-      .flatMap(({ tags }) => clustersNamedBy(tags))
-      .filter((name) => selectsCluster(rules.scope, name)),
-  ]);
-  const answers = await Promise.all(queriesFor(rules.scope, clusters).map((filters) => tagged(aws, filters)));
-  const others = [...new Map(answers.flat().map((resource) => [resource.id, resource])).values()].filter(
-    ({ id }) => !HANDLED.test(id) && !known.knows(id.slice(id.lastIndexOf('/') + 1)),
-  );
-  const { verdicts } = select(new Inventory([...known.all, ...others]), rules);
-  return others.filter(({ id }) => verdicts.get(id)?.fate === 'selected');
-}
+export const isUnsupported = ({ id }: Resource): boolean => !HANDLED.test(id);
 
-/** The API has no wildcards and ANDs its filters, so each tag form is a call of its own. */
-function queriesFor(scope: Scope, clusters: string[]): TagFilter[][] {
-  if (scope.by === 'tags')
-    return [Object.entries(scope.tags).map(([Key, value]) => ({ Key, Values: [value] }))];
-  const names = clusters.filter((name) => runOfUnnamedCluster(name) === undefined);
-  const runIds =
-    scope.by === 'run' ? [scope.runId] : clusters.flatMap((name) => runOfUnnamedCluster(name) ?? []);
-  const anyOf = (Key: string, values: string[]): TagFilter[][] =>
-    chunks(values, 20).map((Values) => [{ Key, Values }]);
-  return [
-    ...anyOf(TAG.run, runIds),
-    ...(scope.by === 'run' ? [] : anyOf(TAG.cluster, names)),
-    ...names.flatMap((name) => CLUSTER_KEY_PREFIXES.flatMap((prefix) => anyOf(prefix + name, ['owned']))),
-  ];
-}
-
-function tagged(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
+/** What the Tagging API shows with all of these tags, of any kind. */
+export function taggedWith(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
   return allPages(async (PaginationToken) => {
     const answer = await aws.tagging(
       new GetResourcesCommand({ TagFilters, PaginationToken, ResourcesPerPage: 100 }),
@@ -66,5 +47,76 @@ function tagged(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
       unsupported(ResourceARN, fromAwsTags(Tags)),
     );
     return [resources, answer.PaginationToken];
+  });
+}
+
+/**
+ * What the scope or the clusters in `names` may own among the kinds that cleanup cannot delete.
+ * The API has no wildcards and ANDs its filters, so each tag form is a call of its own.
+ */
+export async function findUnsupported(
+  aws: Aws,
+  scope: Scope,
+  names: string[],
+  isOpenEnded: boolean,
+): Promise<Resource[]> {
+  if (scope.by === 'tags') {
+    const filters = Object.entries(scope.tags).map(([Key, value]) => ({ Key, Values: [value] }));
+    return (await taggedWith(aws, filters)).filter(isUnsupported);
+  }
+  const anyOf = (Key: string, values: string[]): TagFilter[] =>
+    chunks(values, 20).map((Values) => ({ Key, Values }));
+  const ask = async (filters: TagFilter[]): Promise<Resource[]> =>
+    (await Promise.all(filters.map((filter) => taggedWith(aws, [filter])))).flat().filter(isUnsupported);
+  const ofClusters = (clusters: string[]): Promise<Resource[]> =>
+    ask([
+      ...NAMING_KEYS.flatMap((key) => anyOf(key, clusters)),
+      ...clusters.flatMap((name) =>
+        CLUSTER_KEY_PREFIXES.flatMap((prefix) => anyOf(prefix + name, ['owned'])),
+      ),
+    ]);
+  const isWanted = (name: string): boolean =>
+    !names.includes(name) &&
+    (scope.by === 'run' ? selectsCluster(scope, name) : parseClusterName(name) !== undefined);
+
+  const found = await Promise.all([
+    ask(anyOf(TAG.run, scope.by === 'run' ? [scope.runId] : unique(present(names.map(runIdOf))))),
+    ofClusters(names.filter((name) => runIdOf(name) === undefined)),
+    isOpenEnded ? clustersInTags(aws).then((all) => ofClusters(all.filter(isWanted))) : [],
+  ]);
+  return found.flat();
+}
+
+/** The names that any tag in the region gives a cluster, which leads to one that has nothing else left. */
+async function clustersInTags(aws: Aws): Promise<string[]> {
+  try {
+    const keys = await allPages(async (PaginationToken) => {
+      const answer = await aws.tagging(new GetTagKeysCommand({ PaginationToken }));
+      return [answer.TagKeys, answer.PaginationToken];
+    });
+    const values = NAMING_KEYS.filter((key) => keys.includes(key)).map((Key) =>
+      allPages(async (PaginationToken) => {
+        const answer = await aws.tagging(new GetTagValuesCommand({ Key, PaginationToken }));
+        return [answer.TagValues, answer.PaginationToken];
+      }),
+    );
+    return unique([...present(keys.map(clusterInKey)), ...(await Promise.all(values)).flat()]);
+  } catch (error) {
+    // The first release's policy lacks these two calls.
+    if (troubleOf(error) === 'denied') return [];
+    throw error;
+  }
+}
+
+/** The Tagging API does not show roles. This is IAM's only listing of them that has their tags. */
+export async function taggedRoles(aws: Aws): Promise<Resource[]> {
+  return allPages(async (Marker) => {
+    const answer = await aws.iam(
+      new GetAccountAuthorizationDetailsCommand({ Filter: ['Role'], MaxItems: 1000, Marker }),
+    );
+    const roles = answer.RoleDetailList?.flatMap(({ Arn = '', Tags = [] }) =>
+      Tags.length > 0 ? unsupported(Arn, fromAwsTags(Tags)) : [],
+    );
+    return [roles, answer.IsTruncated ? answer.Marker : undefined];
   });
 }

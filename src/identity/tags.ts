@@ -30,6 +30,7 @@ export const CLUSTER_VALUE_KEYS = [
 ];
 
 export const CLAIM_NAME_TAG = 'kubernetes.io/created-for/pvc/name';
+export const CLAIM_NAMESPACE_TAG = 'kubernetes.io/created-for/pvc/namespace';
 
 export const kubernetesClusterKey = (cluster: string): string => KUBERNETES_PREFIX + cluster;
 

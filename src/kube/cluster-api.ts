@@ -59,6 +59,7 @@ export interface AwsSubnet {
 export interface AwsCluster extends KubeObject, WithConditions {
   spec?: {
     region?: string;
+    identityRef?: { kind: string; name: string };
     additionalTags?: Record<string, string>;
     network?: { vpc?: { id?: string }; subnets?: AwsSubnet[] };
   };
@@ -78,6 +79,10 @@ export const MACHINE_POOLS = betaApi<Replicated>(CORE, 'MachinePool');
 
 const AWS = `infrastructure.${CORE}/v1beta2`;
 export const AWS_CLUSTERS = api<AwsCluster>(AWS, 'AWSCluster');
+export const ROLE_IDENTITIES = api<KubeObject & { spec?: { roleARN?: string } }>(
+  AWS,
+  'AWSClusterRoleIdentity',
+);
 export const AWS_MACHINES = api<Machine>(AWS, 'AWSMachine');
 export const AWS_MACHINE_POOLS = api<Machine>(AWS, 'AWSMachinePool');
 export const AWS_MACHINE_TEMPLATES = api(AWS, 'AWSMachineTemplate');

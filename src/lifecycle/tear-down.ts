@@ -67,6 +67,7 @@ export async function tearDown(
     {
       selector: { by: 'clusters', names },
       regions: [region],
+      isRegionKnown: true,
       repository,
       accountId,
       timeoutMs: DEFAULT_CLEANUP_TIMEOUT,

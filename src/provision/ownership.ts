@@ -6,7 +6,7 @@ import type { Aws } from '../aws/client.js';
 import { InputError } from '../base/errors.js';
 import { stateFolder, writePrivateFile } from '../base/folders.js';
 import { summarise } from '../base/lists.js';
-import { fixedTarget, Surveyor } from '../cleanup/surveyor.js';
+import { surveyCluster } from '../cleanup/surveyor.js';
 import type { KubeObject } from '../kube/objects.js';
 
 /** On a Cluster or ClusterDeployment. It tells a second apply by the same job from another job that chose the same name. */
@@ -38,10 +38,7 @@ export async function refuseTakenName(
     if (hasClaimed(name) && existing.metadata.annotations?.[JOB_ANNOTATION] === (await claim(name))) return;
     throw nameTaken(name, 'another job made a Cluster of that name');
   }
-  const { selection, failures } = await new Surveyor(
-    aws,
-    fixedTarget({ by: 'clusters', names: [name] }),
-  ).survey();
+  const { selection, failures } = await surveyCluster(aws, name);
   if (failures[0]) throw failures[0];
   const ids = [...selection.verdicts.keys()];
   if (ids.length > 0) throw nameTaken(name, `AWS already has ${summarise(ids, 3)} for it`);

@@ -6,13 +6,13 @@ import { AwsError } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
 import { indexBy, present, summarise } from '../base/lists.js';
 import { pending, waitFor } from '../base/wait.js';
+import { claimIn } from '../cleanup/claims.js';
 import { address } from '../cleanup/kinds/address.js';
 import { classicLoadBalancer } from '../cleanup/kinds/classic-load-balancer.js';
 import { natGateway } from '../cleanup/kinds/nat-gateway.js';
 import { vpc } from '../cleanup/kinds/vpc.js';
 import { survivable } from '../cleanup/listing.js';
 import { isLive, type Resource } from '../cleanup/resource.js';
-import { homesOf } from '../cleanup/selector.js';
 import { parseClusterName } from '../identity/names.js';
 import { TAG } from '../identity/tags.js';
 import type { Step } from '../report/events.js';
@@ -104,7 +104,7 @@ export async function awaitHeadroom(aws: Aws, zones: number, waitMs: number, ste
 /** ", held by run 101 (2), run 102 (1)" */
 function holdersOf(used: Resource[]): string {
   const byRun = indexBy(used, ({ tags }) =>
-    present([tags[TAG.run] ?? parseClusterName(homesOf(tags)[0] ?? '')?.runId]),
+    present([tags[TAG.run] ?? parseClusterName(claimIn(tags).owners[0] ?? '')?.runId]),
   );
   const runs = [...byRun]
     .sort((a, b) => b[1].length - a[1].length)

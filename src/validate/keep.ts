@@ -2,8 +2,7 @@ import type { ConnectAws } from '../aws/client.js';
 import { chunks } from '../base/lists.js';
 import { kindOfId } from '../cleanup/kinds/index.js';
 import { addTags } from '../cleanup/retagging.js';
-import { homesOf } from '../cleanup/selector.js';
-import { fixedTarget, Surveyor } from '../cleanup/surveyor.js';
+import { surveyCluster } from '../cleanup/surveyor.js';
 import { formatTime, isKept, TAG } from '../identity/tags.js';
 import type { Case } from './diagnosis/inquest.js';
 
@@ -18,10 +17,7 @@ export async function keepCluster(
     throw new Error('keep-on-failure needs cluster-name and a region');
 
   const aws = connectAws({ region, signal });
-  const { selection } = await new Surveyor(
-    aws,
-    fixedTarget({ by: 'clusters', names: [clusterName] }, { repository, ignoreKeep: true }),
-  ).survey();
+  const { selection } = await surveyCluster(aws, clusterName, { repository, ignoreKeep: true });
   const own = [...selection.verdicts.values()]
     .filter(
       ({ fate, resource }) => fate === 'selected' && kindOfId(resource.id) && resource.state !== 'deleting',
@@ -29,8 +25,9 @@ export async function keepCluster(
     .map(({ resource }) => resource)
     // A volume of a hosted cluster also names its host, and an interface may be gone in a moment.
     .filter(
-      ({ kind, tags }) =>
-        !['volume', 'network-interface'].includes(kind) && homesOf(tags).includes(clusterName),
+      (resource) =>
+        !['volume', 'network-interface'].includes(resource.kind) &&
+        selection.ownersOf(resource).includes(clusterName),
     );
   if (own.length === 0) throw new Error(`AWS has nothing of ${clusterName} to tag`);
 

@@ -11,8 +11,11 @@ export const launchTemplate: Kind = {
 
   // EC2 has no id filter for these, and asking by id fails if one is gone: list them all, then narrow.
   async list(aws, filter) {
+    const ids = filter?.Name === this.lookups?.byId ? filter?.Values : undefined;
     const templates = await allPages(async (token) => {
-      const answer = await aws.ec2(new DescribeLaunchTemplatesCommand(page(undefined, token, 200)));
+      const answer = await aws.ec2(
+        new DescribeLaunchTemplatesCommand(page(ids ? undefined : filter, token, 200)),
+      );
       return [answer.LaunchTemplates, answer.NextToken];
     });
     return templates
@@ -22,7 +25,7 @@ export const launchTemplate: Kind = {
         note: LaunchTemplateName,
         tags: fromAwsTags(Tags),
       }))
-      .filter(({ id }) => filter?.Values.includes(id) ?? true);
+      .filter(({ id }) => ids?.includes(id) ?? true);
   },
 
   remove: (aws, { id }) => aws.ec2(new DeleteLaunchTemplateCommand({ LaunchTemplateId: id })),

@@ -112,12 +112,11 @@ async function managementOf(
   ]);
   // Little patience: a management cluster that is down must not use up the time for AWS.
   const settings = { signal: session.signal, patienceMs: values.timeout / 50 };
-  const holder = Kube.connect(
-    loadKubeconfig((await inContext(given, context)) ?? given, hiding(session)),
-    settings,
-  );
-  if (host === undefined) return () => Promise.resolve(holder);
+  // Read by cleanup itself, so that a file that is empty or broken is a problem, and does not keep it from AWS.
   return async () => {
+    const paths = (await inContext(given, context)) ?? given;
+    const holder = Kube.connect(loadKubeconfig(paths, hiding(session)), settings);
+    if (host === undefined) return holder;
     const { kubeconfig } = await findHost(holder, { name: host, namespace: 'default' });
     return Kube.connect(parseKubeconfig(kubeconfig, hiding(session)), settings);
   };

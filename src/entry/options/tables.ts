@@ -252,7 +252,7 @@ export const cleanupOptions = {
     isSwitch: true,
   },
   'max-vpcs': {
-    description: 'The most VPCs that `tags` may select.',
+    description: 'The most VPCs that `tags` may select, or select anything in.',
     value: integer(0, 10_000),
     default: String(DEFAULT_MAX_VPCS),
   },

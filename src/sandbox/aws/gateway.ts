@@ -6,9 +6,9 @@ import { listen, LOOPBACK } from '../daemon.js';
 import type { Moto } from './moto.js';
 import { Region } from './region.js';
 import { Services } from './services.js';
-import { defaultSettings, type GatewaySettings } from './settings.js';
+import { defaultSettings, ENABLED_REGIONS, type GatewaySettings } from './settings.js';
 import { Throttle, throttled } from './throttle.js';
-import { iamActionOf, Refusal, refusalReply, type Call, type Reply } from './wire.js';
+import { iamActionOf, Refusal, refusalReply, xmlReply, type Call, type Reply } from './wire.js';
 
 export type Fault = 'throttle' | 'deny' | 'expire' | 'hang' | 'fail';
 
@@ -102,6 +102,13 @@ export class Gateway {
     if (this.settings.latencyMs > 0) await sleep(this.settings.latencyMs);
     if (fault) throw FAULTS[fault](call);
     if (!isAdmitted) throw throttled(call);
+    if (call.action === 'DescribeRegions')
+      return xmlReply('DescribeRegionsResponse', {
+        regionInfo: { item: ENABLED_REGIONS.map((regionName) => ({ regionName })) },
+      });
+    // moto takes long to set a region up, and one that no call has reached has no tags.
+    if (call.service === 'ec2' && call.action === 'DescribeTags' && !this.regions.has(call.region))
+      return xmlReply('DescribeTagsResponse', { tagSet: { item: [] } });
     return (await this.servicesOf(call.region)).answer(call);
   }
 }

@@ -25,7 +25,11 @@ export class Services {
       elbv2: v2,
       servicequotas: quotaRules,
       autoscaling: autoScalingRules(),
-      tagging: { GetResources: ({ call }) => this.tagging.getResources(call) },
+      tagging: {
+        GetResources: ({ call }) => this.tagging.getResources(call),
+        GetTagKeys: ({ call }) => this.tagging.getNames(call),
+        GetTagValues: ({ call }) => this.tagging.getNames(call),
+      },
     };
   }
 

@@ -11,6 +11,13 @@ export const DELAYS = {
 
 export const ACCOUNT = '123456789012';
 
+/** Those that an account has without opting in. */
+export const ENABLED_REGIONS = [
+  ...['us-east-1', 'us-east-2', 'us-west-1', 'us-west-2', 'ca-central-1', 'sa-east-1'],
+  ...['eu-west-1', 'eu-west-2', 'eu-west-3', 'eu-central-1', 'eu-north-1'],
+  ...['ap-south-1', 'ap-northeast-1', 'ap-northeast-2', 'ap-northeast-3', 'ap-southeast-1', 'ap-southeast-2'],
+];
+
 /** How the gateway behaves. Each setting may be changed while it runs. */
 export interface GatewaySettings {
   /** Multiplies every delay: 1 is AWS's own pace. */

@@ -63,6 +63,17 @@ export class TaggingApi {
     };
   }
 
+  /** GetTagKeys, or with a `Key` GetTagValues. */
+  async getNames({ body }: Call): Promise<Reply> {
+    const { Key } = JSON.parse(body) as { Key?: string };
+    await (this.loading ??= this.loadOutsideEc2());
+    const all = [...this.inEc2(), ...this.outsideEc2].flatMap(([, tags]) =>
+      Key === undefined ? Object.keys(tags) : (tags[Key] ?? []),
+    );
+    const answer = { [Key === undefined ? 'TagKeys' : 'TagValues']: [...new Set(all)], PaginationToken: '' };
+    return { status: 200, contentType: CONTENT_TYPE, body: JSON.stringify(answer) };
+  }
+
   private inEc2(): [string, TagMap][] {
     const live = EC2_KINDS.flatMap((kind) =>
       this.region.all(kind).map((item) => [textAt(item, kind.idElement) ?? '', tagsOf(item)] as const),

@@ -4,7 +4,7 @@ import { messageOf } from '../../base/errors.js';
 import { present } from '../../base/lists.js';
 import { withDeadline } from '../../base/wait.js';
 import { label } from '../../cleanup/resource.js';
-import { fixedTarget, Surveyor } from '../../cleanup/surveyor.js';
+import { surveyCluster } from '../../cleanup/surveyor.js';
 import { Kube } from '../../kube/client.js';
 import { readKubeconfigOf, type ClusterRef } from '../../kube/cluster-api.js';
 import { loadKubeconfig, parseKubeconfig } from '../../kube/kubeconfig.js';
@@ -176,8 +176,9 @@ async function listedInAws(
   signal: AbortSignal,
 ): Promise<string[]> {
   if (region === undefined || clusterName === undefined) return [];
-  const target = fixedTarget({ by: 'clusters', names: [clusterName] }, { ignoreKeep: true });
-  const survey = await new Surveyor(connectAws({ region, signal }), target).survey().catch(() => undefined);
+  const survey = await surveyCluster(connectAws({ region, signal }), clusterName, { ignoreKeep: true }).catch(
+    () => undefined,
+  );
   // The provider tags all that it makes, so what has the fewest tags is the likeliest obstacle.
   const suspects = (survey?.doomed ?? []).sort(
     (a, b) => Object.keys(a.tags).length - Object.keys(b.tags).length,

@@ -4,12 +4,13 @@ import { MINUTE, SECOND } from '../../base/duration.js';
 import { summarise } from '../../base/lists.js';
 import { pending, waitFor, withDeadline, type Pending } from '../../base/wait.js';
 import { clusterGone, removeRemains } from '../../cleanup/cluster-remains.js';
+import { keepOn } from '../../cleanup/cluster-objects.js';
 import { stuckInfrastructure, type Task } from '../../cleanup/plan.js';
 import { label } from '../../cleanup/resource.js';
 import { addTags, removeTags } from '../../cleanup/retagging.js';
-import { fixedTarget, Surveyor } from '../../cleanup/surveyor.js';
+import { Surveyor, type RegionSurvey } from '../../cleanup/surveyor.js';
 import { parseClusterName } from '../../identity/names.js';
-import { clusterOfEtcdClaim } from '../../identity/tags.js';
+import { clusterOfEtcdClaim, TAG } from '../../identity/tags.js';
 import { Kube } from '../../kube/client.js';
 import {
   CLUSTERS,
@@ -47,13 +48,24 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
   const { aws, repository, step } = deleting;
   const cluster = await requireCluster(management, ref);
 
-  const target = { repository, volumesWillDetach: true };
-  const surveyor = new Surveyor(aws, fixedTarget({ by: 'clusters', names: [ref.name] }, target));
-  const { kept, spared, selection, failures } = await surveyor.survey();
-  // A listing that failed could hide a keep tag.
-  if (failures[0]) throw failures[0];
-  if (selection.sparesCluster(ref.name))
-    throw new Error(`${ref.name} is not deleted: ${[...kept, ...spared][0]?.why ?? 'it is kept'}.`);
+  const surveyor = new Surveyor([aws], {
+    selector: { by: 'clusters', names: [ref.name] },
+    repository,
+    volumesWillDetach: true,
+    includesUnsupported: true,
+  });
+  const look = async (): Promise<RegionSurvey> => {
+    const { regions, failures } = await surveyor.survey();
+    // A listing that failed could hide a keep tag.
+    if (failures[0]) throw failures[0];
+    const [survey] = regions as [RegionSurvey];
+    const keep = keepOn((await requireCluster(management, ref)).metadata);
+    const why =
+      keep === undefined ? survey.selection.whySpared(ref.name) : `its Cluster has ${TAG.keep}=${keep}`;
+    if (why !== undefined) throw new Error(`${ref.name} is not deleted: ${why}.`);
+    return survey;
+  };
+  await look();
 
   // From the Cluster's own Secret, never from an option: this empties whichever cluster it opens.
   const kubeconfig = hasApi(cluster) ? await readKubeconfigOf(management, ref) : undefined;
@@ -68,7 +80,7 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
     }
   }
 
-  await prepareInAws(surveyor, ref.name);
+  await prepareInAws(await look(), ref.name);
   if (guest) {
     await releaseCloudResources(
       guest,
@@ -78,6 +90,8 @@ async function deleteCluster(management: Kube, ref: ClusterRef, deleting: Deleti
     );
   }
 
+  // That wait may have been long.
+  await look();
   // Only the root object: deleting the others with it leaves machines that nothing can remove.
   await management.delete(await rootKindOf(management, ref), ref);
   await clusterGone(management, ref, step);
@@ -115,18 +129,16 @@ async function clustersHostedBy(guest: Kube, host: string): Promise<ClusterRef[]
 }
 
 /** Looks beforehand, so that the wrong account cannot pass for an empty one, and nobody else loses their network. */
-async function prepareInAws(surveyor: Surveyor, name: string): Promise<void> {
-  const before = await surveyor.survey();
-  if (before.failures[0]) throw before.failures[0];
+async function prepareInAws(before: RegionSurvey, name: string): Promise<void> {
   const inUse = stuckInfrastructure(before, name).map(({ resource, why }) => `${resource.id} ${why}`);
   if (inUse.length > 0) throw new Error(`${name} cannot be deleted: ${summarise(inUse, 3, '; ')}`);
   if (before.doomed.length === 0) {
     throw new Error(
-      `AWS lists nothing of ${name} in ${surveyor.aws.region} even before its deletion. ` +
+      `AWS lists nothing of ${name} in ${before.aws.region} even before its deletion. ` +
         'Are the account, region and repository the right ones?',
     );
   }
-  await retag(surveyor.aws, before.tasks, 'stamp');
+  await retag(before.aws, before.tasks, 'stamp');
 }
 
 async function retag(aws: Aws, tasks: Task[], action: 'stamp' | 'unmark'): Promise<void> {
@@ -137,9 +149,13 @@ async function retag(aws: Aws, tasks: Task[], action: 'stamp' | 'unmark'): Promi
 
 function nothingListed(surveyor: Surveyor, name: string, step: Step): Promise<void> {
   const check = async (): Promise<Pending | undefined> => {
-    const { doomed, stuck, kept, tasks, failures } = await surveyor.survey();
+    surveyor.forget();
+    const listed = await surveyor.survey();
+    const isEmpty = listed.regions.every(({ doomed }) => doomed.length === 0);
+    const { regions, failures } = isEmpty ? await surveyor.withUnsupported() : listed;
+    const [{ aws, doomed, stuck, kept, tasks }] = regions as [RegionSurvey];
     // No controller knows of the `shared` tags that provisioning put on the host's subnets.
-    await retag(surveyor.aws, tasks, 'unmark');
+    await retag(aws, tasks, 'unmark');
     // What was tagged to be kept in the meantime is still there.
     const left = [...doomed, ...[...stuck, ...kept].map(({ resource }) => resource)].map(
       (resource) => `${resource.kind} ${label(resource)}`,

@@ -1,0 +1,144 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import { parseClusterName } from '../identity/names.js';
+import {
+  CLAIM_NAME_TAG,
+  CLAIM_NAMESPACE_TAG,
+  clusterOfEtcdClaim,
+  ownersOf,
+  sharersOf,
+  TAG,
+  type Tags,
+} from '../identity/tags.js';
+import type { Resource } from './resource.js';
+
+/** Who claims a resource directly. An owner is a cluster's name, or a run for what names no cluster of its own. */
+export interface Claim {
+  owners: string[];
+  /** Clusters whose `owned` tag is set aside, since it is a run's or a guest's. */
+  hosts: string[];
+  borrowers: string[];
+  /** The owners that its keep, expiry and repository tags speak of. */
+  described: string[];
+  /** Its owners are two names for one thing, so it goes with either. */
+  isJoined?: boolean;
+  /** For a volume that is named for a hosted cluster's etcd. Unless that is `proven`, the other fields are as if it were not. */
+  guest?: { name: string; proof: 'proven' | 'undecided' | 'contradicted'; by?: Resource };
+}
+
+export interface Claims {
+  of: (resource: Resource) => Claim;
+  /** The run that has tagged a cluster's VPC and every one of its instances. */
+  runOf: (cluster: string) => string | undefined;
+}
+
+/** Two repositories can have runs of the same id. */
+const runOwner = (tags: Tags): string =>
+  `(run ${present([tags[TAG.run], tags[TAG.repository]?.toLowerCase()]).join(' of ')})`;
+
+export const runIdOf = (owner: string): string | undefined => /^\(run (.+?)( of .*)?\)$/.exec(owner)?.[1];
+
+/** What one resource's tags say, with no other evidence. */
+export function claimIn(tags: Tags): Claim {
+  const [named, borrowers] = [ownersOf(tags), sharersOf(tags)];
+  const [cluster, run] = [tags[TAG.cluster], tags[TAG.run]];
+  const ofRun = (names: string[]): string[] => names.filter((name) => parseClusterName(name)?.runId === run);
+  const ours = [ofRun(named), ofRun(borrowers)].find((names) => names.length > 0) ?? [runOwner(tags)];
+  const described = cluster ? [cluster] : run ? ours : named;
+  // The AWS provider copies a cluster's tags onto the network that it borrows.
+  const owners = described.every((name) => borrowers.includes(name) && !named.includes(name))
+    ? named
+    : described;
+  return { owners, hosts: named.filter((name) => !owners.includes(name)), borrowers, described };
+}
+
+/** Every cluster and run that the tags mention. */
+export function namesIn(tags: Tags): string[] {
+  const { owners, hosts, borrowers, described } = claimIn(tags);
+  return unique(
+    present([...owners, ...hosts, ...borrowers, ...described, clusterOfEtcdClaim(tags[CLAIM_NAME_TAG])]),
+  );
+}
+
+/** By its id, since a kind that could not be listed is known by its tags alone. */
+export const isInstance = ({ id }: Resource): boolean => id.startsWith('i-');
+export const isVpc = ({ id }: Resource): boolean => id.startsWith('vpc-');
+
+/** Reads the claims of an account, where one resource can be evidence about another. */
+export function readClaims(evidence: Resource[]): Claims {
+  const plain = new Map(evidence.map((resource) => [resource, claimIn(resource.tags)]));
+  const plainOf = (resource: Resource): Claim => plain.get(resource) ?? claimIn(resource.tags);
+  const byId = new Map(evidence.map((resource) => [resource.id, resource]));
+  const byName = indexBy(evidence, (resource) => {
+    const { owners, hosts, borrowers } = plainOf(resource);
+    return unique([...owners, ...hosts, ...borrowers]);
+  });
+  const cores = indexBy(evidence, (resource) =>
+    isInstance(resource) || isVpc(resource) ? ownersOf(resource.tags) : [],
+  );
+
+  // A host has machines or a network without its guest's tags. A cluster with none is the run's own.
+  const isRunsOwn = (cluster: string, run: string): boolean =>
+    (cores.get(cluster) ?? []).every((resource) => plainOf(resource).owners.includes(run));
+
+  const runOf = (cluster: string): string | undefined => {
+    const core = cores.get(cluster) ?? [];
+    const [run] = core.filter(isVpc).flatMap((vpc) => plainOf(vpc).owners.filter(runIdOf));
+    return run !== undefined && core.some(isInstance) && isRunsOwn(cluster, run) ? run : undefined;
+  };
+
+  /** A name like `dev` can be in any namespace of any host, so the cluster has to be seen in the volume's. */
+  const proofOf = (volume: Resource, name: string): NonNullable<Claim['guest']> => {
+    if (parseClusterName(name)) return { name, proof: 'proven' };
+    const ownersAt = (ids: string[] = []): string[] =>
+      ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));
+    const hosts = [...ownersOf(volume.tags), ...ownersAt(volume.heldBy)].filter((host) => host !== name);
+    const parts = byName.get(name) ?? [];
+    const isOnHost = parts.some((part) =>
+      [...ownersOf(part.tags), ...ownersAt(part.vpcIds)].some((owner) => hosts.includes(owner)),
+    );
+    if (!isOnHost)
+      return { name, proof: parts.length > 0 && hosts.length > 0 ? 'contradicted' : 'undecided' };
+
+    const placed = parts.filter((part) => plainOf(part).owners.includes(name) && namespaceOf(part));
+    const namespace = volume.tags[CLAIM_NAMESPACE_TAG];
+    if (placed.length === 0 || namespace === undefined) return { name, proof: 'undecided' };
+    const by = placed.find((part) => namespaceOf(part) === namespace);
+    return { name, proof: by ? 'proven' : 'contradicted', by };
+  };
+
+  const resolve = (resource: Resource): Claim => {
+    const claim = plainOf(resource);
+    const { owners, hosts } = claim;
+    const name = clusterOfEtcdClaim(resource.tags[CLAIM_NAME_TAG]);
+    if (name !== undefined && !owners.includes(name)) {
+      const guest = proofOf(resource, name);
+      return guest.proof === 'proven'
+        ? { ...claim, guest, owners: [name], hosts: [...owners, ...hosts] }
+        : { ...claim, guest };
+    }
+    const run = owners.find(runIdOf);
+    if (run === undefined || hosts.length === 0 || !hosts.every((host) => isRunsOwn(host, run))) return claim;
+    return { ...claim, owners: [run, ...hosts], hosts: [], isJoined: true };
+  };
+
+  const resolved = new Map<Resource, Claim>();
+  return {
+    runOf,
+    of(resource) {
+      const claim = resolved.get(resource) ?? resolve(resource);
+      resolved.set(resource, claim);
+      return claim;
+    },
+  };
+}
+
+/** The AWS provider tags an instance with its Machine, as `namespace/name`. */
+const namespaceOf = ({ namespace, tags }: Resource): string | undefined =>
+  namespace ?? /^([^/]+)\//.exec(tags.MachineName ?? '')?.[1];
+
+/** The owners that a resource's expiry speaks of. On a guest's volume it is a copy of the host's, and so the guest's only within one run. */
+export function expiringWith({ tags }: Resource, { described, guest }: Claim): string[] {
+  const isOfSameRun =
+    guest !== undefined && TAG.run in tags && parseClusterName(guest.name)?.runId === tags[TAG.run];
+  return isOfSameRun ? [...described, guest.name] : described;
+}

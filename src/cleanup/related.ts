@@ -1,0 +1,41 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import { namesIn } from './claims.js';
+import type { Inventory } from './inventory.js';
+import { KINDS } from './kinds/index.js';
+import type { Listing } from './listing.js';
+import type { Resource } from './resource.js';
+import type { Selection } from './selection.js';
+
+/** Asks for whatever could join the selection or hold part of it. Returns the owners that any of that names. */
+export function listRelated(
+  listing: Listing,
+  inventory: Inventory,
+  { verdicts }: Selection,
+): { names: string[]; listed: Promise<unknown> } {
+  const all = [...verdicts.values()];
+  const reached = all.filter(({ fate }) => fate !== 'spared').map(({ resource }) => resource);
+  const reachedByKind = indexBy(reached, ({ kind }) => [kind]);
+  const vpcIds = new Set(reachedByKind.get('vpc')?.map(({ id }) => id));
+  const isInReachedVpc = (resource: Resource): boolean =>
+    inventory.vpcIdsOf(resource).some((id) => vpcIds.has(id));
+
+  const related = KINDS.flatMap((kind) =>
+    Object.entries(kind.lookups?.by ?? {}).flatMap(([from, filters]) => {
+      // What lies in a reached VPC is listed with that VPC.
+      const ids = (reachedByKind.get(from) ?? [])
+        .filter((source) => !(kind.lookups?.by?.vpc && isInReachedVpc(source)))
+        .map(({ id }) => id);
+      return filters.map((filter) => listing.byFilter(kind, filter, ids));
+    }),
+  );
+
+  const nearby = unique([...reached, ...reached.flatMap((resource) => inventory.holdersOf(resource))]);
+  const mentioned = nearby.flatMap(({ vpcIds = [], heldBy = [], neededBy = [], holds = [], partOf }) =>
+    present([...vpcIds, ...heldBy, ...neededBy, partOf, ...holds.filter((id) => id.startsWith('eipalloc-'))]),
+  );
+  const named = [...nearby, ...all.map(({ resource }) => resource), ...inventory.find(unique(mentioned))];
+  return {
+    names: unique(named.flatMap(({ tags }) => namesIn(tags))),
+    listed: Promise.all([...related, listing.byIds(mentioned)]),
+  };
+}

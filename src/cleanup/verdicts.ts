@@ -1,0 +1,178 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import { parseClusterName } from '../identity/names.js';
+import { isKept, isOfOtherRepository, ownersOf, TAG } from '../identity/tags.js';
+import { isInstance, isVpc, runIdOf, type Claims } from './claims.js';
+import type { Inventory } from './inventory.js';
+import { isLive, type Resource } from './resource.js';
+import { hasAllTags, selectsCluster, type Scope } from './selector.js';
+
+export interface Rules {
+  scope: Scope;
+  /** Ours, when it is known. */
+  repository?: string;
+  ignoreKeep?: boolean;
+  now: number;
+  /** What else is known of the owners: their Cluster objects, and as `gone` what earlier listings showed. */
+  evidence?: Resource[];
+  /** Ids that an earlier listing selected through a link that may since have been cut, each with its origin. */
+  pinned?: ReadonlyMap<string, Resource>;
+  /** Whether a failed listing could be why an id is not in the inventory. */
+  couldHide?: (id: string) => boolean;
+}
+
+/** What becomes of an owner, in every region and in the management cluster. */
+export type OwnerVerdict =
+  /** It `follows` when `tags` select its network: nothing goes for being its, and nothing stays for that either. */
+  | { fate: 'goes' | 'follows' | 'stays' }
+  /** `foreign` is another repository's, and `unknown` may be. */
+  | { fate: 'kept' | 'foreign' | 'unknown'; why: string };
+
+export interface Verdicts {
+  /** Whether the scope names it, before anything that spares it. */
+  isSelected: (owner: string) => boolean;
+  of: (owner: string) => OwnerVerdict;
+  /** Whether it has more than stored data left. */
+  isAlive: (owner: string) => boolean;
+}
+
+/** One verdict for each owner, from all that is known of the account. */
+export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rules): Verdicts {
+  const { scope, evidence = [] } = rules;
+  const all = [...inventories.flatMap(({ live }) => live), ...evidence];
+  const byOwner = indexBy(all, (resource) => claims.of(resource).owners);
+  const describedBy = describer(byOwner, claims);
+  const foreign = foreignOwners(all, describedBy, rules);
+  const kept = rules.ignoreKeep
+    ? new Map<string, string>()
+    : keptOwners(inventories, claims, describedBy, rules);
+  const following = scope.by === 'tags' ? followers(all, byOwner, claims, scope) : new Set<string>();
+  const isSelected = (owner: string): boolean =>
+    present([owner, claims.runOf(owner)]).some((name) => selectsCluster(scope, name));
+
+  const judge = (owner: string): OwnerVerdict => {
+    // What a run tagged with no repository is kept with what it tagged with one.
+    const sameRun =
+      runIdOf(owner) &&
+      [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
+    const why = kept.get(sameRun || owner);
+    const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
+    return spared ?? { fate: isSelected(owner) ? 'goes' : following.has(owner) ? 'follows' : 'stays' };
+  };
+  const verdicts = new Map<string, OwnerVerdict>();
+  return {
+    isSelected,
+    isAlive: (owner) => (byOwner.get(owner) ?? []).some((one) => isLive(one) && !/^(vol|snap)-/.test(one.id)),
+    of(owner) {
+      const verdict = verdicts.get(owner) ?? judge(owner);
+      verdicts.set(owner, verdict);
+      return verdict;
+    },
+  };
+}
+
+type DescribedBy = (resource: Resource, key: string) => string[];
+
+/** A host's driver copies the host's tags onto a guest's etcd volume, so there a tag counts for the guest only if it is no such copy. */
+const describer =
+  (byOwner: Map<string, Resource[]>, claims: Claims): DescribedBy =>
+  (resource, key) => {
+    const { described, owners, guest, isJoined } = claims.of(resource);
+    if (!guest || guest.proof === 'contradicted') return isJoined ? owners : described;
+    const isCopy = described.some((host) =>
+      byOwner.get(host)?.some((other) => other !== resource && other.tags[key] === resource.tags[key]),
+    );
+    return isCopy ? described : [...described, guest.name];
+  };
+
+/** Owners with another repository's tag on any of their resources, and runs that may be either's. */
+function foreignOwners(
+  all: Resource[],
+  describedBy: DescribedBy,
+  { repository }: Rules,
+): Map<string, OwnerVerdict> {
+  const foreign = new Map<string, OwnerVerdict>();
+  const [theirs, ours] = [true, false].map((wanted) =>
+    all.filter(({ tags }) => TAG.repository in tags && isOfOtherRepository(tags, repository) === wanted),
+  );
+  const ourRuns = new Set(ours?.map(({ tags }) => tags[TAG.run]));
+  for (const resource of theirs ?? []) {
+    const { [TAG.repository]: other = '', [TAG.run]: run } = resource.tags;
+    const verdict: OwnerVerdict = { fate: 'foreign', why: `it belongs to repository ${other}` };
+    for (const owner of describedBy(resource, TAG.repository)) foreign.set(owner, verdict);
+    const why = `names no repository, and ${other} has a run ${run ?? ''} too`;
+    if (run !== undefined) foreign.set(`(run ${run})`, ourRuns.has(run) ? { fate: 'unknown', why } : verdict);
+  }
+  return foreign;
+}
+
+export const keptUntil = ({ id, tags }: Resource): string =>
+  `${id} is tagged ${TAG.keep}=${tags[TAG.keep] ?? ''}`;
+
+/** Owners with a keep tag in force on any of their resources, and their hosts, each with the reason. */
+function keptOwners(
+  inventories: Inventory[],
+  claims: Claims,
+  describedBy: DescribedBy,
+  { now, evidence = [] }: Rules,
+): Map<string, string> {
+  const placed = [
+    ...inventories.flatMap((inventory) => inventory.live.map((resource) => ({ resource, inventory }))),
+    ...evidence.filter(isLive).map((resource) => ({ resource, inventory: undefined })),
+  ];
+  const ownersOfAll = (resources: Resource[] = []): string[] =>
+    resources.flatMap((one) => claims.of(one).owners);
+
+  const kept = new Map<string, string>();
+  for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
+    // What names no owner, such as a root volume, is kept with what it is attached to, or else with its network.
+    const attached = inventory?.attachmentsOf(resource) ?? [];
+    const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
+    const claimants = [describedBy(resource, TAG.keep), ownersOfAll(attached), ownersOfAll(networks)];
+    for (const owner of claimants.find((owners) => owners.length > 0) ?? [])
+      kept.set(owner, keptUntil(resource));
+  }
+
+  const usedBy = indexBy(kept.size > 0 ? placed : [], ({ resource }) => {
+    const { owners, borrowers } = claims.of(resource);
+    return [...owners, ...borrowers];
+  });
+  // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
+  for (const owner of kept.keys()) {
+    for (const { resource, inventory } of usedBy.get(owner) ?? []) {
+      for (const host of [...ownersOf(resource.tags), ...ownersOfAll(inventory?.vpcsOf(resource))])
+        if (!kept.has(host)) kept.set(host, `it hosts ${owner}, which is kept`);
+    }
+  }
+  return kept;
+}
+
+/**
+ * `tags` names no cluster, yet a load balancer of a selected VPC's own cluster is not another owner's. Nor is one of a
+ * cluster whose every instance is selected and in such a VPC, or of a guest of the VPC's run that has no instance left.
+ */
+function followers(
+  all: Resource[],
+  byOwner: Map<string, Resource[]>,
+  claims: Claims,
+  scope: Scope,
+): Set<string> {
+  const isOnlyBorrowed = (vpc: Resource): boolean => claims.of(vpc).borrowers.length > 0;
+  const vpcs = all.filter((one) => isVpc(one) && hasAllTags(scope, one.tags) && !isOnlyBorrowed(one));
+  const [ids, runs] = [
+    new Set(vpcs.map(({ id }) => id)),
+    new Set(present(vpcs.map(({ tags }) => tags[TAG.run]))),
+  ];
+  const isInside = (one: Resource): boolean =>
+    hasAllTags(scope, one.tags) && (one.vpcIds ?? []).some((id) => ids.has(id));
+  const guests = [...byOwner].flatMap(([owner, own]) => {
+    const core = own.filter((one) => isInstance(one) || isVpc(one));
+    return (
+      core.length > 0
+        ? core.every(isInside)
+        : runs.has(parseClusterName(owner)?.runId ?? runIdOf(owner) ?? '')
+    )
+      ? owner
+      : [];
+  });
+  return new Set(unique([...vpcs.flatMap((vpc) => claims.of(vpc).owners), ...guests]));
+}
