@@ -4,7 +4,7 @@ metadata:
   name: ${CLUSTER_NAME}
 spec:
   template: ${HOSTED_TEMPLATE:=aws-hosted-cp-1-0-45}
-  credential: aws
+  credential: aws-cluster-identity-cred
   config:
     region: ${AWS_REGION}
     publicIP: true

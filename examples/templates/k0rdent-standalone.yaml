@@ -4,7 +4,7 @@ metadata:
   name: ${CLUSTER_NAME}
 spec:
   template: ${STANDALONE_TEMPLATE:=aws-standalone-cp-1-0-43}
-  credential: aws
+  credential: aws-cluster-identity-cred
   config:
     region: ${AWS_REGION}
     publicIP: true

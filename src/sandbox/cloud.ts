@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { Gateway } from './aws/gateway.js';
+import { keyPairMaker } from './aws/key-pair.js';
 import { Moto } from './aws/moto.js';
 import { policyCheck } from './aws/policy.js';
 import { providerFault } from './aws/provider-faults.js';
@@ -35,7 +36,11 @@ export async function startCloud(
   gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
 
   const byPolicy = await policyCheck(plan.policy);
-  gateway.intercept = (call) => byPolicy(call) ?? providerFault(call, (fault) => isFaultOn(folder, fault));
+  const addKeyPair = keyPairMaker(moto);
+  gateway.intercept = async (call) => {
+    await addKeyPair(call);
+    return byPolicy(call) ?? providerFault(call, (fault) => isFaultOn(folder, fault));
+  };
   // What `clusterawsadm bootstrap iam` leaves in an account.
   for (const role of isFaultOn(folder, 'no-instance-profile') ? [] : ['control-plane', 'nodes']) {
     await moto.ask('iam', 'us-east-1', 'CreateInstanceProfile', {

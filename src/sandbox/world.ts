@@ -45,8 +45,13 @@ export interface World {
   atEnd: (stop: () => Promise<void>) => void;
 }
 
-/** Starts a control plane that lives until it is stopped or `signal` aborts. */
-export async function startCluster(world: World, name: string, signal = world.signal): Promise<LocalCluster> {
+/** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
+export async function startCluster(
+  world: World,
+  name: string,
+  signal = world.signal,
+  prepare?: (cluster: LocalCluster) => Promise<void>,
+): Promise<LocalCluster> {
   const plane = await ControlPlane.start({
     ...world,
     name,
@@ -60,6 +65,7 @@ export async function startCluster(world: World, name: string, signal = world.si
     log: (text: string) => world.log(`${name}: ${text}`),
   };
   const cluster = { name, plane, seat, nodes: new Map<string, RunningNode>() };
+  await prepare?.(cluster);
   world.clusters.set(name, cluster);
   plane.signal.addEventListener(
     'abort',
@@ -69,9 +75,9 @@ export async function startCluster(world: World, name: string, signal = world.si
 }
 
 /** The running cluster that a kubeconfig opens. */
-export function seatAt({ clusters }: World, kubeconfig: string): Seat {
+export function clusterAt({ clusters }: World, kubeconfig: string): LocalCluster {
   const server = loadKubeconfig(kubeconfig, () => undefined).getCurrentCluster()?.server;
-  const seat = [...clusters.values()].find(({ plane }) => plane.kube.server === server)?.seat;
-  if (!seat) throw new Error('failed to connect to the management cluster');
-  return seat;
+  const cluster = [...clusters.values()].find(({ plane }) => plane.kube.server === server);
+  if (!cluster) throw new Error('failed to connect to the management cluster');
+  return cluster;
 }

@@ -66,3 +66,11 @@ spec:
   clusterSelector: { matchLabels: { add-ons: '${CLUSTER_NAME}' } }
   repoURL: https://kubernetes.github.io/cloud-provider-aws
   chartName: aws-cloud-controller-manager
+---
+apiVersion: addons.cluster.x-k8s.io/v1alpha1
+kind: HelmChartProxy
+metadata: { name: cni }
+spec:
+  clusterSelector: { matchLabels: { add-ons: '${CLUSTER_NAME}' } }
+  repoURL: https://helm.cilium.io
+  chartName: cilium

@@ -18,13 +18,18 @@ export function nodeFiles(node: NodeLayout): Record<string, string> {
     'boot.sh': bootScript(node),
     'containerd.toml': containerdConfig(node),
     'kubelet.json': JSON.stringify(kubeletConfig(node)),
-    'cni/pods.conflist': JSON.stringify(cniConfig(node)),
+    ...(node.hasCni ? cniFiles(node) : { 'cni/.keep': '' }),
     // Kubelet insists on these machine-wide settings. It is shown files in their place.
     'sysctl/overcommit_memory': '1',
     'sysctl/panic': '10',
     'sysctl/panic_on_oops': '1',
   };
 }
+
+/** containerd watches their folder, and reports its network as ready once they are there. */
+export const cniFiles = (slot: Slot): Record<string, string> => ({
+  'cni/pods.conflist': JSON.stringify(cniConfig(slot)),
+});
 
 /** The first process of the node's namespaces. Paths and names reach it in variables. */
 function bootScript({ hierarchies, address, hasCloudProvider, kubeletRoot }: NodeLayout): string {
@@ -98,7 +103,7 @@ const kubeletConfig = ({ address, authority, taints, kubeletRoot }: NodeLayout):
   nodeStatusUpdateFrequency: '1s',
 });
 
-const cniConfig = ({ podCidr }: NodeLayout): object => ({
+const cniConfig = ({ podCidr }: Slot): object => ({
   cniVersion: '1.0.0',
   name: 'pods',
   plugins: [

@@ -9,6 +9,8 @@ export interface NodeSettings {
   taints: V1Taint[];
   /** Whether kubelet leaves the node for a cloud controller to initialise. */
   hasCloudProvider: boolean;
+  /** Without a CNI of its distribution's, it is NotReady until `configureNetwork`. */
+  hasCni: boolean;
   /** Where kubelet keeps its files. */
   kubeletRoot: string;
 }
@@ -26,6 +28,7 @@ export interface CsiPlugin {
 export interface LocalNode {
   /** Where its node ports can be reached, if they can. */
   address?: string;
+  configureNetwork: () => Promise<void>;
   startCsiPlugin: (plugin: CsiPlugin) => Promise<void>;
   stop: () => Promise<void>;
 }

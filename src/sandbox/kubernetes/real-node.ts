@@ -8,7 +8,7 @@ import { unpackedEnvironment } from '../programs.js';
 import { makeCgroups, type Hierarchy } from './cgroups.js';
 import type { ControlPlane } from './control-plane.js';
 import { serveCsiPlugin } from './csi-plugin.js';
-import { nodeFiles } from './node-files.js';
+import { cniFiles, nodeFiles } from './node-files.js';
 import type { LocalNode, NodeSettings } from './node.js';
 import type { PrivateNetwork } from './private-network.js';
 
@@ -26,6 +26,13 @@ export interface NodeYard {
 const ENTER = `for cgroup; do echo $$ > "$cgroup/cgroup.procs"; done
 exec unshare --mount --uts --ipc --net --cgroup --pid --fork --kill-child --mount-proc sh "$NODE_FOLDER/boot.sh"`;
 
+async function writeFiles(folder: string, files: Record<string, string>): Promise<void> {
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), content);
+  }
+}
+
 /** A real kubelet, containerd and kube-proxy. */
 export async function startRealNode(
   yard: NodeYard,
@@ -36,10 +43,7 @@ export async function startRealNode(
   // Short, since the paths of sockets below it may have only 107 characters.
   const folder = join(yard.folder, `n${slot.number}`);
   const files = nodeFiles({ ...yard, ...settings, ...slot, folder, authority: join(plane.folder, 'ca.crt') });
-  for (const [name, content] of Object.entries({ ...files, 'lib/.keep': '', 'log/.keep': '' })) {
-    await mkdir(dirname(join(folder, name)), { recursive: true });
-    await writeFile(join(folder, name), content);
-  }
+  await writeFiles(folder, { ...files, 'lib/.keep': '', 'log/.keep': '' });
 
   const daemon = new Daemon(
     'sh',
@@ -71,6 +75,7 @@ export async function startRealNode(
   const plugins: Server[] = [];
   return {
     address: slot.address,
+    configureNetwork: () => writeFiles(folder, settings.hasCni ? {} : cniFiles(slot)),
     async startCsiPlugin(plugin) {
       plugins.push(
         await serveCsiPlugin(plugin, {

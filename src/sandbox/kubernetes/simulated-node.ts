@@ -11,12 +11,15 @@ const UNINITIALIZED = {
   effect: 'NoSchedule',
 };
 const RESOURCES = { cpu: '4', memory: '16Gi', pods: '110' };
+const NO_NETWORK =
+  'container runtime network not ready: NetworkReady=false reason:NetworkPluginNotReady ' +
+  'message:Network plugin returns error: cni plugin not initialized';
 const RENEW_EVERY = 10 * SECOND;
 
 /** A Node with no machine behind it. It keeps its lease, and reports its pods as running though nothing runs. */
 export async function startSimulatedNode(
   cluster: Seat,
-  { name, labels, taints, hasCloudProvider, kubeletRoot }: NodeSettings,
+  { name, labels, taints, hasCloudProvider, hasCni, kubeletRoot }: NodeSettings,
   logPort: number,
 ): Promise<LocalNode> {
   const life = new AbortController();
@@ -34,10 +37,7 @@ export async function startSimulatedNode(
     capacity: RESOURCES,
     allocatable: RESOURCES,
     nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },
-    conditions: ['Ready', 'MemoryPressure', 'DiskPressure', 'PIDPressure'].map((type) => ({
-      ...condition({}, type, type === 'Ready'),
-      lastHeartbeatTime: now(),
-    })),
+    conditions: conditionsOf(hasCni),
   };
   const body = manifest(NODES, metadata, {
     spec: { taints: hasCloudProvider ? [...taints, UNINITIALIZED] : taints },
@@ -45,6 +45,7 @@ export async function startSimulatedNode(
   });
   await kube.create(body);
 
+  let hasNetwork = hasCni;
   let renewedAt = 0;
   control(seat, `node ${name}`, { pods: { api: PODS } }, async ({ pods }) => {
     if (Date.now() - renewedAt > RENEW_EVERY) {
@@ -60,13 +61,18 @@ export async function startSimulatedNode(
       pods.filter(({ spec }) => spec?.nodeName === name),
       async (pod) => {
         if (pod.metadata.deletionTimestamp) await kube.delete(PODS, pod.metadata, { gracePeriodSeconds: 0 });
-        else if (pod.status?.phase === 'Pending')
+        else if (pod.status?.phase === 'Pending' && (hasNetwork || pod.spec?.hostNetwork))
           await kube.patch(PODS, pod.metadata, { status: running(pod) }, 'status');
       },
     );
   });
 
   return {
+    async configureNetwork() {
+      if (hasNetwork) return;
+      await kube.patch(NODES, { name }, { status: { conditions: conditionsOf(true) } }, 'status');
+      hasNetwork = true;
+    },
     async startCsiPlugin({ driver, nodeId, topology, kubeletPath }) {
       if (kubeletPath !== kubeletRoot) return;
       await kube.patch(NODES, { name }, { metadata: { labels: topology } });
@@ -84,6 +90,12 @@ export async function startSimulatedNode(
     },
   };
 }
+
+const conditionsOf = (hasNetwork: boolean): object[] =>
+  [
+    hasNetwork ? condition({}, 'Ready', true) : condition({}, 'Ready', false, 'KubeletNotReady', NO_NETWORK),
+    ...['MemoryPressure', 'DiskPressure', 'PIDPressure'].map((type) => condition({}, type, false)),
+  ].map((state) => ({ ...state, lastHeartbeatTime: now() }));
 
 const running = ({ spec }: Pod): object => ({
   phase: 'Running',

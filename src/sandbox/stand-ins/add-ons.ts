@@ -1,41 +1,48 @@
+import type { V1LabelSelector } from '@kubernetes/client-node';
 import { parse } from 'yaml';
 import { api, type KubeObject } from '../../kube/objects.js';
 import { installClusterDns } from '../kubernetes/cluster-dns.js';
 import { control, each, type Seat } from '../kubernetes/control-loop.js';
 import type { LocalCluster, World } from '../world.js';
-import { installCloudController } from './cloud-controller.js';
-import { installEbsDriver } from './ebs-driver.js';
-import { AWS_CLUSTERS, CLUSTERS, isInitialized, named, type K0sConfig } from './kinds.js';
+import { replaceAddOnImages } from './add-on-pods.js';
+import { installCloudControllerChart, startCloudController } from './cloud-controller.js';
+import { CNI_CHARTS, installCniChart, startCni } from './cni.js';
+import { startEbsController } from './ebs-controller.js';
+import { installEbsChart, startEbsNodePlugin } from './ebs-driver.js';
+import { CLUSTERS, isInitialized, type K0sConfig } from './kinds.js';
+import { selects } from './label-selector.js';
 
-/** Any chart but these two installs nothing. */
-async function installChart(
-  world: World,
-  cluster: LocalCluster,
-  region: string,
-  chart: string,
-  values = '',
-): Promise<void> {
+/** Any chart but these installs nothing. */
+async function installChart(world: World, cluster: LocalCluster, chart: string, values = ''): Promise<void> {
   const given: unknown = parse(values, { version: '1.1' });
-  if (chart === 'aws-ebs-csi-driver') await installEbsDriver(world, cluster, region, given);
+  if (chart === 'aws-ebs-csi-driver') await installEbsChart(world, cluster, given);
   if (chart === 'aws-cloud-controller-manager' && !world.hasFault('no-cloud-controller'))
-    await installCloudController(world, cluster, region, given);
+    await installCloudControllerChart(world, cluster, given);
+  if (CNI_CHARTS.test(chart)) await installCniChart(cluster, chart);
 }
 
-/** What a new cluster comes with: DNS, and the Helm charts that k0s's configuration lists. */
+/** What a new cluster comes with: DNS, the stand-ins that wait for their add-ons' pods, and the charts that k0s's configuration lists. */
 export async function installAddOns(
   world: World,
   cluster: LocalCluster,
   region: string,
   config: K0sConfig | undefined,
 ): Promise<void> {
-  if (world.yard) await installClusterDns(cluster.plane.kube, world.programs);
+  if (world.yard) {
+    await replaceAddOnImages(cluster.plane);
+    await installClusterDns(cluster.plane.kube, world.programs);
+  }
+  startCni(cluster);
+  startCloudController(world, cluster, region);
+  startEbsController(world, cluster, region);
+  startEbsNodePlugin(world, cluster);
   for (const { chartname, values } of config?.spec?.extensions?.helm?.charts ?? [])
-    await installChart(world, cluster, region, chartname.replace(/.*\//, ''), values);
+    await installChart(world, cluster, chartname.replace(/.*\//, ''), values);
 }
 
 interface HelmChartProxy extends KubeObject {
   spec: {
-    clusterSelector: { matchLabels?: Record<string, string> };
+    clusterSelector: V1LabelSelector;
     chartName: string;
     valuesTemplate?: string;
   };
@@ -49,24 +56,18 @@ export function startHelmAddOnController(world: World, seat: Seat): void {
   const queries = {
     proxies: { api: HELM_CHART_PROXIES },
     clusters: { api: CLUSTERS },
-    awsClusters: { api: AWS_CLUSTERS },
   };
-  control(seat, 'helmchartproxy', queries, ({ proxies, clusters, awsClusters }) =>
+  control(seat, 'helmchartproxy', queries, ({ proxies, clusters }) =>
     each(clusters.filter(isInitialized), async (cluster) => {
       const { name, namespace, uid = '', labels = {} } = cluster.metadata;
       const guest = world.clusters.get(name);
-      const region = named(awsClusters, cluster, cluster.spec.infrastructureRef?.name)?.spec.region;
       for (const { metadata, spec } of proxies) {
-        const isSelected = Object.entries(spec.clusterSelector.matchLabels ?? {}).every(
-          ([key, value]) => labels[key] === value,
-        );
+        const isSelected = selects(spec.clusterSelector, labels);
         const release = `${uid} ${spec.chartName}`;
-        if (!guest || !region || metadata.namespace !== namespace || !isSelected || installed.has(release))
-          continue;
+        if (!guest || metadata.namespace !== namespace || !isSelected || installed.has(release)) continue;
         await installChart(
           world,
           guest,
-          region,
           spec.chartName,
           spec.valuesTemplate?.replace(/\{\{ *\.Cluster\.metadata\.name *\}\}/g, name),
         );

@@ -137,6 +137,9 @@ async function makeGroup(
   };
   const tags = { ...awsCluster.spec.additionalTags, ...spec.additionalTags, ...owned };
 
+  // moto makes a group whose key pair does not exist.
+  if (awsLaunchTemplate.sshKeyName)
+    await aws.ec2.send(new ec2.DescribeKeyPairsCommand({ KeyNames: [awsLaunchTemplate.sshKeyName] }));
   const LaunchTemplateData = {
     ImageId: await imageFor(aws, awsLaunchTemplate, template.spec.version, false),
     InstanceType: awsLaunchTemplate.instanceType as ec2._InstanceType,

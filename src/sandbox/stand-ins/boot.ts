@@ -67,7 +67,7 @@ function onAbort(signal: AbortSignal, act: () => void): void {
 }
 
 /** The first controller starts the one control plane that stands for them all. */
-async function startController(
+function startController(
   world: World,
   { region, instance, userData }: Booting,
   signal: AbortSignal,
@@ -76,15 +76,15 @@ async function startController(
   const isFirst = controllers.size === 0;
   controllersOf.set(userData.cluster, controllers.add(instance.InstanceId ?? ''));
   const starting = isFirst
-    ? startCluster(world, userData.cluster)
+    ? startCluster(world, userData.cluster, world.signal, (cluster) =>
+        installAddOns(world, cluster, region, userData.controller?.config),
+      )
     : joinable(world, userData.cluster, signal);
   onAbort(signal, () => {
     controllers.delete(instance.InstanceId ?? '');
     if (controllers.size === 0) starting.then(({ plane }) => plane.stop()).catch(() => undefined);
   });
-  const cluster = await starting;
-  if (isFirst) await installAddOns(world, cluster, region, userData.controller?.config);
-  return cluster;
+  return starting;
 }
 
 const joinable = (world: World, name: string, signal: AbortSignal): Promise<LocalCluster> =>

@@ -11,13 +11,16 @@ import {
   updateStatus,
 } from '../kubernetes/control-loop.js';
 import type { LocalCluster, World } from '../world.js';
+import { runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE } from './aws-api.js';
 import { forwardTraffic } from './forwarder.js';
 import { createServiceLoadBalancer, deleteServiceLoadBalancer, NO_SUBNETS } from './service-load-balancer.js';
-import { nodesRunning, placeholder } from './workloads.js';
+import { placeholder } from './workloads.js';
 
 const NAME = 'aws-cloud-controller-manager';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
+/** Stands for the cloud config's KubernetesClusterID. */
+const CLUSTER_ID = 'sandbox.cluster-e2e/cluster-id';
 const FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
 
 const CHART_DEFAULTS = {
@@ -29,22 +32,29 @@ const CHART_DEFAULTS = {
   ),
 };
 
-/** The cloud controller's chart. Nothing happens until a node matches its selector and runs its pod. */
-export async function installCloudController(
+export async function installCloudControllerChart(
   world: World,
-  cluster: LocalCluster,
-  region: string,
+  { plane }: LocalCluster,
   values: unknown,
 ): Promise<void> {
-  const { kube } = cluster.plane;
-  const aws = awsApi(world, region, INSTANCE_ROLE);
   const { nodeSelector, tolerations, cloudConfig } = merged(
     CHART_DEFAULTS,
     world.hasFault('cloud-controller-unscheduled') ? merged({}, values) : values,
   );
-  await kube.apply(
-    placeholder(DAEMON_SETS, { name: NAME, namespace: 'kube-system' }, { nodeSelector, tolerations }),
+  const containers = [{ name: NAME, image: 'registry.k8s.io/provider-aws/cloud-controller-manager' }];
+  const workload = placeholder(
+    DAEMON_SETS,
+    { name: NAME, namespace: 'kube-system' },
+    { nodeSelector, tolerations, containers },
   );
+  const annotations = { [CLUSTER_ID]: cloudConfig.global?.KubernetesClusterID };
+  await plane.kube.apply(merged(workload, { spec: { template: { metadata: { annotations } } } }));
+}
+
+/** The cloud controller. Nothing happens until a node runs its pod. */
+export function startCloudController(world: World, cluster: LocalCluster, region: string): void {
+  const { kube } = cluster.plane;
+  const aws = awsApi(world, region, INSTANCE_ROLE);
   const forwarders = new Map<string | undefined, AbortController>();
 
   const initialize = async (node: Node): Promise<void> => {
@@ -64,7 +74,11 @@ export async function installCloudController(
     });
   };
 
-  const balance = async (service: Service, ownInstanceId: string): Promise<void> => {
+  const balance = async (
+    service: Service,
+    ownInstanceId: string,
+    clusterId: string | undefined,
+  ): Promise<void> => {
     const { uid, deletionTimestamp, finalizers = [] } = service.metadata;
     const isWanted = service.spec?.type === 'LoadBalancer' && !deletionTimestamp;
     if (!finalizers.includes(FINALIZER)) return setFinalizer(kube, SERVICES, service, FINALIZER, isWanted);
@@ -75,13 +89,7 @@ export async function installCloudController(
     } else if (!forwarders.has(uid)) {
       if (world.hasFault('no-suitable-subnets')) throw new Error(NO_SUBNETS);
       const instanceIds = [...cluster.nodes.values()].map(({ instanceId }) => instanceId);
-      const hostname = await createServiceLoadBalancer(
-        aws,
-        service,
-        ownInstanceId,
-        instanceIds,
-        cloudConfig.global?.KubernetesClusterID,
-      );
+      const hostname = await createServiceLoadBalancer(aws, service, ownInstanceId, instanceIds, clusterId);
       const life = new AbortController();
       forwarders.set(uid, life);
       await forwardTraffic(
@@ -96,15 +104,16 @@ export async function installCloudController(
   };
 
   const queries = {
-    pods: { api: PODS, namespace: 'kube-system' },
+    pods: { api: PODS },
     nodes: { api: NODES },
     services: { api: SERVICES },
   };
   control(cluster.seat, 'cloud-controller', queries, async ({ pods, nodes, services }) => {
-    const own = cluster.nodes.get(nodesRunning(NAME, pods)[0] ?? '');
+    const [pod] = runningPodsOf('cloud-controller', pods);
+    const own = pod && cluster.nodes.get(pod.nodeName);
     if (!own) return;
     await each(services, (service) =>
-      balance(service, own.instanceId).catch((error: unknown) =>
+      balance(service, own.instanceId, pod.annotations[CLUSTER_ID]).catch((error: unknown) =>
         error instanceof KubeError
           ? undefined
           : recordWarning(

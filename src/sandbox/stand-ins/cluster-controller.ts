@@ -19,6 +19,7 @@ import {
   CLUSTER_NAME,
   CLUSTERS,
   CONTROL_PLANE_LABEL,
+  HEALTH_CHECKS,
   isInfrastructureProvisioned,
   isInitialized,
   isV1beta1,
@@ -46,6 +47,7 @@ interface Family {
   deployments: MachineDeployment[];
   pools: MachineDeployment[];
   workers: Machine[];
+  checks: KubeObject[];
 }
 
 /** Not among a controller's own queries, since a provider's kinds may be installed after the core's. */
@@ -64,12 +66,13 @@ export function startClusterController(world: World, seat: Seat): void {
     clusters: { api: CLUSTERS },
     deployments: { api: MACHINE_DEPLOYMENTS },
     pools: { api: MACHINE_POOLS },
+    checks: { api: HEALTH_CHECKS },
     workers: { api: MACHINES, labels: `!${CONTROL_PLANE_LABEL}` },
   };
   control(seat, 'cluster', queries, (lists) =>
     each(lists.clusters, async (cluster) => {
       if (cluster.spec.paused) return;
-      const belongs = ({ metadata, spec }: Machine | MachineDeployment): boolean =>
+      const belongs = ({ metadata, spec }: KubeObject & { spec: { clusterName: string } }): boolean =>
         spec.clusterName === cluster.metadata.name && metadata.namespace === cluster.metadata.namespace;
       const family = {
         cluster,
@@ -78,6 +81,7 @@ export function startClusterController(world: World, seat: Seat): void {
         deployments: lists.deployments.filter(belongs),
         pools: lists.pools.filter(belongs),
         workers: lists.workers.filter(belongs),
+        checks: lists.checks.filter(belongs),
       };
       if (!cluster.metadata.deletionTimestamp) return reconcile(seat, family);
       return family.infrastructure && world.hasFault('parts-deleted-together')
@@ -98,10 +102,16 @@ export async function adopt(
 }
 
 async function reconcile({ kube }: Seat, family: Family): Promise<void> {
-  const { cluster, infrastructure, plane, deployments, pools } = family;
+  const { cluster, infrastructure, plane, deployments, pools, checks } = family;
   if (!cluster.metadata.finalizers?.includes(FINALIZER))
     return setFinalizer(kube, CLUSTERS, cluster, FINALIZER, true);
-  await adopt(kube, cluster, cluster.metadata.name, [infrastructure, plane, ...deployments, ...pools]);
+  await adopt(kube, cluster, cluster.metadata.name, [
+    infrastructure,
+    plane,
+    ...deployments,
+    ...pools,
+    ...checks,
+  ]);
 
   const controlPlaneEndpoint = infrastructure?.spec.controlPlaneEndpoint;
   if (infrastructure?.status?.ready && controlPlaneEndpoint)

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse } from 'yaml';
-import { seatAt, type World } from '../world.js';
+import { clusterAt, type World } from '../world.js';
 import {
   installedProviders,
   installProviders,
@@ -32,7 +32,8 @@ export async function clusterctl(world: World, { args, env: outer, cwd }: Invoca
   if (positionals.join(' ') !== 'init')
     throw new Error(`the sandbox's clusterctl has no command "${positionals.join(' ')}"`);
 
-  const seat = seatAt(world, resolve(cwd, values.kubeconfig ?? outer.KUBECONFIG ?? ''));
+  const cluster = clusterAt(world, resolve(cwd, values.kubeconfig ?? outer.KUBECONFIG ?? ''));
+  const { seat } = cluster;
   const config =
     values.config === undefined
       ? {}
@@ -54,7 +55,7 @@ export async function clusterctl(world: World, { args, env: outer, cwd }: Invoca
   )
     throw new Error('value for variables [AWS_B64ENCODED_CREDENTIALS] is not set');
 
-  await installProviders(world, seat, fresh, env);
+  await installProviders(world, cluster, fresh, env);
   if (values['wait-providers']) await providersAvailable(seat);
   const lines = fresh.map(
     ({ label, version = 'latest', namespace }) =>

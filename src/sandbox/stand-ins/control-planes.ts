@@ -1,4 +1,4 @@
-import { isTrue, SECRETS, type Api } from '../../kube/objects.js';
+import { SECRETS, type Api } from '../../kube/objects.js';
 import {
   condition,
   control,
@@ -23,6 +23,7 @@ import {
   ownerAmong,
   type Cluster,
   type ControlPlane,
+  type Machine,
   type Ref,
   type UserData,
 } from './kinds.js';
@@ -37,6 +38,8 @@ export interface Flavour<Plane extends ControlPlane> {
   userDataOf: (plane: Plane, machine: string) => Omit<UserData, 'cluster'>;
   /** The version as the distribution itself reports it, which is not always how it was asked for. */
   reported?: (version: string) => string;
+  /** By default, a Machine is a ready replica once it has a Node. */
+  healthOf?: (machines: Machine[]) => Health;
 }
 
 /** Stands for an address at which nothing answers yet. */
@@ -46,10 +49,19 @@ const SILENT_KUBECONFIG = JSON.stringify({
   'current-context': 'a',
 });
 
-interface PlaneState {
+interface Health {
+  readyReplicas: number;
+  /** Why it is not Available although its API answers. */
+  obstacle?: string;
+}
+
+const countNodes = (machines: Machine[]): Health => ({
+  readyReplicas: machines.filter(({ status }) => status?.nodeRef).length,
+});
+
+interface PlaneState extends Health {
   /** Absent while its API does not answer. */
   kubeconfig: string | undefined;
-  readyReplicas: number;
   version: string | undefined;
 }
 
@@ -60,9 +72,9 @@ export async function publishControlPlane(
   plane: ControlPlane,
   state: PlaneState,
 ): Promise<void> {
-  const { kubeconfig, readyReplicas, version } = state;
+  const { kubeconfig, readyReplicas, obstacle, version } = state;
   const isUp = kubeconfig !== undefined;
-  if (isUp && !isTrue(plane, 'Available'))
+  if (isUp && !(plane.status?.initialization?.controlPlaneInitialized ?? plane.status?.initialized))
     await writeSecret(kube, `${cluster.metadata.name}-kubeconfig`, kubeconfig, plane);
   const isReady = isUp && readyReplicas > 0;
   const progress = isV1beta1(plane)
@@ -73,7 +85,7 @@ export async function publishControlPlane(
       }
     : {
         initialization: isUp ? { controlPlaneInitialized: true } : undefined,
-        conditions: [condition(plane, 'Available', isUp)],
+        conditions: [condition(plane, 'Available', isUp && !obstacle, '', isUp ? obstacle : '')],
       };
   const status = {
     replicas: plane.spec.replicas ?? 1,
@@ -90,7 +102,7 @@ export function startControlPlaneController<Plane extends ControlPlane>(
   flavour: Flavour<Plane>,
 ): void {
   const { kube } = seat;
-  const { api, finalizer, reported = (version) => version } = flavour;
+  const { api, finalizer, reported = (version) => version, healthOf = countNodes } = flavour;
   const queries = {
     planes: { api: api as Api<ControlPlane> },
     clusters: { api: CLUSTERS },
@@ -146,7 +158,7 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       const isReachable = awsCluster?.spec.controlPlaneLoadBalancer?.healthCheckProtocol !== 'SSL';
       await publishControlPlane(seat, cluster, plane, {
         kubeconfig: isReachable ? world.clusters.get(clusterName)?.plane.kubeconfig : undefined,
-        readyReplicas: machines.filter(({ status }) => status?.nodeRef).length,
+        ...healthOf(machines),
         version: reported(version),
       });
     }),

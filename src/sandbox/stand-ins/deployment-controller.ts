@@ -14,6 +14,7 @@ import { follow } from './cluster-controller.js';
 import {
   CLUSTER_NAME,
   CLUSTERS,
+  hasHealthyNode,
   isV1beta1,
   MACHINE_DEPLOYMENTS,
   MACHINE_SETS,
@@ -66,7 +67,7 @@ export function startDeploymentController(world: World, seat: Seat): void {
         world.hasFault('workers-held-back') || (plane?.spec.version !== plane?.status?.version && !isSkipped);
       for (const name of isHeldBack ? [] : missing) await makeWorker(seat, deployment, name);
 
-      const ready = machines.filter(({ status }) => status?.nodeRef).length;
+      const ready = machines.filter(hasHealthyNode).length;
       const isAvailable = ready >= (spec.replicas ?? 1);
       const counts = { replicas: machines.length, readyReplicas: ready, availableReplicas: ready };
       const state = isV1beta1(deployment) ? oldCondition : condition;

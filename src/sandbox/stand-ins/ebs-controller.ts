@@ -1,5 +1,5 @@
 import * as ec2 from '@aws-sdk/client-ec2';
-import type { V1VolumeAttachment } from '@kubernetes/client-node';
+import type { V1PodSpec, V1VolumeAttachment } from '@kubernetes/client-node';
 import { messageOf } from '../../base/errors.js';
 import {
   api,
@@ -8,6 +8,7 @@ import {
   manifest,
   nameOf,
   PODS,
+  STORAGE_CLASSES,
   VOLUMES,
   type Claim,
   type CsiNode,
@@ -16,42 +17,38 @@ import {
 } from '../../kube/objects.js';
 import { control, each, recordWarning, setFinalizer, updateStatus } from '../kubernetes/control-loop.js';
 import type { LocalCluster, RunningNode, World } from '../world.js';
+import { flagOf, runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE, kubernetesKey, tagged, tolerating, where, type TagMap } from './aws-api.js';
-import { nodesRunning } from './workloads.js';
 
 export const DRIVER = 'ebs.csi.aws.com';
-export const CONTROLLER = 'ebs-csi-controller';
 export const ZONE_KEY = 'topology.ebs.csi.aws.com/zone';
-
-export interface ControllerValues {
-  k8sTagClusterId?: string;
-  extraVolumeTags: TagMap;
-}
 
 type Attachment = Omit<V1VolumeAttachment, 'metadata'> & KubeObject;
 const ATTACHMENTS = api<Attachment>('storage.k8s.io/v1', 'VolumeAttachment');
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const ATTACHER_FINALIZER = 'external-attacher/ebs-csi-aws-com';
 
 /** The EBS driver's controller with its provisioner and attacher. */
-export function startEbsController(
-  world: World,
-  cluster: LocalCluster,
-  region: string,
-  values: ControllerValues,
-): void {
+export function startEbsController(world: World, cluster: LocalCluster, region: string): void {
   const { kube } = cluster.plane;
   const aws = awsApi(world, region, INSTANCE_ROLE);
   const find = async (filters: TagMap): Promise<ec2.Volume | undefined> =>
     (await aws.ec2.send(new ec2.DescribeVolumesCommand(where(filters)))).Volumes?.[0];
 
-  const provision = async (claim: Claim, csiNodes: CsiNode[], own: RunningNode): Promise<void> => {
+  const provision = async (
+    claim: Claim,
+    csiNodes: CsiNode[],
+    own: RunningNode,
+    pod: V1PodSpec,
+  ): Promise<void> => {
     const { name, namespace, uid = '', annotations = {} } = claim.metadata;
-    const nodeName = annotations['volume.kubernetes.io/selected-node'] ?? '';
+    const registered = csiNodes
+      .filter(({ spec }) => spec.drivers?.some((entry) => entry.name === DRIVER))
+      .map(nameOf);
+    // A claim that is bound at once gets the zone of any node that has the driver.
+    const nodeName = annotations[SELECTED_NODE] ?? registered[0] ?? '';
     const zone = cluster.nodes.get(nodeName)?.zone;
-    const driver = csiNodes
-      .find((node) => nameOf(node) === nodeName)
-      ?.spec.drivers?.find((entry) => entry.name === DRIVER);
-    if (!driver || zone === undefined)
+    if (!registered.includes(nodeName) || zone === undefined)
       throw new Error(
         `error generating accessibility requirements: no topology key found on CSINode ${nodeName}`,
       );
@@ -62,7 +59,7 @@ export function startEbsController(
     const input = {
       AvailabilityZone: zone,
       Size: 1,
-      ...tagged(tagsFor(claim, volumeName, values), 'volume'),
+      ...tagged(tagsFor(claim, volumeName, pod), 'volume'),
     };
     const { VolumeId } =
       (await find({ 'tag:CSIVolumeName': volumeName })) ??
@@ -124,24 +121,33 @@ export function startEbsController(
   };
 
   const queries = {
-    pods: { api: PODS, namespace: 'kube-system' },
+    pods: { api: PODS },
+    classes: { api: STORAGE_CLASSES },
     claims: { api: CLAIMS },
     volumes: { api: VOLUMES },
     csiNodes: { api: CSI_NODES },
     attachments: { api: ATTACHMENTS },
   };
-  control(cluster.seat, CONTROLLER, queries, async ({ pods, claims, volumes, csiNodes, attachments }) => {
-    const own = cluster.nodes.get(nodesRunning(CONTROLLER, pods)[0] ?? '');
+  control(cluster.seat, 'ebs-csi-controller', queries, async (lists) => {
+    const { pods, classes, claims, volumes, csiNodes, attachments } = lists;
+    // A node's pod that is given no mode could serve too, but has no provisioner beside it.
+    const pod = runningPodsOf('ebs-controller', pods).find(({ spec }) =>
+      spec.containers.some(({ image }) => image?.includes('provisioner')),
+    );
+    const own = pod && cluster.nodes.get(pod.nodeName);
     if (!own) return;
+    const immediate = classes
+      .filter(({ volumeBindingMode }) => volumeBindingMode === 'Immediate')
+      .map(nameOf);
     const unserved = claims.filter(
-      ({ metadata: { annotations = {}, uid, deletionTimestamp } }) =>
+      ({ metadata: { annotations = {}, uid, deletionTimestamp }, spec: wanted }) =>
         annotations['volume.kubernetes.io/storage-provisioner'] === DRIVER &&
-        'volume.kubernetes.io/selected-node' in annotations &&
+        (SELECTED_NODE in annotations || immediate.includes(wanted?.storageClassName ?? '')) &&
         !deletionTimestamp &&
         !volumes.some(({ spec }) => spec?.claimRef?.uid === uid),
     );
     await each(unserved, (claim) =>
-      provision(claim, csiNodes, own).catch((error: unknown) =>
+      provision(claim, csiNodes, own, pod.spec).catch((error: unknown) =>
         recordWarning(
           kube,
           CLAIMS,
@@ -160,19 +166,21 @@ export function startEbsController(
   });
 }
 
-/** Unless the chart is given the cluster's id, nothing here names the cluster. */
-function tagsFor(
-  { metadata }: Claim,
-  volumeName: string,
-  { k8sTagClusterId: id, extraVolumeTags }: ControllerValues,
-): TagMap {
+/** Unless the driver is given the cluster's id, nothing here names the cluster. */
+function tagsFor({ metadata }: Claim, volumeName: string, pod: V1PodSpec): TagMap {
+  const id = flagOf(pod, 'k8s-tag-cluster-id');
+  const extra = (flagOf(pod, 'extra-tags') ?? flagOf(pod, 'extra-volume-tags') ?? '').matchAll(
+    /([^,=]+)=([^,]*)/g,
+  );
   return {
-    ...extraVolumeTags,
+    ...Object.fromEntries([...extra].map(([, key = '', value = '']) => [key.trim(), value.trim()])),
     'ebs.csi.aws.com/cluster': 'true',
     CSIVolumeName: volumeName,
-    'kubernetes.io/created-for/pvc/name': metadata.name,
-    'kubernetes.io/created-for/pvc/namespace': metadata.namespace ?? '',
-    'kubernetes.io/created-for/pv/name': volumeName,
+    ...(flagOf(pod, 'extra-create-metadata') === 'true' && {
+      'kubernetes.io/created-for/pvc/name': metadata.name,
+      'kubernetes.io/created-for/pvc/namespace': metadata.namespace ?? '',
+      'kubernetes.io/created-for/pv/name': volumeName,
+    }),
     ...(id && {
       [kubernetesKey(id)]: 'owned',
       KubernetesCluster: id,

@@ -1,27 +1,26 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { merged } from '../../base/records.js';
 import { api, DAEMON_SETS, DEPLOYMENTS, manifest, PODS, STORAGE_CLASSES } from '../../kube/objects.js';
 import { control, each } from '../kubernetes/control-loop.js';
 import type { LocalCluster, World } from '../world.js';
-import { CONTROLLER, DRIVER, startEbsController, ZONE_KEY, type ControllerValues } from './ebs-controller.js';
-import { nodesRunning, placeholder } from './workloads.js';
+import { hostPathsOf, runningPodsOf } from './add-on-pods.js';
+import type { TagMap } from './aws-api.js';
+import { DRIVER, ZONE_KEY } from './ebs-controller.js';
+import { placeholder } from './workloads.js';
 
-const NODE_PLUGIN = 'ebs-csi-node';
+const DRIVER_IMAGE = 'public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver';
+/** The folder of kubelet's in which a plugin announces itself. */
+const REGISTRY = '/plugins_registry';
 
 const CHART_DEFAULTS = {
   defaultStorageClass: { enabled: false },
   node: { kubeletPath: '/var/lib/kubelet' },
-  controller: { extraVolumeTags: {} } as ControllerValues,
+  controller: { extraVolumeTags: {} } as { k8sTagClusterId?: string; extraVolumeTags?: TagMap },
 };
 
 /** The EBS driver's chart. */
-export async function installEbsDriver(
-  world: World,
-  cluster: LocalCluster,
-  region: string,
-  given: unknown,
-): Promise<void> {
+export async function installEbsChart(world: World, cluster: LocalCluster, given: unknown): Promise<void> {
   const { kube } = cluster.plane;
   const values = merged(CHART_DEFAULTS, given);
   const namespace = 'kube-system';
@@ -32,14 +31,27 @@ export async function installEbsDriver(
       { spec: { attachRequired: true, fsGroupPolicy: 'File' } },
     ),
   );
-  await kube.apply(placeholder(DEPLOYMENTS, { name: CONTROLLER, namespace }));
+  const { k8sTagClusterId, extraVolumeTags = {} } = values.controller;
+  const tags = Object.entries(extraVolumeTags).map((pair) => pair.join('='));
+  const flags = [`--k8s-tag-cluster-id=${k8sTagClusterId ?? ''}`, `--extra-tags=${tags.join()}`];
+  const controller = [
+    { name: 'ebs-plugin', image: DRIVER_IMAGE, args: ['controller', ...flags] },
+    {
+      name: 'csi-provisioner',
+      image: 'public.ecr.aws/csi-components/csi-provisioner',
+      args: ['--extra-create-metadata'],
+    },
+  ];
   await kube.apply(
-    placeholder(
-      DAEMON_SETS,
-      { name: NODE_PLUGIN, namespace },
-      { tolerations: [{ operator: 'Exists' }], nodeSelector: { 'kubernetes.io/os': 'linux' } },
-    ),
+    placeholder(DEPLOYMENTS, { name: 'ebs-csi-controller', namespace }, { containers: controller }),
   );
+  const nodePod = {
+    tolerations: [{ operator: 'Exists' }],
+    nodeSelector: { 'kubernetes.io/os': 'linux' },
+    containers: [{ name: 'ebs-plugin', image: DRIVER_IMAGE, args: ['node'] }],
+    volumes: [{ name: 'registration-dir', hostPath: { path: join(values.node.kubeletPath, REGISTRY) } }],
+  };
+  await kube.apply(placeholder(DAEMON_SETS, { name: 'ebs-csi-node', namespace }, nodePod));
   if (values.defaultStorageClass.enabled && !world.hasFault('no-default-storage-class')) {
     const metadata = {
       name: 'ebs-csi-default-sc',
@@ -49,19 +61,22 @@ export async function installEbsDriver(
       manifest(STORAGE_CLASSES, metadata, { provisioner: DRIVER, volumeBindingMode: 'WaitForFirstConsumer' }),
     );
   }
-  startEbsController(world, cluster, region, values.controller);
+}
 
+/** The driver's half on each node. It looks for kubelet where its pod mounts the plugin registry from. */
+export function startEbsNodePlugin(world: World, cluster: LocalCluster): void {
   const started = new WeakSet();
-  control(cluster.seat, NODE_PLUGIN, { pods: { api: PODS, namespace } }, ({ pods }) =>
-    each(nodesRunning(NODE_PLUGIN, pods), async (name) => {
-      const node = cluster.nodes.get(name);
+  control(cluster.seat, 'ebs-csi-node', { pods: { api: PODS } }, ({ pods }) =>
+    each(runningPodsOf('ebs-node', pods), async ({ nodeName, spec }) => {
+      const node = cluster.nodes.get(nodeName);
       if (!node || started.has(node) || (node.isWorker && world.hasFault('csi-not-registered'))) return;
-      const { kubeletPath } = values.node;
+      const registry = hostPathsOf(spec).find((path) => path.endsWith(REGISTRY));
+      if (registry === undefined) return;
       await node.startCsiPlugin({
         driver: DRIVER,
         nodeId: node.instanceId,
         topology: { [ZONE_KEY]: node.zone },
-        kubeletPath,
+        kubeletPath: dirname(resolve('/', registry)),
         folderOf: (id) => diskOf(world, id),
       });
       started.add(node);

@@ -15,6 +15,7 @@ import { IMAGE } from '../kubernetes/node.js';
 import { startCluster, type World } from '../world.js';
 import { installAddOns } from './add-ons.js';
 import { publishControlPlane } from './control-planes.js';
+import { v1beta1FieldOf } from './conversion.js';
 import { asK0sReports } from './k0s-controllers.js';
 import {
   AWS_CLUSTERS,
@@ -71,12 +72,12 @@ export function startHostedController(world: World, seat: Seat): void {
         });
         if (etcd?.status?.readyReplicas && !started.has(plane.metadata.uid)) {
           started.add(plane.metadata.uid);
-          startCluster(world, name, seat.signal)
-            .then((local) => installAddOns(world, local, awsCluster.spec.region, plane.spec.k0sConfig))
-            .catch(
-              (error: unknown) =>
-                seat.signal.aborted || world.complain(`${name} did not start: ${messageOf(error)}`),
-            );
+          startCluster(world, name, seat.signal, (local) =>
+            installAddOns(world, local, awsCluster.spec.region, plane.spec.k0sConfig),
+          ).catch(
+            (error: unknown) =>
+              seat.signal.aborted || world.complain(`${name} did not start: ${messageOf(error)}`),
+          );
         }
       }
       const kubeconfig = world.clusters.get(name)?.plane.kubeconfig;
@@ -105,9 +106,14 @@ function apiService(cluster: string, plane: HostedControlPlane): Manifest {
     { name: 'konnectivity', port: konnectivityPort },
   ];
   const name = type === 'LoadBalancer' ? `kmc-${cluster}-lb` : `kmc-${cluster}`;
-  const service = manifest(SERVICES, metadataOf(name, cluster, plane), {
-    spec: { type, ports, selector: { app: 'k0smotron', cluster } },
-  });
+  const annotations = v1beta1FieldOf(plane, 'spec.service.annotations') as Record<string, string> | undefined;
+  const service = manifest(
+    SERVICES,
+    { ...metadataOf(name, cluster, plane), annotations },
+    {
+      spec: { type, ports, selector: { app: 'k0smotron', cluster } },
+    },
+  );
   return (plane.spec.patches ?? [])
     .filter(
       ({ target, patch }) =>

@@ -8,7 +8,7 @@ import {
   updateStatus,
   type Seat,
 } from '../kubernetes/control-loop.js';
-import { seatAt, type World } from '../world.js';
+import { clusterAt, type World } from '../world.js';
 import { installCrds } from './crds.js';
 import { CLEANUP_FINALIZER, renderChart, type ChartValues } from './k0rdent-charts.js';
 import { AWS_CLUSTERS, CLUSTERS, MACHINES, named, type Ref } from './kinds.js';
@@ -31,13 +31,14 @@ export async function helm(world: World, { args, env, cwd }: Invocation): Promis
     !args.some((arg) => arg.endsWith('/k0rdent/kcm/charts/kcm'))
   )
     throw new Error("the sandbox's helm installs only oci://ghcr.io/k0rdent/kcm/charts/kcm");
-  const seat = seatAt(world, resolve(cwd, env.KUBECONFIG ?? ''));
+  const cluster = clusterAt(world, resolve(cwd, env.KUBECONFIG ?? ''));
+  const { seat } = cluster;
   if ((await installedProviders(seat)).length === 0) {
     await installCrds(seat.kube, [CLUSTER_DEPLOYMENTS, CREDENTIALS], world.crds, seat.signal);
     const providers = PROVIDERS.filter(({ label }) => /^cluster-api$|aws|k0smotron/.test(label));
     await installProviders(
       world,
-      seat,
+      cluster,
       providers.map((provider) => ({ ...provider, namespace: 'kcm-system' })),
       {},
     );

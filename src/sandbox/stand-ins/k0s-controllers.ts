@@ -25,6 +25,7 @@ const nodeOf = (name: string, args: string[], isController: boolean): UserData['
   taints:
     isController && !args.includes('--no-taints') ? [{ key: CONTROL_PLANE_ROLE, effect: 'NoSchedule' }] : [],
   hasCloudProvider: args.includes('--enable-cloud-provider'),
+  hasCni: true,
   kubeletRoot: '/var/lib/k0s/kubelet',
 });
 

@@ -38,6 +38,7 @@ export async function kind(world: World, { args, env, cwd }: Invocation): Promis
           labels: {},
           taints: [],
           hasCloudProvider: false,
+          hasCni: true,
           kubeletRoot: '/var/lib/kubelet',
         },
         await serveLogs(plane, () => false),

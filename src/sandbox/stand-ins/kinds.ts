@@ -1,4 +1,13 @@
-import { api, betaApi, groupOf, type Api, type KubeObject, type WithConditions } from '../../kube/objects.js';
+import type { V1LabelSelector } from '@kubernetes/client-node';
+import {
+  api,
+  betaApi,
+  groupOf,
+  isTrue,
+  type Api,
+  type KubeObject,
+  type WithConditions,
+} from '../../kube/objects.js';
 import type { NodeSettings } from '../kubernetes/node.js';
 
 // The fields that the stand-ins read, declared from upstream's schemas and not from the product's own types.
@@ -43,6 +52,14 @@ export interface Machine extends KubeObject {
 /** A MachinePool has these fields too. */
 export interface MachineDeployment extends KubeObject, WithConditions {
   spec: { clusterName: string; replicas?: number; selector?: object; template: { spec: MachineSpec } };
+}
+
+export interface ResourceSet extends KubeObject, WithConditions {
+  spec: {
+    clusterSelector?: V1LabelSelector;
+    resources?: { kind: string; name: string }[];
+    strategy?: string;
+  };
 }
 
 export interface Template<Spec> extends KubeObject {
@@ -178,7 +195,12 @@ export const MACHINES = betaApi<Machine>(CORE, 'Machine');
 export const MACHINE_SETS = betaApi<MachineDeployment>(CORE, 'MachineSet');
 export const MACHINE_DEPLOYMENTS = betaApi<MachineDeployment>(CORE, 'MachineDeployment');
 export const MACHINE_POOLS = betaApi<MachineDeployment>(CORE, 'MachinePool');
-export const RESOURCE_SETS = betaApi(`addons.${CORE}`, 'ClusterResourceSet');
+export const HEALTH_CHECKS = betaApi<KubeObject & { spec: { clusterName: string } }>(
+  CORE,
+  'MachineHealthCheck',
+);
+export const CLUSTER_CLASSES = betaApi(CORE, 'ClusterClass');
+export const RESOURCE_SETS = betaApi<ResourceSet>(`addons.${CORE}`, 'ClusterResourceSet');
 
 export const AWS_CLUSTERS = api<AwsCluster>(INFRASTRUCTURE, 'AWSCluster');
 export const AWS_MACHINES = api<AwsMachine>(INFRASTRUCTURE, 'AWSMachine');
@@ -188,18 +210,20 @@ export const STATIC_IDENTITIES = api<KubeObject & { spec: { secretRef: string } 
   INFRASTRUCTURE,
   'AWSClusterStaticIdentity',
 );
+export const ROLE_IDENTITIES = api(INFRASTRUCTURE, 'AWSClusterRoleIdentity');
+export const CONTROLLER_IDENTITIES = api(INFRASTRUCTURE, 'AWSClusterControllerIdentity');
 
 export const KUBEADM_CONTROL_PLANES = betaApi<KubeadmControlPlane>(CONTROL_PLANE, 'KubeadmControlPlane');
 export const KUBEADM_CONFIGS = betaApi<KubeadmConfig>(BOOTSTRAP, 'KubeadmConfig');
 export const KUBEADM_CONFIG_TEMPLATES = betaApi(BOOTSTRAP, 'KubeadmConfigTemplate');
 
-export const K0S_CONTROL_PLANES = api<K0sControlPlane>(`${CONTROL_PLANE}/v1beta2`, 'K0sControlPlane');
-export const HOSTED_CONTROL_PLANES = api<HostedControlPlane>(
-  `${CONTROL_PLANE}/v1beta2`,
-  'K0smotronControlPlane',
-);
-export const WORKER_CONFIGS = api<WorkerConfig>(`${BOOTSTRAP}/v1beta2`, 'K0sWorkerConfig');
-export const WORKER_CONFIG_TEMPLATES = api(`${BOOTSTRAP}/v1beta2`, 'K0sWorkerConfigTemplate');
+export const K0S_CONTROL_PLANES = betaApi<K0sControlPlane>(CONTROL_PLANE, 'K0sControlPlane');
+export const HOSTED_CONTROL_PLANES = betaApi<HostedControlPlane>(CONTROL_PLANE, 'K0smotronControlPlane');
+export const WORKER_CONFIGS = betaApi<WorkerConfig>(BOOTSTRAP, 'K0sWorkerConfig');
+export const WORKER_CONFIG_TEMPLATES = betaApi(BOOTSTRAP, 'K0sWorkerConfigTemplate');
+
+/** The kind that stands for another in a ClusterClass. It is served so that the class itself is what gets refused. */
+export const templateOf = (kind: Api): Api => ({ ...kind, kind: `${kind.kind}Template` });
 
 export const apiOf = <T extends KubeObject>(ref: Ref): Api<T> =>
   betaApi(ref.apiGroup ?? groupOf(ref), ref.kind);
@@ -221,6 +245,8 @@ export const isInitialized = (cluster: Cluster | undefined): boolean =>
   cluster?.status?.conditions?.some(
     ({ type, status }) => type === 'ControlPlaneInitialized' && status === 'True',
   ) === true;
+
+export const hasHealthyNode = (machine: Machine): boolean => isTrue(machine, 'NodeHealthy');
 
 export const CLUSTER_NAME = 'cluster.x-k8s.io/cluster-name';
 export const CONTROL_PLANE_LABEL = 'cluster.x-k8s.io/control-plane';

@@ -4,6 +4,7 @@ import { startControlPlaneController } from './control-planes.js';
 import {
   CLUSTERS,
   CONTROL_PLANE_ROLE,
+  hasHealthyNode,
   isInitialized,
   KUBEADM_CONFIGS,
   KUBEADM_CONTROL_PLANES,
@@ -26,6 +27,7 @@ function nodeOf(configuration: KubeadmNode | undefined, isController: boolean): 
     labels: isController ? { [CONTROL_PLANE_ROLE]: '' } : {},
     taints: isController ? [{ key: CONTROL_PLANE_ROLE, effect: 'NoSchedule' }] : [],
     hasCloudProvider: provider === 'external',
+    hasCni: false,
     kubeletRoot: '/var/lib/kubelet',
   };
 }
@@ -40,6 +42,13 @@ export const startKubeadmControlPlaneController = (world: World, seat: Seat): vo
     userDataOf: ({ spec: { kubeadmConfigSpec: config } }, name) => ({
       node: nodeOf(name.endsWith('-0') ? config?.initConfiguration : config?.joinConfiguration, true),
       controller: {},
+    }),
+    // It reaches etcd and the other components through the Node of each Machine, Ready or not.
+    healthOf: (machines) => ({
+      readyReplicas: machines.filter(hasHealthyNode).length,
+      obstacle: machines.some(({ status }) => status?.nodeRef)
+        ? undefined
+        : 'Waiting for etcd to report the list of members',
     }),
   });
 

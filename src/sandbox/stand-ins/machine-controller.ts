@@ -1,4 +1,4 @@
-import { NODES, unmet } from '../../kube/objects.js';
+import { conditionOf, isTrue, NODES, type Node } from '../../kube/objects.js';
 import {
   cached,
   condition,
@@ -52,12 +52,17 @@ export function startMachineController(world: World, seat: Seat): void {
           providerID === undefined
             ? instance?.message || (instance?.reason ?? 'Waiting for AWSMachine')
             : undefined,
-          node ? unmet(node, 'Ready') : absence,
+          node ? troubleOf(node) : absence,
         ),
       });
     }),
   );
 }
+
+const troubleOf = (node: Node): string | undefined =>
+  isTrue(node, 'Ready')
+    ? undefined
+    : `* Node.Ready: ${conditionOf(node, 'Ready')?.message ?? 'Condition not yet reported'}`;
 
 function conditionsOf(
   machine: Machine,
@@ -70,9 +75,12 @@ function conditionsOf(
       oldCondition(machine, 'Ready', !ofInstance, '', ofInstance),
       oldCondition(machine, 'NodeHealthy', !ofNode, '', ofNode),
     ];
-  const trouble = ofInstance ? `* InfrastructureReady: ${ofInstance}` : ofNode && `* NodeHealthy: ${ofNode}`;
+  const trouble = ofInstance
+    ? `* InfrastructureReady: ${ofInstance}`
+    : ofNode && `* NodeHealthy:${ofNode.startsWith('*') ? '\n  ' : ' '}${ofNode}`;
   return [
     ...['Ready', 'Available'].map((type) => condition(machine, type, trouble === undefined, '', trouble)),
+    condition(machine, 'NodeHealthy', !ofNode, '', ofNode),
     ...['Paused', 'Deleting', 'Updating'].map((type) => condition(machine, type, false)),
   ];
 }

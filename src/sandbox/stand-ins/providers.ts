@@ -12,13 +12,15 @@ import {
 } from '../../kube/objects.js';
 import { watchUntil } from '../../kube/watch.js';
 import type { Seat } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { LocalCluster, World } from '../world.js';
 import { HELM_CHART_PROXIES, startHelmAddOnController } from './add-ons.js';
 import { awsApi, type ConnectProvider, type Credentials } from './aws-api.js';
 import { startAwsClusterController } from './aws-cluster-controller.js';
 import { startAwsMachineController } from './aws-machine-controller.js';
 import { startAwsPoolController } from './aws-pool-controller.js';
+import { refuseClusterClasses } from './cluster-class-refusal.js';
 import { startClusterController } from './cluster-controller.js';
+import { serveConversion } from './conversion.js';
 import { installCrds } from './crds.js';
 import { startDeploymentController } from './deployment-controller.js';
 import { startHostedController } from './hosted-controller.js';
@@ -30,6 +32,7 @@ import {
 } from './kubeadm-controllers.js';
 import { startMachineController } from './machine-controller.js';
 import { startPoolController } from './pool-controller.js';
+import { startResourceSetController } from './resource-set-controller.js';
 import { placeholder } from './workloads.js';
 
 export interface Provider {
@@ -56,13 +59,16 @@ export const PROVIDERS: Provider[] = [
       kinds.MACHINE_SETS,
       kinds.MACHINE_DEPLOYMENTS,
       kinds.MACHINE_POOLS,
+      kinds.HEALTH_CHECKS,
       kinds.RESOURCE_SETS,
+      kinds.CLUSTER_CLASSES,
     ],
     controllers: [
       startClusterController,
       startDeploymentController,
       startMachineController,
       startPoolController,
+      startResourceSetController,
     ],
   },
   {
@@ -75,6 +81,9 @@ export const PROVIDERS: Provider[] = [
       kinds.AWS_MACHINE_TEMPLATES,
       kinds.AWS_MACHINE_POOLS,
       kinds.STATIC_IDENTITIES,
+      kinds.ROLE_IDENTITIES,
+      kinds.CONTROLLER_IDENTITIES,
+      kinds.templateOf(kinds.AWS_CLUSTERS),
     ],
     controllers: [startAwsClusterController, startAwsMachineController],
   },
@@ -89,7 +98,7 @@ export const PROVIDERS: Provider[] = [
     label: 'control-plane-kubeadm',
     namespace: 'capi-kubeadm-control-plane-system',
     deployment: 'capi-kubeadm-control-plane-controller-manager',
-    kinds: [kinds.KUBEADM_CONTROL_PLANES],
+    kinds: [kinds.KUBEADM_CONTROL_PLANES, kinds.templateOf(kinds.KUBEADM_CONTROL_PLANES)],
     controllers: [startKubeadmControlPlaneController],
   },
   {
@@ -103,7 +112,10 @@ export const PROVIDERS: Provider[] = [
     label: 'control-plane-k0sproject-k0smotron',
     namespace: 'k0smotron',
     deployment: 'k0smotron-controller-manager-control-plane',
-    kinds: [kinds.K0S_CONTROL_PLANES, kinds.HOSTED_CONTROL_PLANES],
+    kinds: [kinds.K0S_CONTROL_PLANES, kinds.HOSTED_CONTROL_PLANES].flatMap((kind) => [
+      kind,
+      kinds.templateOf(kind),
+    ]),
     controllers: [startK0sControlPlaneController, startHostedController],
   },
   {
@@ -122,21 +134,21 @@ export async function installedProviders({ kube }: Seat): Promise<(string | unde
 }
 
 /** Cluster API and its kubeadm providers have v1beta2 from v1.11 on. */
-const kindsOf = ({ kinds: all, version = '' }: Provider): Api[] =>
-  all.map(({ apiVersion, olderVersion = apiVersion, kind }) => ({
-    kind,
-    apiVersion: /^v1\.(\d|10)\./.test(version) ? olderVersion : apiVersion,
-  }));
+const kindsOf = ({ label, kinds: all, version = '' }: Provider): Api[] =>
+  /^cluster-api$|kubeadm/.test(label) && /^v1\.(\d|10)\./.test(version)
+    ? all.map(({ apiVersion, olderVersion = apiVersion, kind }) => ({ kind, apiVersion: olderVersion }))
+    : all;
 
 /** Installs each provider's CRDs and Deployment, and starts its stand-in controllers. `env` is what its manifests are filled from. */
 export async function installProviders(
   world: World,
-  seat: Seat,
+  { seat, plane }: LocalCluster,
   providers: Provider[],
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   const { kube, signal } = seat;
-  await installCrds(kube, providers.flatMap(kindsOf), world.crds, signal);
+  if (providers.some(({ label }) => label === 'cluster-api')) await refuseClusterClasses(plane);
+  await installCrds(kube, providers.flatMap(kindsOf), world.crds, signal, await serveConversion(plane));
   for (const { label, namespace, deployment, controllers } of providers) {
     const isAws = label === 'infrastructure-aws';
     await kube.apply(manifest(NAMESPACES, { name: namespace }));

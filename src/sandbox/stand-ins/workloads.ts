@@ -1,11 +1,8 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
-import { isTrue, manifest, type Api, type Manifest, type Metadata, type Pod } from '../../kube/objects.js';
+import { manifest, type Api, type Manifest, type Metadata } from '../../kube/objects.js';
 import { IMAGE } from '../kubernetes/node.js';
 
-/**
- * A workload whose pods only sleep. The real scheduler and kubelet decide whether they run, and a
- * stand-in acts only while they do.
- */
+/** A workload whose pods only sleep, unless `pod` gives them containers. */
 export function placeholder(
   api: Api,
   metadata: Metadata,
@@ -18,11 +15,3 @@ export function placeholder(
     spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec }, ...more },
   });
 }
-
-/** The nodes on which a placeholder's pods run. */
-export const nodesRunning = (app: string, pods: Pod[]): string[] =>
-  pods
-    .filter(
-      (pod) => pod.metadata.labels?.app === app && isTrue(pod, 'Ready') && !pod.metadata.deletionTimestamp,
-    )
-    .flatMap(({ spec }) => spec?.nodeName ?? []);
