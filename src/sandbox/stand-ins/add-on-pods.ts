@@ -82,7 +82,13 @@ export const replaceAddOnImages = (plane: ControlPlane): Promise<void> =>
         .slice(0, 1)
         .map(({ name, resources }) => ({ name, resources, image: IMAGE }));
       const annotations = { ...metadata.annotations, [ORIGINAL_SPEC]: JSON.stringify(spec) };
-      const sleeping = { ...spec, containers, initContainers: [], volumes: [], securityContext: {} };
+      const sleeping = {
+        ...(spec as object),
+        containers,
+        initContainers: [],
+        volumes: [],
+        securityContext: {},
+      };
       return {
         patch: [
           { op: 'add', path: '/metadata/annotations', value: annotations },

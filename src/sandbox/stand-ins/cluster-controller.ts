@@ -1,5 +1,5 @@
 import type { Kube } from '../../kube/client.js';
-import { conditionOf, isTrue, ownedBy, type KubeObject } from '../../kube/objects.js';
+import { conditionOf, isTrue, ownedBy, type KubeObject, type WithConditions } from '../../kube/objects.js';
 import {
   cached,
   condition,
@@ -13,6 +13,7 @@ import {
   type Seat,
 } from '../kubernetes/control-loop.js';
 import type { World } from '../world.js';
+import { v1beta1FieldOf } from './conversion.js';
 import {
   apiOf,
   AWS_CLUSTERS,
@@ -35,6 +36,7 @@ import {
   type MachineDeployment,
   type Ref,
 } from './kinds.js';
+import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'cluster.cluster.x-k8s.io';
 /** False in a healthy cluster, which trips whoever waits for every condition to be true. */
@@ -131,17 +133,18 @@ function statusOf({ cluster, infrastructure, plane, deployments }: Family): obje
     (plane?.status?.initialization?.controlPlaneInitialized ?? plane?.status?.initialized) === true;
   const phase = isReady ? 'Provisioned' : 'Provisioning';
 
-  if (isV1beta1(cluster)) {
-    const controlPlaneReady = plane?.status?.ready === true;
-    // Its Ready says nothing of the workers.
-    const conditions = [
-      oldCondition(cluster, 'Ready', isReady && controlPlaneReady, '', infrastructureMessage),
-      oldCondition(cluster, 'ControlPlaneInitialized', initialized),
-      oldCondition(cluster, 'ControlPlaneReady', controlPlaneReady),
-      oldCondition(cluster, 'InfrastructureReady', isReady, '', infrastructureMessage),
-    ];
-    return { phase, infrastructureReady: provisioned, controlPlaneReady, conditions };
-  }
+  const controlPlaneReady = plane !== undefined && v1beta1FieldOf(plane, 'status.ready') === true;
+  // In v1beta1, Ready says nothing of the workers.
+  const old = (before: WithConditions): object => ({
+    conditions: [
+      oldCondition(before, 'Ready', isReady && controlPlaneReady, '', infrastructureMessage),
+      oldCondition(before, 'ControlPlaneInitialized', initialized),
+      oldCondition(before, 'ControlPlaneReady', controlPlaneReady),
+      oldCondition(before, 'InfrastructureReady', isReady, '', infrastructureMessage),
+    ],
+  });
+  if (isV1beta1(cluster))
+    return { phase, infrastructureReady: provisioned, controlPlaneReady, ...old(cluster) };
 
   const parts = [
     condition(cluster, 'InfrastructureReady', isReady, '', infrastructureMessage),
@@ -162,7 +165,7 @@ function statusOf({ cluster, infrastructure, plane, deployments }: Family): obje
   const unmet = parts
     .filter(({ status }) => status !== 'True')
     .map(({ type, message }) => `* ${type}: ${message ?? ''}`);
-  return {
+  return withOldStatus(cluster, old, {
     phase,
     initialization: { infrastructureProvisioned: provisioned, controlPlaneInitialized: initialized },
     conditions: [
@@ -171,7 +174,7 @@ function statusOf({ cluster, infrastructure, plane, deployments }: Family): obje
       condition(cluster, 'ControlPlaneInitialized', initialized),
       ...[...QUIET_CONDITIONS, 'Deleting'].map((type) => condition(cluster, type, false)),
     ],
-  };
+  });
 }
 
 async function dismantle(

@@ -1,4 +1,4 @@
-import { SECRETS, type Api } from '../../kube/objects.js';
+import { SECRETS, type Api, type WithConditions } from '../../kube/objects.js';
 import {
   condition,
   control,
@@ -17,6 +17,7 @@ import {
   CLUSTERS,
   CONTROL_PLANE_LABEL,
   isV1beta1,
+  KUBEADM_CONTROL_PLANES,
   MACHINES,
   named,
   ownedOf,
@@ -28,6 +29,7 @@ import {
   type UserData,
 } from './kinds.js';
 import { makeMachine, missingNames, writeSecret } from './machines.js';
+import { withOldStatus } from './old-status.js';
 
 /** How k0smotron's and kubeadm's control planes on machines differ. */
 export interface Flavour<Plane extends ControlPlane> {
@@ -77,20 +79,21 @@ export async function publishControlPlane(
   if (isUp && !(plane.status?.initialization?.controlPlaneInitialized ?? plane.status?.initialized))
     await writeSecret(kube, `${cluster.metadata.name}-kubeconfig`, kubeconfig, plane);
   const isReady = isUp && readyReplicas > 0;
-  const progress = isV1beta1(plane)
-    ? {
-        initialized: isUp,
-        ready: isReady,
-        conditions: [oldCondition(plane, 'Ready', isReady), oldCondition(plane, 'Available', isUp)],
-      }
-    : {
-        initialization: isUp ? { controlPlaneInitialized: true } : undefined,
-        conditions: [condition(plane, 'Available', isUp && !obstacle, '', isUp ? obstacle : '')],
-      };
+  const old = (before: WithConditions): object => ({
+    readyReplicas,
+    conditions: [oldCondition(before, 'Ready', isReady), oldCondition(before, 'Available', isUp)],
+  });
+  const recent = {
+    initialization: isUp ? { controlPlaneInitialized: true } : undefined,
+    conditions: [condition(plane, 'Available', isUp && !obstacle, '', isUp ? obstacle : '')],
+  };
+  // k0smotron has one style of conditions for both of its versions.
+  const progress = plane.kind === KUBEADM_CONTROL_PLANES.kind ? withOldStatus(plane, old, recent) : recent;
   const status = {
     replicas: plane.spec.replicas ?? 1,
     readyReplicas,
     version: isUp ? version : undefined,
+    ...(isV1beta1(plane) && { initialized: isUp, ready: isReady }),
     ...progress,
   };
   await updateStatus(kube, kindOf(plane), plane, status);

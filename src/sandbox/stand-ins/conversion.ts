@@ -25,7 +25,7 @@ export const serveConversion = (plane: ControlPlane): Promise<ClientConfig> =>
 export function convert(original: Manifest, version: string): Manifest {
   const apiVersion = `${groupOf(original)}/${version}`;
   if (apiVersion === original.apiVersion) return original;
-  const object = { ...structuredClone(original), apiVersion };
+  const object = { ...(JSON.parse(JSON.stringify(original)) as Manifest), apiVersion };
   const [from, to] = isV1beta1(original) ? (['old', 'new'] as const) : (['new', 'old'] as const);
   const keptPath = ['metadata', 'annotations', KEPT];
   const keptBefore = JSON.parse((take(object, keptPath) as string | undefined) ?? '{}') as Fields;
@@ -35,16 +35,15 @@ export function convert(original: Manifest, version: string): Manifest {
   const puts = (CHANGES[object.kind] ?? []).map((change): [string | undefined, unknown] => {
     const [source, target] = [change[from], change[to]];
     const earlier = target === undefined ? undefined : keptBefore[target];
-    if (source === undefined) return [target, earlier];
+    if (source === undefined) return [target, change.derive?.(original) ?? earlier];
     const value = take(object, source.split('.'));
-    if (target === undefined) kept[source] = value;
+    if (target === undefined && !change.derive) kept[source] = value;
     if (target === undefined || value === undefined || !change.form) return [target, value];
 
     // A form can lose something, such as the order of a list. What was kept holds until the field is changed.
     const { [to]: forth, [from]: back } = change.form;
-    const result =
-      earlier !== undefined && isDeepStrictEqual(back?.(earlier), value) ? earlier : forth?.(value);
-    if (!isDeepStrictEqual(back?.(result), value)) kept[source] = value;
+    const result = earlier !== undefined && isDeepStrictEqual(back(earlier), value) ? earlier : forth(value);
+    if (!isDeepStrictEqual(back(result), value)) kept[source] = value;
     return [target, result];
   });
   for (const [path, value] of puts)

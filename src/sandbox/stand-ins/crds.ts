@@ -35,7 +35,7 @@ export async function installCrds(
     await kube.create({ ...crd, spec: { ...crd.spec, versions, conversion } });
   }
   const served = async (): Promise<unknown> =>
-    (await Promise.all(kinds.map((kind) => kube.serves(kind)))).every(Boolean)
+    (await Promise.all(kinds.map(({ apiVersion, kind }) => kube.serves({ apiVersion, kind })))).every(Boolean)
       ? true
       : pending('not yet served');
   await withDeadline(signal, MINUTE, (waiting) =>

@@ -1,4 +1,4 @@
-import { manifest, ownedBy } from '../../kube/objects.js';
+import { manifest, ownedBy, type WithConditions } from '../../kube/objects.js';
 import {
   condition,
   control,
@@ -28,6 +28,7 @@ import {
   type Template,
 } from './kinds.js';
 import { makeMachine, missingNames } from './machines.js';
+import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'cluster.x-k8s.io/machinedeployment';
 const HELD_BACK =
@@ -70,10 +71,15 @@ export function startDeploymentController(world: World, seat: Seat): void {
       const ready = machines.filter(hasHealthyNode).length;
       const isAvailable = ready >= (spec.replicas ?? 1);
       const counts = { replicas: machines.length, readyReplicas: ready, availableReplicas: ready };
+      const old = (before: WithConditions): object => ({
+        readyReplicas: ready,
+        availableReplicas: ready,
+        conditions: [oldCondition(before, 'Available', isAvailable)],
+      });
       const state = isV1beta1(deployment) ? oldCondition : condition;
       await updateStatus(kube, MACHINE_DEPLOYMENTS, deployment, {
         ...counts,
-        conditions: [state(deployment, 'Available', isAvailable)],
+        ...withOldStatus(deployment, old, { conditions: [condition(deployment, 'Available', isAvailable)] }),
       });
 
       const place = {

@@ -1,4 +1,4 @@
-import { conditionOf, isTrue, NODES, type Node } from '../../kube/objects.js';
+import { conditionOf, isTrue, NODES, type Node, type WithConditions } from '../../kube/objects.js';
 import {
   cached,
   condition,
@@ -12,7 +12,8 @@ import {
   type Seat,
 } from '../kubernetes/control-loop.js';
 import type { World } from '../world.js';
-import { AWS_MACHINES, CLUSTERS, isInitialized, isV1beta1, MACHINES, named, type Machine } from './kinds.js';
+import { AWS_MACHINES, CLUSTERS, isInitialized, MACHINES, named, type Machine } from './kinds.js';
+import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'machine.cluster.x-k8s.io';
 
@@ -47,7 +48,7 @@ export function startMachineController(world: World, seat: Seat): void {
       await updateStatus(kube, MACHINES, machine, {
         phase: node ? 'Running' : 'Provisioning',
         nodeRef: node && { name: node.metadata.name },
-        conditions: conditionsOf(
+        ...conditionsOf(
           machine,
           providerID === undefined
             ? instance?.message || (instance?.reason ?? 'Waiting for AWSMachine')
@@ -64,23 +65,21 @@ const troubleOf = (node: Node): string | undefined =>
     ? undefined
     : `* Node.Ready: ${conditionOf(node, 'Ready')?.message ?? 'Condition not yet reported'}`;
 
-function conditionsOf(
-  machine: Machine,
-  ofInstance: string | undefined,
-  ofNode: string | undefined,
-): object[] {
+function conditionsOf(machine: Machine, ofInstance: string | undefined, ofNode: string | undefined): object {
   // In v1beta1, Ready sums up the bootstrap data and the instance, and not the node.
-  if (isV1beta1(machine))
-    return [
-      oldCondition(machine, 'Ready', !ofInstance, '', ofInstance),
-      oldCondition(machine, 'NodeHealthy', !ofNode, '', ofNode),
-    ];
+  const old = (before: WithConditions): object => ({
+    conditions: [
+      oldCondition(before, 'Ready', !ofInstance, '', ofInstance),
+      oldCondition(before, 'NodeHealthy', !ofNode, '', ofNode),
+    ],
+  });
   const trouble = ofInstance
     ? `* InfrastructureReady: ${ofInstance}`
     : ofNode && `* NodeHealthy:${ofNode.startsWith('*') ? '\n  ' : ' '}${ofNode}`;
-  return [
+  const conditions = [
     ...['Ready', 'Available'].map((type) => condition(machine, type, trouble === undefined, '', trouble)),
     condition(machine, 'NodeHealthy', !ofNode, '', ofNode),
     ...['Paused', 'Deleting', 'Updating'].map((type) => condition(machine, type, false)),
   ];
+  return withOldStatus(machine, old, { conditions });
 }

@@ -10,7 +10,8 @@ import {
 } from '../kubernetes/control-loop.js';
 import type { World } from '../world.js';
 import { adopt, follow } from './cluster-controller.js';
-import { AWS_MACHINE_POOLS, isV1beta1, MACHINE_POOLS, type AwsMachinePool } from './kinds.js';
+import { AWS_MACHINE_POOLS, MACHINE_POOLS, type AwsMachinePool } from './kinds.js';
+import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'machinepool.cluster.x-k8s.io';
 
@@ -42,7 +43,7 @@ export function startPoolController(world: World, seat: Seat): void {
         phase: awsPool?.status?.ready ? (ready === wanted ? 'Running' : 'ScalingUp') : 'Provisioning',
         replicas: ids.length,
         // v1beta2 counts Machines, and with none only repeats the number of instances.
-        readyReplicas: isV1beta1(pool) ? ready : ids.length,
+        ...withOldStatus(pool, () => ({ readyReplicas: ready }), { readyReplicas: ids.length }),
         nodeRefs:
           nodes.length === ids.length && ids.length > 0
             ? nodes.map(({ metadata: { name } }) => ({ kind: 'Node', name }))

@@ -102,7 +102,7 @@ const objectsIn = (text: string): Manifest[] =>
   parseAllDocuments(text, { version: '1.1', uniqueKeys: false })
     .flatMap((document): unknown => {
       if (document.errors[0]) throw document.errors[0];
-      return document.toJS();
+      return document.toJS() as unknown;
     })
     .filter(isRecord) as Manifest[];
 

@@ -1,3 +1,4 @@
+import { fieldAt } from '../../kube/objects.js';
 import { ARGUMENTS, itemsWithSeconds, NAMED_ITEMS, REFERENCE, SECONDS, type Form } from './version-forms.js';
 
 /** Where a field is in v1beta1 (`old`) and in v1beta2 (`new`). A version without a path lacks the field. */
@@ -5,6 +6,8 @@ export interface Change {
   old?: string;
   new?: string;
   form?: Form;
+  /** For a field of v1beta1's status that is worked out from the v1beta2 object, and so never kept. */
+  derive?: (object: object) => unknown;
 }
 
 const moved = (from: string, to: string, form?: Form): Change => ({ old: from, new: to, form });
@@ -25,6 +28,11 @@ const status = (deprecated: string[], recent: string[], ...more: Change[]): Chan
     ...['conditions', ...recent].map((key) => moved(`v1beta2.${key}`, key)),
     ...more,
   ]);
+
+const readyBy = (count: string): Change => ({
+  old: 'ready',
+  derive: (plane) => Number(fieldAt(plane, count)) > 0 || undefined,
+});
 
 const FAILURE = ['failureReason', 'failureMessage'];
 const OLD_COUNTS = ['readyReplicas', 'availableReplicas', 'unavailableReplicas'];
@@ -90,7 +98,9 @@ const K0S = [
 
 const K0S_PLANE_STATUS = under('status', [
   moved('updatedReplicas', 'upToDateReplicas'),
-  ...dropped('initialized', 'ready', 'unavailableReplicas'),
+  readyBy('status.readyReplicas'),
+  { old: 'initialized', derive: (plane) => fieldAt(plane, 'status.initialization.controlPlaneInitialized') },
+  ...dropped('unavailableReplicas'),
   ...added('availableReplicas'),
 ]);
 
@@ -176,7 +186,7 @@ export const CHANGES: Partial<Record<string, Change[]>> = {
       NEW_COUNTS,
       moved('initialized', 'initialization.controlPlaneInitialized'),
       moved('lastRemediation.timestamp', 'lastRemediation.time'),
-      ...dropped('ready'),
+      readyBy('status.deprecated.v1beta1.readyReplicas'),
     ),
   ],
   K0sWorkerConfig: [...under('spec', K0S), ...under('status', [SECRET_CREATED])],

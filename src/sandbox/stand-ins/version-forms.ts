@@ -16,6 +16,10 @@ const ofList =
   (value: unknown): unknown =>
     Array.isArray(value) && value.every(isRecord) ? change(value) : value;
 
+/** A map's order does not outlive the API server, so a list that is made from one is sorted. */
+const sortedEntries = (fields: Fields): [string, unknown][] =>
+  Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1));
+
 /** Upstream looks the version up in the CRD's labels. Here every provider's newest is v1beta2. */
 export const REFERENCE: Form = {
   new: ofMap(({ apiVersion, kind, name }) => ({ apiGroup: groupOf({ apiVersion } as object), kind, name })),
@@ -38,13 +42,13 @@ export const SECONDS: Form = {
 
 /** A map of flags, and a list of names and values. */
 export const ARGUMENTS: Form = {
-  new: ofMap((flags) => Object.entries(flags).map(([name, value]) => ({ name, value }))),
+  new: ofMap((flags) => sortedEntries(flags).map(([name, value]) => ({ name, value }))),
   old: ofList((flags) => Object.fromEntries(flags.map(({ name, value }) => [String(name), value]))),
 };
 
 /** A map by name, and a list of items that hold their name. */
 export const NAMED_ITEMS: Form = {
-  new: ofMap((items) => Object.entries(items).map(([name, item]) => ({ name, ...(item as object) }))),
+  new: ofMap((items) => sortedEntries(items).map(([name, item]) => ({ name, ...(item as object) }))),
   old: ofList((items) => Object.fromEntries(items.map(({ name, ...item }) => [String(name), item]))),
 };
 
