@@ -3,8 +3,8 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../support/paths.js';
-import { temporaryFolder } from '../support/processes.js';
-import { flagsFor, openSandbox } from '../support/sandbox.js';
+import { cli, temporaryFolder } from '../support/processes.js';
+import { flagsFor, openSandbox, STRICT, testOnRealNodes } from '../support/sandbox.js';
 
 const addOn = (name) => join(ROOT, 'test/support/add-ons', `${name}.yaml`);
 
@@ -158,4 +158,15 @@ spec: { storageClassName: now, accessModes: [ReadWriteOnce], resources: { reques
 test('cleanup leaves the account empty', async () => {
   expect(await box.cli(['cleanup', '--run-id', '1'])).toExitWith(0);
   expect(await box.make.everything()).toEqual(empty);
+});
+
+testOnRealNodes('real nodes run add-ons whose images they cannot pull', async () => {
+  const ran = await cli([
+    ...['sandbox', ...STRICT, '--nodes', 'real', '--delay-scale', '0.02', '--'],
+    ...['cluster-e2e', 'run', '--run-id', '1', '--timeout', '4m', '--phases', 'ready,ccm'],
+    ...['--template', [written('bare.yaml', BARE), addOn('cloud-controller-set')].join()],
+    ...['--addons', addOn('cni')],
+  ]);
+  expect(ran).toExitWith(0);
+  expect(ran.stdout).toContain('returned the nonce');
 });

@@ -123,7 +123,7 @@ export const CHANGES: Partial<Record<string, Change[]>> = {
       [],
       PROVISIONED,
       BOOTSTRAPPED,
-      ...under('nodeRef', dropped('apiVersion', 'kind', 'uid')),
+      ...under('nodeRef', dropped('apiVersion', 'kind', 'namespace', 'uid', 'resourceVersion', 'fieldPath')),
       ...added('failureDomain'),
     ),
   ],
