@@ -3,6 +3,7 @@ import { awsNuke } from './aws-nuke.js';
 import { chaos } from './chaos.js';
 import { hollowNodes } from './hollow-nodes.js';
 import { repeatedText, secrets } from './secrets.js';
+import { randomAccounts } from './random-accounts.js';
 import { startUp } from './start-up.js';
 
 /** The slowest single deletion, a NAT gateway's. */
@@ -116,4 +117,5 @@ export const BENCHMARKS = {
   'repeated-text': repeatedText,
   'start-up': startUp,
   chaos,
+  'random-accounts': randomAccounts,
 };

@@ -1,6 +1,6 @@
 #!/bin/sh
-# For `setup`: installs k0rdent, and gives it this job's AWS credentials as the Credential that
-# its own templates name, `aws-cluster-identity-cred`.
+# For `setup`: installs k0rdent, and gives it this job's AWS credentials as the Credential `aws`, and
+# as the one that its own templates name, `aws-cluster-identity-cred`.
 set -eu
 
 helm upgrade --install kcm "${KCM_CHART:-oci://ghcr.io/k0rdent/kcm/charts/kcm}" --version "${KCM_VERSION:-1.11.4}" \
@@ -26,6 +26,12 @@ spec: { secretRef: aws, allowedNamespaces: {} }
 apiVersion: k0rdent.mirantis.com/v1beta1
 kind: Credential
 metadata: { name: aws-cluster-identity-cred, namespace: kcm-system }
+spec:
+  identityRef: { apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSClusterStaticIdentity, name: aws }
+---
+apiVersion: k0rdent.mirantis.com/v1beta1
+kind: Credential
+metadata: { name: aws, namespace: kcm-system }
 spec:
   identityRef: { apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSClusterStaticIdentity, name: aws }
 END

@@ -55,6 +55,9 @@ export class Abandonment {
         return whyExpired(owner, seen, now) ?? (await this.whyEnded(owner, idsOf));
       }),
     );
+    for (const [i, owner] of owners.entries())
+      if (found[i] === undefined && this.reasons.has(owner))
+        this.sources.warn(`${owner} has stopped being abandoned, so what is left of it stays.`);
     this.reasons.clear();
     for (const [i, why] of found.entries()) if (why !== undefined) this.reasons.set(owners[i] ?? '', why);
     return [...this.reasons.keys()];

@@ -1,11 +1,12 @@
 import type { Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
 import { chunks, indexBy, present, unique } from '../base/lists.js';
+import { isKept, TAG } from '../identity/tags.js';
 import { Inventory } from './inventory.js';
 import { KINDS, kindOfId } from './kinds/index.js';
 import { MOST_FILTER_VALUES, unsupported, type Filter, type Kind, type Resource } from './resource.js';
 import { concerns, type Selector } from './selector.js';
-import { directFiltersFor, taggedIds, tagsOfIds } from './tag-index.js';
+import { directFiltersFor, rowsWithKeys, taggedIds, tagsOfIds } from './tag-index.js';
 
 /** Rules go with their groups. Spot requests and egress-only gateways are listed whole. */
 const ACCOUNTED_FOR = /^(sgr|sir|eigw)-/;
@@ -54,8 +55,14 @@ export class Listing {
         filters.map((filter) => this.query(kind, filter, ({ tags }) => concerns(selector, tags))),
       ),
     );
+    // A keep tag can be on what names no cluster, such as the root volume of a guest's node.
+    const indexed = async (): Promise<string[]> => {
+      const keeping = this.isFirstTime('keep') ? rowsWithKeys(this.aws, [TAG.keep]) : [];
+      const [ids, rows] = await Promise.all([taggedIds(this.aws, selector), keeping]);
+      return [...ids, ...rows.filter(({ tags }) => isKept(tags, Date.now())).map(({ id }) => id)];
+    };
     const byIndex = async (): Promise<unknown> => {
-      const [ids] = await Promise.all([taggedIds(this.aws, selector).catch(survivable), direct]);
+      const [ids] = await Promise.all([indexed().catch(survivable), direct]);
       // Without the index each kind is listed whole, which is slower and just as complete.
       if (ids instanceof AwsError) return Promise.all(KINDS.map((kind) => this.whole(kind)));
       await this.byIds([...ids, ...alsoIds]);

@@ -1,4 +1,5 @@
 import { indexBy, present, unique } from '../base/lists.js';
+import { TAG } from '../identity/tags.js';
 import { namesIn } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { KINDS } from './kinds/index.js';
@@ -29,9 +30,22 @@ export function listRelated(
     }),
   );
 
-  const nearby = unique([...reached, ...reached.flatMap((resource) => inventory.holdersOf(resource))]);
-  const mentioned = nearby.flatMap(({ vpcIds = [], heldBy = [], neededBy = [], holds = [], partOf }) =>
-    present([...vpcIds, ...heldBy, ...neededBy, partOf, ...holds.filter((id) => id.startsWith('eipalloc-'))]),
+  const withHolders = (resources: Resource[]): Resource[] =>
+    unique([...resources, ...resources.flatMap((resource) => inventory.holdersOf(resource))]);
+  const nearby = withHolders(reached);
+  // What a keep tag is attached to shows whose it is.
+  const kept = withHolders(
+    inventory.live.filter(({ tags }) => TAG.keep in tags && namesIn(tags).length === 0),
+  );
+  const mentioned = [...nearby, ...kept].flatMap(
+    ({ vpcIds = [], heldBy = [], neededBy = [], holds = [], partOf }) =>
+      present([
+        ...vpcIds,
+        ...heldBy,
+        ...neededBy,
+        partOf,
+        ...holds.filter((id) => id.startsWith('eipalloc-')),
+      ]),
   );
   const named = [...nearby, ...all.map(({ resource }) => resource), ...inventory.find(unique(mentioned))];
   return {

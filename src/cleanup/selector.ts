@@ -53,10 +53,10 @@ export function hasAllTags(scope: Scope, tags: Tags): boolean {
   return wanted.length > 0 && wanted.every(([key, value]) => tags[key] === value);
 }
 
-/** Whether tags say anything of what a selector may reach. */
+/** Whether tags say anything of what a selector may reach. A keep tag may be anybody's. */
 export function concerns(selector: Selector, tags: Tags): boolean {
+  if (selector.by === 'abandoned' || TAG.keep in tags) return true;
   if (selector.by === 'tags') return hasAllTags(selector, tags);
-  if (selector.by === 'abandoned') return true;
   const scope: Scope = selector.by === 'run' ? { by: 'run', runId: selector.runId } : selector;
   return hasAllTags(scope, tags) || namesIn(tags).some((name) => selectsCluster(scope, name));
 }

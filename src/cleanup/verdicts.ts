@@ -1,9 +1,9 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { parseClusterName } from '../identity/names.js';
 import { isKept, isOfOtherRepository, ownersOf, TAG } from '../identity/tags.js';
-import { isInstance, isVpc, runIdOf, type Claims } from './claims.js';
+import { isInstance, isVpc, namesIn, runIdOf, type Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
-import { isLive, type Resource } from './resource.js';
+import { isLive, UNSUPPORTED, type Resource } from './resource.js';
 import { hasAllTags, selectsCluster, type Scope } from './selector.js';
 
 export interface Rules {
@@ -24,7 +24,7 @@ export interface Rules {
 export type OwnerVerdict =
   /** It `follows` when `tags` select its network: nothing goes for being its, and nothing stays for that either. */
   | { fate: 'goes' | 'follows' | 'stays' }
-  /** `foreign` is another repository's, and `unknown` may be. */
+  /** `foreign` is another repository's, and `unknown` may be that or kept. */
   | { fate: 'kept' | 'foreign' | 'unknown'; why: string };
 
 export interface Verdicts {
@@ -49,6 +49,19 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const isSelected = (owner: string): boolean =>
     present([owner, claims.runOf(owner)]).some((name) => selectsCluster(scope, name));
 
+  // A keep tag on what names no owner and could not be listed may be for any of them.
+  const untraced = all.find(
+    ({ id, kind, tags }) =>
+      kind === UNSUPPORTED &&
+      !rules.ignoreKeep &&
+      isKept(tags, rules.now) &&
+      namesIn(tags).length === 0 &&
+      rules.couldHide?.(id),
+  );
+  const going: OwnerVerdict = untraced
+    ? { fate: 'unknown', why: `may be kept, since ${keptUntil(untraced)} and could not be listed` }
+    : { fate: 'goes' };
+
   const judge = (owner: string): OwnerVerdict => {
     // What a run tagged with no repository is kept with what it tagged with one.
     const sameRun =
@@ -56,7 +69,7 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
     const why = kept.get(sameRun || owner);
     const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
-    return spared ?? { fate: isSelected(owner) ? 'goes' : following.has(owner) ? 'follows' : 'stays' };
+    return spared ?? (isSelected(owner) ? going : { fate: following.has(owner) ? 'follows' : 'stays' });
   };
   const verdicts = new Map<string, OwnerVerdict>();
   return {
@@ -78,9 +91,11 @@ const describer =
   (resource, key) => {
     const { described, owners, guest, isJoined } = claims.of(resource);
     if (!guest || guest.proof === 'contradicted') return isJoined ? owners : described;
-    const isCopy = described.some((host) =>
-      byOwner.get(host)?.some((other) => other !== resource && other.tags[key] === resource.tags[key]),
-    );
+    // The tags that a host is made with are on its network and on every machine.
+    const core = described
+      .flatMap((host) => byOwner.get(host) ?? [])
+      .filter((one) => isInstance(one) || isVpc(one));
+    const isCopy = core.length > 0 && core.every(({ tags }) => tags[key] === resource.tags[key]);
     return isCopy ? described : [...described, guest.name];
   };
 

@@ -271,20 +271,21 @@ export class Kube {
   /** How the server serves a kind. */
   async discover(api: Api): Promise<Served & Api> {
     const versions = present([api.apiVersion, api.olderVersion]);
-    const find = (): (Served & Api) | undefined =>
-      versions.flatMap((apiVersion) =>
-        (this.served.get(apiVersion) ?? [])
-          .filter(({ kind, name }) => kind === api.kind && !name.includes('/'))
-          .map((served) => ({ ...served, apiVersion })),
-      )[0];
-    // An older version counts only once the newer has been asked for.
+    const find = (apiVersion: string): (Served & Api) | undefined => {
+      const served = this.served
+        .get(apiVersion)
+        ?.find(({ kind, name }) => kind === api.kind && !name.includes('/'));
+      return served && { ...served, apiVersion };
+    };
+    let found: (Served & Api) | undefined;
     for (const version of versions) {
-      if (find() && this.served.has(version)) break;
-      const answer = await orMissing(this.json<{ resources: Served[] }>({ path: rootOf(version) }));
-      this.served.set(version, answer?.resources ?? []);
-      if (find()) break;
+      // A provider may have been installed since the last look.
+      if (!find(version)) {
+        const answer = await orMissing(this.json<{ resources: Served[] }>({ path: rootOf(version) }));
+        this.served.set(version, answer?.resources ?? []);
+      }
+      if ((found = find(version))) break;
     }
-    const found = find();
     if (!found)
       throw new KubeError(`${this.server} does not serve ${api.kind} in ${versions.join(' or ')}`, 404);
     return found;

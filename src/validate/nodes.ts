@@ -9,6 +9,9 @@ export const HOLLOW_LABEL = 'cluster-e2e/hollow';
 /** Another run's hollow nodes, live or left behind, say nothing of the cluster. */
 export const REAL_NODES = { api: NODES, labels: `!${HOLLOW_LABEL}` };
 
+/** The taints that pass with a node's state. */
+export const OF_STATE = /^node\.(kubernetes|cloudprovider\.kubernetes|cluster\.x-k8s)\.io\//;
+
 const MOST_PROBED = 10;
 
 /** The nodes that get a probe's pod: all that can run one, or on a large cluster an even sample. */
@@ -32,3 +35,12 @@ export async function nodesToProbe(guest: Kube, { skip }: Step): Promise<Node[]>
 
 export const addressOf = ({ status }: Node): string | undefined =>
   status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
+
+/** Those that no lasting taint keeps an ordinary pod from, or all if there is none such. */
+export function nodesForWorkloads(nodes: Node[]): Node[] {
+  const open = nodes.filter(
+    ({ spec }) =>
+      !spec?.taints?.some(({ key, effect }) => effect !== 'PreferNoSchedule' && !OF_STATE.test(key)),
+  );
+  return open.length > 0 ? open : nodes;
+}

@@ -139,7 +139,7 @@ export async function cleanRandomAccount({ cleanup, AwsError }, seed) {
     result.kept.some((item) => item.id === id && item.why.startsWith('it is needed by'));
   const left = [...resources.values()].filter(
     // Once a re-run has begun, what has only the run's tags may be its own.
-    (one) => isTarget(account, one.owner) && !isNeeded(one) && (one.owner.name || !account.hasRerun),
+    (one) => isTarget(account, one.owner, true) && !isNeeded(one) && (one.owner.name || !account.hasRerun),
   );
   if (result.result === 'clean')
     broken.push(...left.map((resource) => `clean, but left ${nameOf(resource)}`));

@@ -15,7 +15,10 @@ const SLOWEST = [
   ...[
     'long-lived-host',
     'convergence',
+    'template-faults',
     'own-templates',
+    'upstream-templates',
+    'trust',
     'node-phases',
     'diagnosis-hosted',
     'shared-management',

@@ -201,24 +201,25 @@ export function randomAccount(seed) {
   return account;
 }
 
-/** Whether an owner is to go, by what the generator knows of it. */
-export function isTarget(account, owner) {
+/**
+ * Whether an owner is to go, by what the generator knows of it. With `isCertain` it is false where either answer
+ * is right: a cluster that a kept one only has a machine in, or one whose run has been started again.
+ */
+export function isTarget(account, owner, isCertain = false) {
   const { selector, runs, owners } = account;
+  const isOn = (guest, one) => guest.host === one || (isCertain && guest.uses?.includes(one));
   const isKept = (one, path = []) =>
     one.isKept ||
-    owners.some(
-      (guest) =>
-        !path.includes(guest) &&
-        (guest.host === one || guest.uses?.includes(one)) &&
-        isKept(guest, [...path, one]),
-    );
+    owners.some((guest) => !path.includes(guest) && isOn(guest, one) && isKept(guest, [...path, one]));
   if ((owner.repository ?? REPOSITORY) !== REPOSITORY || isKept(owner)) return false;
   if (selector.by === 'clusters') return selector.names.includes(owner.name);
   if (owner.run === undefined) return false;
   if (selector.by === 'abandoned')
     return (
       owner.attempt !== 3 &&
-      (owner.isExpired || runs[owner.run].isCompleted || runs[owner.run].hadCompleted === true)
+      (owner.isExpired ||
+        runs[owner.run].isCompleted ||
+        (!isCertain && runs[owner.run].hadCompleted === true))
     );
   const isWhole = selector.name === undefined && selector.upToAttempt === undefined;
   const isInLeg =

@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from '../../base/duration.js';
 import { REJECTED } from '../../kube/manifest-files.js';
 import { conditionOf, fieldAt, isTrue, nameOf, unmet } from '../../kube/objects.js';
+import { nodesForWorkloads } from '../nodes.js';
 import { stateOfPod, warningAbout } from '../probe-pods.js';
 import {
   clue,
@@ -59,7 +60,7 @@ export const SIGNATURES: Signature[] = [
   {
     id: 'manifest-rejected',
     statement: 'The API server rejected a manifest.',
-    nextStep: 'Mend that object in its file, or the variable that fills it in.',
+    nextStep: "The server's words say what it wants of that object. Its file, or a variable, sets that.",
     find: ({ failure }) => {
       const [, object, evidence = ''] = new RegExp(`${REJECTED} (.*?): (.*)`, 's').exec(failure) ?? [];
       return object === undefined ? [] : [{ object, evidence }];
@@ -210,7 +211,8 @@ export const SIGNATURES: Signature[] = [
             (node) => nameOf(node) === name && node.spec.drivers?.some((entry) => entry.name === driver),
           );
         // Only a CSI driver has a dotted name with no slash.
-        const nodes = /^[^/]+\.[^/]+$/.test(driver) && place.unread.length === 0 ? place.nodes : [];
+        const nodes =
+          /^[^/]+\.[^/]+$/.test(driver) && place.unread.length === 0 ? nodesForWorkloads(place.nodes) : [];
         return nodes
           .filter((node) => !hasDriver(nameOf(node)))
           .map((node) => clue(node, `its CSINode does not list ${driver}`));

@@ -19,7 +19,7 @@ import { MOST_JUNIT_BYTES, noResults, readJunit } from '../conformance/junit.js'
 import { judge } from '../conformance/verdict.js';
 import { isAlive, withHeartbeat } from '../heartbeat.js';
 import { removeOrphanedFleets } from '../hollow/removal.js';
-import { REAL_NODES } from '../nodes.js';
+import { OF_STATE, REAL_NODES } from '../nodes.js';
 import { DEFAULT_FOCUS, type Phase, type Subject } from '../phase.js';
 import { hasEnded, lastWordsOf, podsReach, probePod } from '../probe-pods.js';
 import { pastDeadline, withProbe, type Probe } from '../probe.js';
@@ -27,7 +27,6 @@ import { pastDeadline, withProbe, type Probe } from '../probe.js';
 const NAME = 'e2e';
 const TIME_TO_COPY = 2 * MINUTE;
 const MOST_LOG_BYTES = 20 * 2 ** 20;
-const OF_STATE = /^node\.(kubernetes|cloudprovider\.kubernetes|cluster\.x-k8s)\.io\//;
 
 /** Ginkgo says how many tests it will run, and prints a bullet for each that ends. */
 const PROGRESS = String.raw`cd /data; sed -n 's/.*Will run \([0-9]*\) of.*/\1/p' e2e.log | head -n 1; grep -o '•' e2e.log | wc -l; grep -c '• \[[A-Z]' e2e.log`;

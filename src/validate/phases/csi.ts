@@ -20,7 +20,7 @@ import {
 import { watchUntil } from '../../kube/watch.js';
 import type { Step } from '../../report/events.js';
 import { confirmInAws } from '../aws-check.js';
-import { REAL_NODES } from '../nodes.js';
+import { nodesForWorkloads, REAL_NODES } from '../nodes.js';
 import { NO_DATA_PATH, type Phase } from '../phase.js';
 import { hasEnded, lastWordsOf, podsReach, probePod, stateOfPod, warningAbout } from '../probe-pods.js';
 import { withProbe } from '../probe.js';
@@ -137,7 +137,12 @@ function defaultClassRegistered(guest: Kube, step: Step): Promise<StorageClass> 
           .filter(({ spec }) => spec.drivers?.some(({ name }) => name === found.provisioner))
           .map(nameOf),
       );
-      const missing = nodes.map(nameOf).filter((name) => !registered.has(name));
+      const missing = nodesForWorkloads(nodes)
+        .map(nameOf)
+        .filter((name) => !registered.has(name));
+      const passedOver = nodes.map(nameOf).filter((name) => !registered.has(name));
+      if (missing.length === 0 && passedOver.length > 0)
+        step.skip(`${summarise(passedOver)}: it is tainted, and has no ${found.provisioner}`);
       return missing.length === 0
         ? found
         : pending(`${found.provisioner} is not registered on ${summarise(missing)}`);

@@ -22,6 +22,5 @@ spec:
   template:
     metadata: { labels: { app: mounts } }
     spec:
-      tolerations: [{ operator: Exists }]
       containers: [{ name: driver, image: example.test/aws-ebs-csi-driver:1, args: [node] }]
       volumes: [{ name: registry, hostPath: { path: /var/lib/kubelet/plugins_registry } }]
