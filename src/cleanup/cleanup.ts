@@ -122,7 +122,7 @@ class Cleanup {
 
   async run(): Promise<CleanupResult> {
     const { dryRun, selector } = this.options;
-    let survey = await this.surveyor.survey();
+    const survey = await this.surveyor.survey();
     for (const [owner, why] of this.abandonment.reasons) this.step.info(`${owner} is abandoned: ${why}`);
     await this.vet(survey, true);
     this.warnOfWhatStays(survey);
@@ -131,7 +131,6 @@ class Cleanup {
     asking.catch(() => undefined);
 
     const agreed = dryRun ? undefined : await this.confirm(survey, () => this.surveyor.survey(), true);
-    survey = agreed ?? survey;
     for (const choice of this.choices.filter(({ doubt }) => doubt)) {
       if (choice.doubt?.isUnknown) this.problems.push(describeChoice(choice));
       else this.step.warn(`${describeChoice(choice)}.`);

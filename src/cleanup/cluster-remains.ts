@@ -107,7 +107,10 @@ async function isSpent(kube: Kube, ref: ClusterRef): Promise<boolean> {
         metadata.ownerReferences.length > 0 &&
         metadata.ownerReferences.every((reference) => {
           const owner = byUid.get(reference.uid);
-          if (!owner) return kinds.some((api) => isOfKind({ ...reference, metadata }, api));
+          if (!owner)
+            return kinds.some((api) =>
+              isOfKind({ apiVersion: reference.apiVersion, kind: reference.kind, metadata }, api),
+            );
           return !path.includes(reference.uid) && isLeaving(owner, [...path, reference.uid]);
         }));
     const isRecord = ({ kind, metadata }: KubeObject): boolean =>

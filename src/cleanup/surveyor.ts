@@ -143,7 +143,9 @@ export class Surveyor {
       i === 0 ? roles : [],
     ]);
     const queries = (): number => listers.reduce((sum, { listing }) => sum + listing.queries, 0);
-    let [inventories, selections, asked]: [Inventory[], Selection[], number] = [[], [], -1];
+    let inventories: Inventory[];
+    let selections: Selection[];
+    let asked: number;
     let rules: PlanRules;
     do {
       asked = queries();
