@@ -12,8 +12,13 @@ export interface ProvisionOptions extends Options {
   /** Choose it yourself if cleanup is to find a cluster whose provisioning failed. */
   runId?: string;
   name?: string;
-  template?: string;
+  /** Paths. */
+  template?: string | string[];
+  addons?: string | string[];
   variables?: Record<string, string>;
+  /** Paths, by the name of the variable that gets their content. */
+  variableFiles?: Record<string, string>;
+  nameVariable?: string;
   /** Such as `40m`. */
   timeout?: string;
 }
