@@ -7,43 +7,38 @@ import typescript from 'typescript-eslint';
 const layers = [
   ['entry'],
   ['lifecycle'],
-  ['provision'],
-  ['validate'],
-  ['cleanup'],
+  ['provisioners', 'phases', 'cleanup'],
+  ['diagnosis'],
+  ['cluster'],
+  ['inventory'],
   ['report'],
   ['aws', 'kube', 'github'],
   ['identity'],
   ['base'],
 ];
 
-const forbid = (files, folders, message, ignores = [], up = '(\\.\\./)+') => ({
+const forbid = (files, regex, message, ignores = []) => ({
   files: [files],
   ignores,
-  rules: {
-    'no-restricted-imports': ['error', { patterns: [{ regex: `^${up}(${folders.join('|')})/`, message }] }],
-  },
+  rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] },
 });
 
 const importDirection = [
   ...layers.flatMap((row, depth) =>
-    row.map((folder) =>
-      forbid(
+    row.map((folder) => {
+      const above = [...layers.slice(0, depth + 1).flat(), 'sandbox'].filter((other) => other !== folder);
+      return forbid(
         `src/${folder}/**`,
-        [...layers.slice(0, depth + 1).flat(), 'sandbox'].filter((other) => other !== folder),
+        `^(\\.\\./)+(${above.join('|')})/`,
         'Imports point down the layers in eslint.config.js, and no product code knows the sandbox.',
         ['src/entry/sandbox-command.ts'],
-      ),
-    ),
+      );
+    }),
   ),
-  // The sandbox has an aws/ folder of its own, so only a path that leaves src/sandbox counts.
-  ...['src/sandbox/*', 'src/sandbox/*/*'].map((files, depth) =>
-    forbid(
-      files,
-      layers.flat().filter((folder) => folder !== 'kube' && folder !== 'base'),
-      "Stand-ins copy upstream's behaviour, so they share only the Kubernetes client and base/ with the product.",
-      [],
-      '\\.\\./'.repeat(depth + 1),
-    ),
+  forbid(
+    'sandbox/**',
+    '/src/(?!kube/|base/)',
+    "Stand-ins copy upstream's behaviour, so they share only the Kubernetes client and base/ with the product.",
   ),
 ];
 
@@ -52,7 +47,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.ts', 'sandbox/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

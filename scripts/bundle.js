@@ -9,8 +9,8 @@ const ENTRY_POINTS = {
   action: 'src/entry/action.ts',
   'root-main': 'src/entry/root-main.ts',
   'root-post': 'src/entry/root-post.ts',
-  'sandbox-main': 'src/sandbox/main.ts',
-  'sandbox-tool': 'src/sandbox/tool-main.ts',
+  'sandbox-main': 'sandbox/main.ts',
+  'sandbox-tool': 'sandbox/tool-main.ts',
 };
 
 /** Two packages load megabytes that are never called, which every action would pay for as it starts. */

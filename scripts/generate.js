@@ -11,9 +11,9 @@ import { loadSource } from './load-source.js';
 const { ACTION_COMMANDS, rootAction, runCommand, variableFor, cleanupPolicy, provisionPolicy } =
   await loadSource(
     'entry/commands/index',
-    'entry/options/variable-name',
+    'base/variable-name',
     'cleanup/policy',
-    'provision/policy',
+    'provisioners/cluster-api/policy',
   );
 
 const files = {

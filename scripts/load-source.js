@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { root, SETTINGS } from './bundle.js';
 
-/** The exports of these TypeScript modules under src/, for a script that Node runs as it is. */
+/** The exports of these TypeScript modules under src/ or in sandbox/, for a script that Node runs as it is. */
 export async function loadSource(...modules) {
   const outfile = join(root, '.build', `source-${process.pid}.mjs`);
-  const contents = modules.map((path) => `export * from './src/${path}.js';`).join('\n');
+  const contents = modules
+    .map((path) => `export * from './${path.startsWith('sandbox/') ? '' : 'src/'}${path}.js';`)
+    .join('\n');
   await build({ ...SETTINGS, stdin: { contents, resolveDir: root }, outfile });
   return import(pathToFileURL(outfile).href).finally(() => rm(outfile));
 }

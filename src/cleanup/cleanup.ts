@@ -8,12 +8,12 @@ import type { ReadRun } from '../github/runs.js';
 import { clusterManagedBy } from '../identity/names.js';
 import type { Kube } from '../kube/client.js';
 import { step, type Context, type Step } from '../report/events.js';
-import { Abandonment } from './abandoned.js';
-import { describeChoice, type Choice } from './cluster-choice.js';
-import { pathOfManaged } from './cluster-objects.js';
-import { DEFAULT_MAX_VPCS } from './defaults.js';
-import { ManagementSide } from './management-side.js';
-import { askOtherRegions, type OtherRegions } from './other-regions.js';
+import { Abandonment } from '../inventory/abandoned.js';
+import { describeChoice, type Choice } from '../provisioners/cluster-api/stop/cluster-choice.js';
+import { pathOfManaged } from '../provisioners/cluster-api/stop/cluster-objects.js';
+import { DEFAULT_MAX_VPCS } from './options.js';
+import { ManagementSide } from '../provisioners/cluster-api/stop/management-side.js';
+import { askOtherRegions, type OtherRegions } from '../inventory/other-regions.js';
 import {
   borrowedAddresses,
   coverageOf,
@@ -25,10 +25,10 @@ import {
   type Item,
 } from './outcome.js';
 import type { Staying } from './plan.js';
-import type { Resource } from './resource.js';
-import { describeSelector, selectsCluster, type Selector } from './selector.js';
-import { stopKindClusters } from './stop-kind.js';
-import { Surveyor, type RegionSurvey, type Survey } from './surveyor.js';
+import type { Resource } from '../inventory/resource.js';
+import { describeSelector, selectsCluster, type Selector } from '../inventory/selector.js';
+import { stopKindClusters } from '../provisioners/cluster-api/stop/stop-kind.js';
+import { Scanner, type RegionScan, type Scan } from '../inventory/scanner.js';
 import { sweep, type Swept } from './sweep.js';
 
 export interface CleanupOptions {
@@ -89,7 +89,7 @@ class Cleanup {
   private readonly problems: string[] = [];
   private readonly abandonment: Abandonment;
   private readonly management: ManagementSide;
-  private readonly surveyor: Surveyor;
+  private readonly scanner: Scanner;
   private readonly vpcIds = new Set<string>();
   private readonly confirmed = new Set<string>();
   private choices: Choice[] = [];
@@ -109,7 +109,7 @@ class Cleanup {
       step,
       (text) => this.problems.push(text),
     );
-    this.surveyor = new Surveyor(regions, {
+    this.scanner = new Scanner(regions, {
       selector,
       repository,
       ignoreKeep,
@@ -122,15 +122,15 @@ class Cleanup {
 
   async run(): Promise<CleanupResult> {
     const { dryRun, selector } = this.options;
-    const survey = await this.surveyor.survey();
+    const scan = await this.scanner.scan();
     for (const [owner, why] of this.abandonment.reasons) this.step.info(`${owner} is abandoned: ${why}`);
-    await this.vet(survey, true);
-    this.warnOfWhatStays(survey);
-    const asking = this.askOtherRegions(survey);
+    await this.check(scan, true);
+    this.warnOfWhatStays(scan);
+    const asking = this.askOtherRegions(scan);
     // Its failure is reported when it is awaited.
     asking.catch(() => undefined);
 
-    const agreed = dryRun ? undefined : await this.confirm(survey, () => this.surveyor.survey(), true);
+    const agreed = dryRun ? undefined : await this.confirm(scan, () => this.scanner.scan(), true);
     for (const choice of this.choices.filter(({ doubt }) => doubt)) {
       if (choice.doubt?.isUnknown) this.problems.push(describeChoice(choice));
       else this.step.warn(`${describeChoice(choice)}.`);
@@ -140,8 +140,8 @@ class Cleanup {
     for (const region of elsewhere?.found ?? [])
       this.problems.push(`${describeSelector(selector)} is in ${region}. Give that as region`);
 
-    const gather = (pick: (region: RegionSurvey, i: number) => (Resource | Staying)[] | undefined): Item[] =>
-      swept.survey.regions.flatMap((region, i) => itemsOf(region.aws.region, pick(region, i) ?? []));
+    const gather = (pick: (region: RegionScan, i: number) => (Resource | Staying)[] | undefined): Item[] =>
+      swept.scan.regions.flatMap((region, i) => itemsOf(region.aws.region, pick(region, i) ?? []));
     const remaining = gather((_, i) => swept.regions[i]?.remaining);
     const problems = unique([...this.problems, ...swept.problems]);
     const isSettled = problems.length === 0 && (dryRun === true || remaining.length === 0);
@@ -150,7 +150,7 @@ class Cleanup {
       account: this.account,
       regions: this.options.regions,
       selector: describeSelector(selector),
-      covered: coverageOf(swept.survey, elsewhere),
+      covered: coverageOf(swept.scan, elsewhere),
       deleted: gather((_, i) => swept.regions[i]?.deleted),
       planned: agreed ? [] : gather(({ doomed }) => doomed),
       remaining,
@@ -160,10 +160,10 @@ class Cleanup {
     };
   }
 
-  private async act(survey: Survey): Promise<Swept> {
-    await this.stopMakers(survey);
-    const swept = await sweep(this.surveyor, survey, this.step, async (next, again) => {
-      await this.vet(next, false);
+  private async act(scan: Scan): Promise<Swept> {
+    await this.stopControllers(scan);
+    const swept = await sweep(this.scanner, scan, this.step, async (next, again) => {
+      await this.check(next, false);
       const agreed = await this.confirm(next, again, false);
       if (!agreed)
         throw new Error(`${NOT_CONFIRMED} for what a later listing found, so the sweep was stopped`);
@@ -177,11 +177,11 @@ class Cleanup {
     for (const { entry, action } of this.acting())
       this.step.info(`would ${action} the Cluster API objects of ${pathOfManaged(entry)}`);
     if (!this.options.dryRun) this.problems.push(`${NOT_CONFIRMED}, so nothing was deleted`);
-    const survey = await this.surveyor.withUnsupported();
+    const scan = await this.scanner.withUnsupported();
     return {
-      survey,
-      regions: survey.regions.map(({ stuck }) => ({ deleted: [], remaining: stuck })),
-      problems: survey.failures.map(({ message }) => message),
+      scan,
+      regions: scan.regions.map(({ stuck }) => ({ deleted: [], remaining: stuck })),
+      problems: scan.failures.map(({ message }) => message),
     };
   }
 
@@ -189,10 +189,10 @@ class Cleanup {
     return this.choices.filter(({ action }) => action !== 'leave');
   }
 
-  /** Refuses a survey that takes too much. Before the sweep, it also chooses among the management cluster's objects. */
-  private async vet(survey: Survey, isBeforeSweep: boolean): Promise<void> {
+  /** Refuses a scan that takes too much. Before the sweep, it also chooses among the management cluster's objects. */
+  private async check(scan: Scan, isBeforeSweep: boolean): Promise<void> {
     const { selector, maxVpcs = DEFAULT_MAX_VPCS } = this.options;
-    for (const { selection, inventory } of selector.by === 'tags' ? survey.regions : []) {
+    for (const { selection, inventory } of selector.by === 'tags' ? scan.regions : []) {
       for (const { resource, fate } of selection.verdicts.values()) {
         // A peering also names the VPC at its other end, and takes nothing from it.
         const ids = resource.kind === 'vpc' ? [resource.id] : inventory.vpcIdsOf(resource);
@@ -203,43 +203,43 @@ class Cleanup {
       throw new InputError(
         `These tags select ${count(this.vpcIds.size, 'VPC')}, and max-vpcs is ${maxVpcs}. A VPC counts if anything in it is selected. Narrow the tags, or raise it.`,
       );
-    if (isBeforeSweep) this.choices = await this.management.choose(survey);
+    if (isBeforeSweep) this.choices = await this.management.choose(scan);
   }
 
   /**
    * Asks about whatever a person has not yet agreed to. Anything can change while they think, so
-   * it then looks again. Returns the survey to act on, or undefined if they decline.
+   * it then looks again. Returns the scan to act on, or undefined if they decline.
    */
   private async confirm(
-    first: Survey,
-    again: () => Promise<Survey>,
+    first: Scan,
+    again: () => Promise<Scan>,
     isBeforeSweep: boolean,
-  ): Promise<Survey | undefined> {
+  ): Promise<Scan | undefined> {
     const { confirm } = this.clients;
     const keyOf = ({ region, id, label, kind }: Item): string =>
       `${region} ${kind === 'cluster' ? label : id}`;
-    for (let survey = first; ;) {
+    for (let scan = first; ;) {
       const unasked = [
         ...this.acting().map(itemOfChoice),
-        ...survey.regions.flatMap(({ aws, doomed }) => itemsOf(aws.region, doomed)),
+        ...scan.regions.flatMap(({ aws, doomed }) => itemsOf(aws.region, doomed)),
       ].filter((item) => !this.confirmed.has(keyOf(item)));
-      if (!confirm || unasked.length === 0) return survey;
+      if (!confirm || unasked.length === 0) return scan;
       if (!(await confirm(unasked, this.step.signal))) return undefined;
       for (const item of unasked) this.confirmed.add(keyOf(item));
-      this.surveyor.forget();
+      this.scanner.forget();
       this.abandonment.forget();
-      survey = await again();
-      await this.vet(survey, isBeforeSweep);
+      scan = await again();
+      await this.check(scan, isBeforeSweep);
     }
   }
 
-  private warnOfWhatStays(survey: Survey): void {
-    for (const host of this.acting().length > 0 ? [] : survivingHosts(survey)) {
+  private warnOfWhatStays(scan: Scan): void {
+    for (const host of this.acting().length > 0 ? [] : survivingHosts(scan)) {
       this.step.warn(
         `${host} stays, and its controllers may make these resources anew. Give its kubeconfig as management-kubeconfig to stop them.`,
       );
     }
-    for (const id of survey.regions.flatMap(borrowedAddresses)) {
+    for (const id of scan.regions.flatMap(borrowedAddresses)) {
       this.step.warn(
         `The address ${id} is used by something that goes, but no tag shows it to be ours, so it is not released.`,
       );
@@ -247,7 +247,7 @@ class Cleanup {
   }
 
   /** Finding nothing may mean that the wrong region was given. For `abandoned`, it is the usual thing. */
-  private async askOtherRegions({ regions }: Survey): Promise<OtherRegions | undefined> {
+  private async askOtherRegions({ regions }: Scan): Promise<OtherRegions | undefined> {
     const { selector, repository, ignoreKeep, isRegionKnown } = this.options;
     const isInRegion = ({ id }: Resource): boolean => !/^arn:[^:]*:iam:/.test(id);
     const hasFound = regions.some(({ selection }) =>
@@ -266,10 +266,10 @@ class Cleanup {
   }
 
   /** Stops the controllers that would make anew whatever is deleted. */
-  private async stopMakers({ scope, regions }: Survey): Promise<void> {
+  private async stopControllers({ scope, regions }: Scan): Promise<void> {
     const isDoomed = (kindCluster: string): boolean => {
       const cluster = clusterManagedBy(kindCluster);
-      const hasDoomedVpc = ({ doomed, selection }: RegionSurvey): boolean =>
+      const hasDoomedVpc = ({ doomed, selection }: RegionScan): boolean =>
         doomed.some((one) => one.kind === 'vpc' && selection.ownersOf(one).includes(cluster));
       return selectsCluster(scope, cluster) || regions.some(hasDoomedVpc);
     };

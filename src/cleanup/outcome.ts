@@ -1,11 +1,11 @@
 import { count, present, summarise, unique } from '../base/lists.js';
 import { ownersOf } from '../identity/tags.js';
-import { KINDS } from './kinds/index.js';
-import type { OtherRegions } from './other-regions.js';
+import { KINDS } from '../inventory/kinds/index.js';
+import type { OtherRegions } from '../inventory/other-regions.js';
 import type { Staying } from './plan.js';
-import { label, type Resource } from './resource.js';
-import type { RegionSurvey, Survey } from './surveyor.js';
-import { ROLES_ACTION } from './unsupported.js';
+import { label, type Resource } from '../inventory/resource.js';
+import type { RegionScan, Scan } from '../inventory/scanner.js';
+import { ROLES_ACTION } from '../inventory/unsupported.js';
 
 export interface Item {
   region: string;
@@ -58,7 +58,7 @@ const SERVICES = {
   tag: 'the services of the Tagging API',
 };
 
-export function coverageOf({ regions, failures, hasRoles }: Survey, others?: OtherRegions): Coverage {
+export function coverageOf({ regions, failures, hasRoles }: Scan, others?: OtherRegions): Coverage {
   const failed = [...failures.map(({ action }) => action), ...(hasRoles ? [] : [ROLES_ACTION])];
   const services = Object.entries(SERVICES).map(([prefix, name]) => ({
     name,
@@ -132,7 +132,7 @@ export function describeCleanup(result: CleanupResult): string[] {
 const describeRemaining = ({ id, why = '' }: Item): string => `${id} ${why}`;
 
 /** Clusters that stay, and own either something that goes or the VPC that it lies in. */
-export function survivingHosts({ regions, scope }: Survey): string[] {
+export function survivingHosts({ regions, scope }: Scan): string[] {
   const hosts = regions.flatMap(({ doomed, inventory, selection }) => {
     const going = doomed.filter(({ kind }) => kind === 'vpc').flatMap(({ tags }) => ownersOf(tags));
     const vpcs = doomed.flatMap((resource) => inventory.vpcsOf(resource));
@@ -144,7 +144,7 @@ export function survivingHosts({ regions, scope }: Survey): string[] {
 }
 
 /** Addresses that something doomed uses, but that nothing shows to be ours. */
-export function borrowedAddresses({ doomed, selection }: RegionSurvey): string[] {
+export function borrowedAddresses({ doomed, selection }: RegionScan): string[] {
   const held = doomed.flatMap(({ holds = [] }) => holds);
   return unique(held.filter((id) => id.startsWith('eipalloc-') && !selection.verdicts.has(id)));
 }

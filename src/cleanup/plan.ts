@@ -1,10 +1,10 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { ownersOf, sharersOf, type Tags } from '../identity/tags.js';
-import type { Inventory } from './inventory.js';
-import { label, UNSUPPORTED, type Resource } from './resource.js';
-import { borrowersTags, stampFor } from './retagging.js';
-import { selectAll, type Selection } from './selection.js';
-import type { Rules } from './verdicts.js';
+import type { Inventory } from '../inventory/inventory.js';
+import { label, UNSUPPORTED, type Resource } from '../inventory/resource.js';
+import { borrowersTags, stampFor } from '../inventory/retagging.js';
+import { selectAll, type Selection } from '../inventory/selection.js';
+import type { Rules } from '../inventory/verdicts.js';
 
 export interface Task {
   /** The resource's id, with the action in front for the two that only change tags. */
@@ -64,7 +64,7 @@ export function makePlan(
     }
   };
   const resourcesOf = (list: Staying[]): Resource[] => list.map(({ resource }) => resource);
-  const strangers = strangersInTheWay(inventory, doomed, selection, rules);
+  const others = othersInTheWay(inventory, doomed, selection, rules);
   // AWS would remove a kept interface with its instance.
   for (const { resource } of kept.filter(({ resource }) => resource.goesWithOwner)) {
     const owner = inventory.ownerOf(resource);
@@ -72,7 +72,7 @@ export function makePlan(
       kept.push({ resource: owner, why: `it is needed by ${label(resource)}` });
   }
   rescue(resourcesOf(kept), kept, 'it is needed by');
-  rescue([...resourcesOf(stuck), ...strangers], stuck, 'is held by');
+  rescue([...resourcesOf(stuck), ...others], stuck, 'is held by');
   // A holder or user that no listing showed may be anybody's.
   for (const resource of doomed.values()) {
     const { heldBy = [], neededBy = [] } = resource;
@@ -93,7 +93,7 @@ const isLeaving = (inventory: Inventory, resource: Resource): boolean =>
   (resource.goesWithOwner === true && inventory.ownerOf(resource)?.state === 'deleting');
 
 /** Other people's resources that hold or need something of ours. Owners come before their interfaces, to be the ones named. */
-function strangersInTheWay(
+function othersInTheWay(
   inventory: Inventory,
   doomed: Map<string, Resource>,
   selection: Selection,

@@ -1,10 +1,10 @@
 import { unique } from '../base/lists.js';
-import { BOOTSTRAP_SECRET_PREFIX } from './kinds/bootstrap-secret.js';
-import { KINDS } from './kinds/index.js';
-import { OTHER_REGIONS_ACTIONS } from './other-regions.js';
-import { RETAGGING_ACTIONS } from './retagging.js';
-import { TAG_INDEX_ACTIONS } from './tag-index.js';
-import { UNSUPPORTED_ACTIONS } from './unsupported.js';
+import { BOOTSTRAP_SECRET_PREFIX } from '../inventory/kinds/secrets-manager/bootstrap-secret.js';
+import { KINDS } from '../inventory/kinds/index.js';
+import { OTHER_REGIONS_ACTIONS } from '../inventory/other-regions.js';
+import { RETAGGING_ACTIONS } from '../inventory/retagging.js';
+import { TAG_INDEX_ACTIONS } from '../inventory/tag-index.js';
+import { UNSUPPORTED_ACTIONS } from '../inventory/unsupported.js';
 
 export interface Statement {
   Sid: string;

@@ -3,11 +3,11 @@ import type { Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
 import { chunks, indexBy } from '../base/lists.js';
-import { kindNamed } from './kinds/index.js';
-import { survivable } from './listing.js';
+import { kindNamed } from '../inventory/kinds/index.js';
+import { recoverable } from '../inventory/listing.js';
 import type { Task } from './plan.js';
-import { isLive, label, MOST_FILTER_VALUES, type Kind } from './resource.js';
-import { addTags, removeTags } from './retagging.js';
+import { isLive, label, MOST_FILTER_VALUES, type Kind } from '../inventory/resource.js';
+import { addTags, removeTags } from '../inventory/retagging.js';
 
 interface Progress {
   /** `begun`: AWS accepted a slow deletion. `resting`: it was refused, and will be tried again. */
@@ -58,28 +58,28 @@ export class Scheduler {
   }
 
   /** Open tasks that have not failed, and wait for none that has. */
-  hopeful(): Task[] {
-    const hopeless = new Set(
+  feasible(): Task[] {
+    const blocked = new Set(
       [...this.progress].filter(([, { state }]) => state === 'failed').map(([key]) => key),
     );
     const open = this.open();
     const waitingFor = indexBy(open, ({ blockers }) => blockers);
-    for (const key of hopeless) {
-      if (this.tasks.has(key)) for (const task of waitingFor.get(key) ?? []) hopeless.add(task.key);
+    for (const key of blocked) {
+      if (this.tasks.has(key)) for (const task of waitingFor.get(key) ?? []) blocked.add(task.key);
     }
-    return open.filter(({ key }) => !hopeless.has(key));
+    return open.filter(({ key }) => !blocked.has(key));
   }
 
   /** The tasks that nothing holds back. It throws once a call has shown that no other can succeed. */
   ready(): Task[] {
     if (this.fatal) throw this.fatal;
-    const hopeful = this.hopeful();
-    const hopefulKeys = new Set(hopeful.map(({ key }) => key));
-    return hopeful.filter(
+    const feasible = this.feasible();
+    const feasibleKeys = new Set(feasible.map(({ key }) => key));
+    return feasible.filter(
       (task) =>
         this.isDue(task) &&
         !task.blockers.some(this.stillBlocks) &&
-        !task.after.some((key) => hopefulKeys.has(key)),
+        !task.after.some((key) => feasibleKeys.has(key)),
     );
   }
 
@@ -164,7 +164,7 @@ export class Scheduler {
   }
 
   private settle(kind: Kind, task: Task, thrown: unknown): void {
-    const error = thrown === undefined ? undefined : survivable(thrown);
+    const error = thrown === undefined ? undefined : recoverable(thrown);
     if (!error) {
       this.record(task, kind.slow && task.action === 'delete' ? 'begun' : 'done');
     } else if (error.trouble === 'gone') {
@@ -180,7 +180,7 @@ export class Scheduler {
 
   private async pollBatch(kind: Kind, tasks: Task[]): Promise<boolean> {
     const filter = kind.lookups && { Name: kind.lookups.byId, Values: tasks.map(({ key }) => key) };
-    const listed = await kind.list(this.aws, filter).catch(survivable);
+    const listed = await kind.list(this.aws, filter).catch(recoverable);
     if (listed instanceof AwsError) {
       // Nobody can see these go, so nothing can wait for it.
       if (listed.trouble === 'denied') for (const task of tasks) this.record(task, 'failed', listed);

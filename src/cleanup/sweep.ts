@@ -5,13 +5,13 @@ import { count, indexBy, unique } from '../base/lists.js';
 import { pending, waitFor } from '../base/wait.js';
 import type { Step } from '../report/events.js';
 import type { Staying, Task } from './plan.js';
-import type { Resource } from './resource.js';
+import type { Resource } from '../inventory/resource.js';
 import { Scheduler } from './scheduler.js';
-import type { Survey, Surveyor } from './surveyor.js';
+import type { Scan, Scanner } from '../inventory/scanner.js';
 
 export interface Swept {
   /** The last listing. */
-  survey: Survey;
+  scan: Scan;
   /** For each region. */
   regions: { deleted: Resource[]; remaining: Staying[] }[];
   /** Why the result is not known to be complete. */
@@ -25,56 +25,56 @@ const LISTINGS_WHILE_UNSTEADY = 3;
 const FRESH_FOR = 200;
 
 /**
- * Works through `first`, and lists again until a listing leaves nothing that can be done. `vet` sees each
+ * Works through `first`, and lists again until a listing leaves nothing that can be done. `check` sees each
  * later listing before anything in it is touched. It may throw, or return a newer one.
  */
 export async function sweep(
-  surveyor: Surveyor,
-  first: Survey,
+  scanner: Scanner,
+  first: Scan,
   step: Step,
-  vet: (survey: Survey, again: () => Promise<Survey>) => Promise<Survey>,
+  check: (scan: Scan, again: () => Promise<Scan>) => Promise<Scan>,
 ): Promise<Swept> {
   const changes = new EventEmitter();
   const schedulers = first.regions.map(({ aws }) => new Scheduler(aws, step.info, changes));
   const everDoomed = first.regions.map(() => new Map<string, Resource>());
   const isDeleted = (id: string, region: string): boolean =>
     schedulers.some((scheduler) => scheduler.aws.region === region && scheduler.isDone(id));
-  const hasWork = (): boolean => schedulers.some((scheduler) => scheduler.hopeful().length > 0);
+  const hasWork = (): boolean => schedulers.some((scheduler) => scheduler.feasible().length > 0);
   const problems: string[] = [];
-  let survey = first;
+  let scan = first;
   let options = { hurried: false, isInterim: false, isDeleted };
   let unsteadyListings = 0;
 
   try {
     for (;;) {
-      for (const [i, { doomed, tasks }] of survey.regions.entries()) {
+      for (const [i, { doomed, tasks }] of scan.regions.entries()) {
         for (const resource of doomed) everDoomed[i]?.set(resource.id, resource);
-        schedulers[i]?.load(tasks, survey.startedAt);
+        schedulers[i]?.load(tasks, scan.startedAt);
       }
       const hurried = hasWork();
       if (hurried) {
-        await work(schedulers, surveyor, { changes, sweepStartedAt: first.startedAt }, step);
+        await work(schedulers, scanner, { changes, sweepStartedAt: first.startedAt }, step);
       } else {
         // The first listing was made while controllers could still run, and so is no final check.
         // Nor is one during which work ended.
         const isSettled =
-          survey !== first &&
+          scan !== first &&
           !options.isInterim &&
-          survey.regions.every(({ tasks }, i) => schedulers[i]?.open().length === tasks.length);
-        const mayPass = survey.failures.some(
+          scan.regions.every(({ tasks }, i) => schedulers[i]?.open().length === tasks.length);
+        const mayPass = scan.failures.some(
           ({ trouble }) => trouble === 'throttled' || trouble === 'transient',
         );
-        const skippedKinds = options.hurried && survey.failures.some(({ trouble }) => trouble === 'timeout');
+        const skippedKinds = options.hurried && scan.failures.some(({ trouble }) => trouble === 'timeout');
         if (isSettled && !skippedKinds && !(mayPass && ++unsteadyListings < LISTINGS_WHILE_UNSTEADY)) break;
       }
       // Once the controllers have stopped, they make nothing more of the other kinds either.
-      if (!schedulers.some((scheduler) => hasInstances(scheduler.hopeful())))
-        void surveyor.searchUnsupported();
+      if (!schedulers.some((scheduler) => hasInstances(scheduler.feasible())))
+        void scanner.searchUnsupported();
       options = { hurried, isInterim: hasWork(), isDeleted };
-      const again = (): Promise<Survey> => surveyor.survey(options);
-      survey = await vet(await again(), again);
+      const again = (): Promise<Scan> => scanner.scan(options);
+      scan = await check(await again(), again);
     }
-    survey = await surveyor.withUnsupported();
+    scan = await scanner.withUnsupported();
   } catch (error) {
     const wasInterrupted = error instanceof Interruption || step.signal.aborted;
     problems.push(
@@ -82,7 +82,7 @@ export async function sweep(
     );
   }
 
-  const regions = survey.regions.map(({ doomed, stuck, inventory }, i) => {
+  const regions = scan.regions.map(({ doomed, stuck, inventory }, i) => {
     const scheduler = schedulers[i] as Scheduler;
     const open = scheduler.open();
     const doomedIds = new Set(doomed.map(({ id }) => id));
@@ -105,9 +105,9 @@ export async function sweep(
     };
   });
   return {
-    survey,
+    scan,
     regions,
-    problems: unique([...problems, ...survey.failures.map(({ message }) => message)]),
+    problems: unique([...problems, ...scan.failures.map(({ message }) => message)]),
   };
 }
 
@@ -116,13 +116,13 @@ const hasInstances = (tasks: Task[]): boolean => tasks.some(({ resource }) => re
 /** Drives the schedulers, wave by wave, until it is time for a new listing. */
 async function work(
   schedulers: Scheduler[],
-  surveyor: Surveyor,
+  scanner: Scanner,
   { changes, sweepStartedAt }: { changes: EventEmitter; sweepStartedAt: number },
   step: Step,
 ): Promise<void> {
   const startedAt = Date.now();
-  const hopeful = (): Task[] => schedulers.flatMap((scheduler) => scheduler.hopeful());
-  const hadInstances = hasInstances(hopeful());
+  const feasible = (): Task[] => schedulers.flatMap((scheduler) => scheduler.feasible());
+  const hadInstances = hasInstances(feasible());
   const state: { isStale?: boolean; error?: Error; isOver?: boolean } = {};
   const [polls, waves] = [startedAt, 0].map((at) => ({ at, isBusy: false })) as [Activity, Activity];
 
@@ -141,7 +141,7 @@ async function work(
 
   const check = (): unknown => {
     if (state.error) throw state.error;
-    const left = hopeful();
+    const left = feasible();
     // With the last instance the cloud controller has stopped, and all that it made can be seen.
     const controllersStopped = hadInstances && !hasInstances(left);
     if (left.length === 0 || controllersStopped || state.isStale || Date.now() - startedAt > LIST_AGAIN_AFTER)
@@ -153,10 +153,10 @@ async function work(
     // The more there is to do, the more of it shares one check.
     const ready = isDue(waves, left.length) ? schedulers.map((scheduler) => scheduler.ready()) : [];
     const kinds = unique(ready.flat().map(({ resource }) => resource.kind));
-    const isFirst = waves.at === 0 && Date.now() - Math.min(startedAt, surveyor.settledAt) < FRESH_FOR;
+    const isFirst = waves.at === 0 && Date.now() - Math.min(startedAt, scanner.settledAt) < FRESH_FOR;
     if (kinds.length > 0)
       begin(waves, async () => {
-        const isOutdated = !isFirst && (await surveyor.isOutdated(kinds));
+        const isOutdated = !isFirst && (await scanner.isOutdated(kinds));
         if (!isOutdated && !state.isOver)
           schedulers.forEach((scheduler, i) => scheduler.start(ready[i] ?? []));
         return isOutdated;

@@ -1,7 +1,7 @@
 // The composite actions. The command is the first argument, and its inputs are JSON in one variable.
 import { InputError } from '../base/errors.js';
 import { ACTION_COMMANDS } from './commands/index.js';
-import type { Given } from './options/read.js';
+import type { Given } from '../base/options.js';
 import { runAction } from './run-action.js';
 
 const command = ACTION_COMMANDS.find(({ name }) => name === process.argv[2]);

@@ -5,7 +5,7 @@ import type { Command } from './command.js';
 import { ACTION_COMMANDS, runCommand } from './commands/index.js';
 import { commandLineDisplay } from './display.js';
 import { execute, exit } from './execute.js';
-import type { Option } from './options/read.js';
+import type { Option } from '../base/options.js';
 import { addSandboxCommand } from './sandbox-command.js';
 
 function flagFor(name: string, option: Option): Flag {

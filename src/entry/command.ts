@@ -1,6 +1,6 @@
 import type { Confirm } from '../cleanup/outcome.js';
 import type { Context } from '../report/events.js';
-import type { Options, Values } from './options/read.js';
+import type { Options, Values } from '../base/options.js';
 
 export interface Outcome {
   passed: boolean;

@@ -6,8 +6,8 @@ import { StepFailure, titleOf, type StepResult } from '../report/events.js';
 import type { Command, Outcome } from './command.js';
 import type { Display } from './display.js';
 import { listenForInterrupts } from './interrupts.js';
-import { readOptions, type Given } from './options/read.js';
-import { Recorder } from './recorder.js';
+import { readOptions, type Given } from '../base/options.js';
+import { ReportRecorder } from './recorder.js';
 
 export interface Execution extends Omit<Outcome, 'passed'> {
   /** 0: done. 1: something failed, is left, or is unknown. 2: bad input. */
@@ -21,7 +21,7 @@ export async function execute(command: Command, given: Given, display: Display):
   const { env } = process;
   // The bundled SDK is tested on Node 20, so its notice about later releases is no use to anybody.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-  const record = new Recorder(command.name, display.report, env);
+  const record = new ReportRecorder(command.name, display.report, env);
 
   let execution: Execution;
   let error: string | undefined;
@@ -42,7 +42,7 @@ export async function execute(command: Command, given: Given, display: Display):
       env,
       reportDir,
       report: record.report,
-      dossier: record,
+      recorder: record,
       confirm: display.confirm,
     };
     const { passed, ...outcome } = await command.perform(values, session);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type * as Api from './library-api.js';
-import { variableFor } from './options/variable-name.js';
+import { variableFor } from '../base/variable-name.js';
 
 /** These go by the environment, since anybody on the machine can read a command line. */
 const SECRETS = ['github-token', 'variables', 'secret-variables', 'ingress-proxy'];

@@ -2,7 +2,7 @@ import { appendFile } from 'node:fs/promises';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
 import type { Diagnosis } from '../report/diagnosis.js';
-import type { Dossier, Reporter, StepResult } from '../report/events.js';
+import type { Recorder, Reporter, StepResult } from '../report/events.js';
 import type { CommandReport } from '../report/report-file.js';
 import { attachFile, writeReports, summaryOfOne } from '../report/report-folder.js';
 import { Secrets } from '../report/secrets.js';
@@ -21,10 +21,10 @@ type Ending = Pick<CommandReport, 'result' | 'error' | 'data'>;
 const UNFINISHED: Ending = { result: 'failed', error: 'the command did not finish' };
 
 /** All of a command's output passes through here, and loses its secrets on the way. */
-export class Recorder implements Dossier {
+export class ReportRecorder implements Recorder {
   readonly diagnoses: Diagnosis[] = [];
   folder: string | undefined;
-  attach: Dossier['attach'];
+  attach: Recorder['attach'];
   private readonly started = Date.now();
   private readonly secrets = new Secrets();
   /** The values that the display has been told of. */

@@ -3,7 +3,7 @@ import { inert } from '../report/text.js';
 import type { Command } from './command.js';
 import { actionsDisplay } from './display.js';
 import { execute, exit } from './execute.js';
-import type { Given } from './options/read.js';
+import type { Given } from '../base/options.js';
 
 export async function runAction(command: Command, inputs: Given): Promise<never> {
   // Inputs can hold a token, which the programs that this one starts have no need of.

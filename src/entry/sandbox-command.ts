@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option as Flag, type Command as Program } from 'commander';
-import { FAULTS, type FaultName } from '../sandbox/faults.js';
-import type { SandboxOptions } from '../sandbox/launch.js';
+import { FAULTS, type FaultName } from '../../sandbox/faults.js';
+import type { SandboxOptions } from '../../sandbox/launch.js';
 import { exit } from './execute.js';
 
 const DEFAULT_COMMAND = ['cluster-e2e', 'run', '--control-plane', 'hosted'];
@@ -35,7 +35,7 @@ export function addSandboxCommand(program: Program): void {
     .option('--keep-files', "Leave the folder with every program's log.", false)
     .passThroughOptions()
     .action(async (given: string[], { fault, ...flags }: Flags) => {
-      const { runSandbox } = await import('../sandbox/launch.js');
+      const { runSandbox } = await import('../../sandbox/launch.js');
       await exit(
         await runSandbox({ ...flags, faults: fault, command: given.length > 0 ? given : DEFAULT_COMMAND }),
       );

@@ -5,14 +5,7 @@ import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
 import { deletionOf, fitsPath, listOf, objectOf, received, recordIn, type Expected } from './answers.js';
 import type { Api, KubeObject, Manifest, Query } from './objects.js';
-import {
-  KubeError,
-  statusOf,
-  Transport,
-  UNEXPECTED,
-  type Conversation,
-  type KubeRequest,
-} from './transport.js';
+import { KubeError, statusOf, Transport, UNEXPECTED, type Exchange, type KubeRequest } from './transport.js';
 
 export interface KubeSettings {
   /** Ends every call. */
@@ -228,9 +221,9 @@ export class Kube {
   }
 
   /** It is not tried again, since what it runs may not bear repeating. */
-  converse(request: KubeRequest, conversation: Conversation & { timeoutMs?: number }): Promise<Buffer[]> {
-    return withDeadline(this.settings.signal, conversation.timeoutMs ?? CALL_TIMEOUT, (signal) =>
-      this.transport.converse(request, conversation, signal),
+  exchange(request: KubeRequest, exchange: Exchange & { timeoutMs?: number }): Promise<Buffer[]> {
+    return withDeadline(this.settings.signal, exchange.timeoutMs ?? CALL_TIMEOUT, (signal) =>
+      this.transport.exchange(request, exchange, signal),
     );
   }
 

@@ -33,7 +33,7 @@ export interface KubeRequest {
 }
 
 /** One use of a websocket. */
-export interface Conversation {
+export interface Exchange {
   protocol: string;
   /** Sent as soon as the connection is open. */
   opening?: Buffer;
@@ -90,9 +90,9 @@ export class Transport {
   }
 
   /** Upgrades a request to a websocket, and returns every message that came. */
-  async converse(
+  async exchange(
     request: KubeRequest,
-    { protocol, opening, isEnough }: Conversation,
+    { protocol, opening, isEnough }: Exchange,
     signal: AbortSignal,
   ): Promise<Buffer[]> {
     const options = await this.optionsWith({});

@@ -15,7 +15,7 @@ const RETRY_AFTER = SECOND / 2;
 const DENIAL_IS_FINAL_AFTER = 10 * SECOND;
 
 /** A copy of a list, kept current by a watch. The library's informer lists through its typed, lossy calls. */
-export class Mirror {
+export class WatchCache {
   /** Undefined whenever the copy cannot be trusted, so that "unknown" never reads as "empty". */
   objects: Map<string, KubeObject> | undefined;
   failure: { error: unknown; since: number } | undefined;
@@ -73,7 +73,7 @@ export async function watchUntil<Q extends Queries, T>(
   const watcher = kube.with({ signal: finished.signal, patienceMs: 0 });
   const mirrors = Object.entries(queries).map(([name, query]) => ({
     name,
-    mirror: new Mirror(query, changes),
+    mirror: new WatchCache(query, changes),
   }));
   for (const { mirror } of mirrors) void mirror.follow(watcher, finished.signal);
 

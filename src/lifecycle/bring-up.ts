@@ -1,10 +1,15 @@
 import { InputError } from '../base/errors.js';
-import type { ProvisionOptions } from '../provision/options.js';
-import { provision, rehearse, type ProvisionClients, type Provisioned } from '../provision/provision.js';
+import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
+import {
+  provision,
+  checkedManifests,
+  type ProvisionClients,
+  type Provisioned,
+} from '../provisioners/cluster-api/provision.js';
 import type { Context, StepResult } from '../report/events.js';
-import { checkPhases } from '../validate/options.js';
-import type { PhaseName, PhaseSettings } from '../validate/phase.js';
-import { validate } from '../validate/validate.js';
+import { checkPhases } from '../phases/runner/options.js';
+import type { PhaseName, PhaseSettings } from '../phases/runner/phase.js';
+import { validate } from '../phases/runner/validate.js';
 
 export interface LifecycleOptions extends ProvisionOptions, PhaseSettings {
   phases: PhaseName[];
@@ -43,7 +48,7 @@ export function stagesOf(options: LifecycleOptions, context: Context): Provision
     ? [{ ...options, ...installing, ...naming, controlPlane: 'standalone', template, addons }, options]
     : [options];
   // A mistake in the second must not show only once the first has been made.
-  for (const stage of stages) rehearse(stage, context);
+  for (const stage of stages) checkedManifests(stage, context);
   return stages;
 }
 

@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
-import { cleanupCommandFor } from '../provision/options.js';
-import type { ProvisionClients, Provisioned } from '../provision/provision.js';
+import { cleanupCommandFor } from '../provisioners/cluster-api/options.js';
+import type { ProvisionClients, Provisioned } from '../provisioners/cluster-api/provision.js';
 import { skipStep, type Context, type StepResult } from '../report/events.js';
 import { bringUp, validateInto, type BroughtUp, type LifecycleOptions } from './bring-up.js';
 import { noClaims, recording, tearDown } from './tear-down.js';

@@ -4,16 +4,16 @@ import { dirname } from 'node:path';
 import type { ConnectAws } from '../aws/client.js';
 import { stateFolder } from '../base/folders.js';
 import { cleanup } from '../cleanup/cleanup.js';
-import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/defaults.js';
+import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
-import { stopKindStep } from '../cleanup/stop-kind.js';
+import { stopKindStep } from '../provisioners/cluster-api/stop/stop-kind.js';
 import { parseClusterName } from '../identity/names.js';
 import { LOCAL_REPOSITORY } from '../identity/tags.js';
 import { Kube } from '../kube/client.js';
-import { kubeconfigPathOf } from '../kube/kind.js';
+import { kubeconfigPathOf } from '../provisioners/cluster-api/kind.js';
 import { loadKubeconfig } from '../kube/kubeconfig.js';
-import type { ProvisionOptions } from '../provision/options.js';
-import type { ProvisionClients } from '../provision/provision.js';
+import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
+import type { ProvisionClients } from '../provisioners/cluster-api/provision.js';
 import { hiding, type Context } from '../report/events.js';
 
 /** What one job has made. It is plain data, since a post step gets it from the main step's saved state. */

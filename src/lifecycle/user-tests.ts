@@ -1,9 +1,9 @@
 import type { ConnectAws } from '../aws/client.js';
 import { runScript } from '../base/program.js';
 import { withDeadline } from '../base/wait.js';
-import type { Provisioned } from '../provision/provision.js';
+import type { Provisioned } from '../provisioners/cluster-api/provision.js';
 import { check, type Context, type StepResult } from '../report/events.js';
-import { holdInquest, type Case } from '../validate/diagnosis/inquest.js';
+import { diagnoseCluster, type ClusterAddress } from '../diagnosis/diagnose-cluster.js';
 
 /** What the user's tests are told of the cluster. */
 export function variablesFor(cluster: Partial<Provisioned>): Record<string, string> {
@@ -16,7 +16,7 @@ export function variablesFor(cluster: Partial<Provisioned>): Record<string, stri
 
 export async function runTests(
   command: string,
-  cluster: Case & { timeoutMs: number },
+  cluster: ClusterAddress & { timeoutMs: number },
   connectAws: ConnectAws,
   context: Context,
 ): Promise<StepResult> {
@@ -29,6 +29,6 @@ export async function runTests(
   // The fault may be the cluster's, and not the tests'.
   const hasCluster = (cluster.kubeconfig ?? cluster.managementKubeconfig) !== undefined;
   if (result.status === 'failed' && hasCluster)
-    await holdInquest(cluster, { step: 'test', message: '' }, connectAws, context);
+    await diagnoseCluster(cluster, { step: 'test', message: '' }, connectAws, context);
   return result;
 }

@@ -27,7 +27,7 @@ export type Event =
 export type Reporter = (event: Event) => void;
 
 /** Where a command puts what it has found out. Everything is redacted on its way to a file. */
-export interface Dossier {
+export interface Recorder {
   diagnoses: Diagnosis[];
   /** Keeps a value out of all output, without telling the runner of it. */
   conceal: (secret: string) => void;
@@ -43,7 +43,7 @@ export interface Dossier {
 export interface Context {
   report: Reporter;
   signal: AbortSignal;
-  dossier?: Dossier;
+  recorder?: Recorder;
 }
 
 /** A running step's way to speak. */

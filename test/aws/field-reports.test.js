@@ -1,7 +1,7 @@
 // Faults that users of other cleanup tools reported, each with the outcome that it should have had.
 import { GetResourcesCommand } from '@aws-sdk/client-resource-groups-tagging-api';
 import { describe, expect, test } from '@jest/globals';
-import { addServiceInterface } from '../../src/sandbox/aws/interfaces.js';
+import { addServiceInterface } from '../../sandbox/aws/interfaces.js';
 import { named, run, useAccount, whyLeft } from '../support/account.js';
 import { FUTURE, owned, PAST, runTags, shared } from '../support/fixtures.js';
 

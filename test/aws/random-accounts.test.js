@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { AwsError } from '../../src/aws/errors.js';
 import { cleanup } from '../../src/cleanup/cleanup.js';
-import { KINDS } from '../../src/cleanup/kinds/index.js';
+import { KINDS } from '../../src/inventory/kinds/index.js';
 import { cleanRandomAccounts, useMemory } from '../support/account-in-memory.js';
 
 test('in random accounts nothing of a survivor is deleted or changed, and clean means that nothing of the target is left', async () => {

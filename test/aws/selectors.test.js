@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { KINDS } from '../../src/cleanup/kinds/index.js';
+import { KINDS } from '../../src/inventory/kinds/index.js';
 import { isWrite, named, run, useAccount, whyLeft } from '../support/account.js';
 import {
   Fixtures,

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { proxyFor } from '../../src/base/proxy.js';
-import { listen } from '../../src/sandbox/daemon.js';
+import { listen } from '../../sandbox/daemon.js';
 import { ROOT } from '../support/paths.js';
 import { start, temporaryFolder } from '../support/processes.js';
 import { startProxies, whyNoProxies } from '../support/proxies.js';

@@ -5,8 +5,8 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import tar from 'tar-stream';
 import { InputError } from '../../src/base/errors.js';
-import { readResultsFile } from '../../src/validate/conformance/results-file.js';
-import { judge } from '../../src/validate/conformance/verdict.js';
+import { readResultsFile } from '../../src/phases/conformance/results-file.js';
+import { judge } from '../../src/phases/conformance/verdict.js';
 import { cli, temporaryFolder } from '../support/processes.js';
 
 const JUNIT = 'plugins/e2e/results/global/junit_01.xml';

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { runProgram } from '../../src/base/program.js';
-import { obtainTool, publicReleases } from '../../src/provision/tools.js';
+import { obtainTool, publicReleases } from '../../src/provisioners/cluster-api/tools.js';
 import { serve } from '../support/github.js';
 import { temporaryFolder } from '../support/processes.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readOptions } from '../../src/entry/options/read.js';
+import { readOptions } from '../../src/base/options.js';
 import { cleanupOptions, provisionOptions, validateOptions } from '../../src/entry/options/tables.js';
 import { SEEDED } from '../support/seeded.js';
 

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Secrets } from '../../src/report/secrets.js';
 import { inert } from '../../src/report/text.js';
-import { judge } from '../../src/validate/conformance/verdict.js';
+import { judge } from '../../src/phases/conformance/verdict.js';
 
 function redacted(text, values, shortest) {
   const secrets = new Secrets(shortest);

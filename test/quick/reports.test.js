@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { XMLParser } from 'fast-xml-parser';
 import { junitOf } from '../../src/report/junit.js';
 import { summaryOf } from '../../src/report/summary.js';
-import { diagnose } from '../../src/validate/diagnosis/diagnose.js';
+import { diagnose } from '../../src/diagnosis/diagnose.js';
 
 const HOSTILE =
   'x :crit, 1\nclick a href "http://x"\n```\n</code><img src=x> | @team ]]> \u001b[31m\u0000\uffff &amp;';

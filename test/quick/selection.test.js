@@ -1,7 +1,7 @@
 // Generated accounts, in which each resource's right fate is known from how it was made and not from its tags.
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { Inventory } from '../../src/cleanup/inventory.js';
+import { Inventory } from '../../src/inventory/inventory.js';
 import { makePlan } from '../../src/cleanup/plan.js';
 
 const SEEDED = { seed: 20261225, numRuns: 400 };

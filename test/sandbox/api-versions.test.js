@@ -1,9 +1,9 @@
 // The conversion webhook, behind a real API server. Each test runs with open CRDs and with upstream's.
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { manifest } from '../../src/kube/objects.js';
-import { serveConversion } from '../../src/sandbox/stand-ins/conversion.js';
-import { installCrds } from '../../src/sandbox/stand-ins/crds.js';
-import { PROVIDERS } from '../../src/sandbox/stand-ins/providers.js';
+import { serveConversion } from '../../sandbox/stand-ins/conversion.js';
+import { installCrds } from '../../sandbox/stand-ins/crds.js';
+import { PROVIDERS } from '../../sandbox/stand-ins/providers.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { testUnless, UPSTREAM_CRDS } from '../support/sandbox.js';
 

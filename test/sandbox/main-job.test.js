@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hierarchiesOf } from '../../src/sandbox/kubernetes/cgroups.js';
+import { hierarchiesOf } from '../../sandbox/kubernetes/cgroups.js';
 import { cli, startCli, temporaryFolder } from '../support/processes.js';
 import { STRICT, testOnRealNodes } from '../support/sandbox.js';
 

@@ -14,7 +14,7 @@ import {
   NODES,
   PODS,
 } from '../../src/kube/objects.js';
-import { listen } from '../../src/sandbox/daemon.js';
+import { listen } from '../../sandbox/daemon.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { eventually, startCli, temporaryFolder } from '../support/processes.js';
 import { timedOut } from '../support/time-outs.js';

@@ -1,9 +1,9 @@
 // Cleanup against a management cluster that serves others too. It has no controllers, so a deleted Cluster goes at once.
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { join } from 'node:path';
-import { AWS_CLUSTERS, CLUSTERS } from '../../src/kube/cluster-api.js';
-import { recordManifest } from '../../src/kube/cluster-record.js';
-import { kubeconfigPathOf } from '../../src/kube/kind.js';
+import { AWS_CLUSTERS, CLUSTERS } from '../../src/provisioners/cluster-api/kinds.js';
+import { recordManifest } from '../../src/provisioners/cluster-api/record.js';
+import { kubeconfigPathOf } from '../../src/provisioners/cluster-api/kind.js';
 import {
   CLAIMS,
   CONFIG_MAPS,
@@ -15,8 +15,8 @@ import {
   SECRETS,
 } from '../../src/kube/objects.js';
 import { tearDown } from '../../src/lifecycle/tear-down.js';
-import { installCrds } from '../../src/sandbox/stand-ins/crds.js';
-import { validate } from '../../src/validate/validate.js';
+import { installCrds } from '../../sandbox/stand-ins/crds.js';
+import { validate } from '../../src/phases/runner/validate.js';
 import { named, never, run, useAccount } from '../support/account.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { FUTURE, owned, providerOwned, REPOSITORY, runTags } from '../support/fixtures.js';

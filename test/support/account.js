@@ -2,10 +2,10 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/global
 import { connectAws } from '../../src/aws/client.js';
 import { cleanup } from '../../src/cleanup/cleanup.js';
 import { cleanupPolicy } from '../../src/cleanup/policy.js';
-import { Gateway } from '../../src/sandbox/aws/gateway.js';
-import { Moto } from '../../src/sandbox/aws/moto.js';
-import { iamActionOf } from '../../src/sandbox/aws/wire.js';
-import { installPrograms } from '../../src/sandbox/programs.js';
+import { Gateway } from '../../sandbox/aws/gateway.js';
+import { Moto } from '../../sandbox/aws/moto.js';
+import { iamActionOf } from '../../sandbox/aws/wire.js';
+import { installPrograms } from '../../sandbox/programs.js';
 import { FIXTURE_KEY, Fixtures, REPOSITORY } from './fixtures.js';
 import { cli, temporaryFolder } from './processes.js';
 

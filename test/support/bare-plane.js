@@ -1,5 +1,5 @@
-import { ControlPlane } from '../../src/sandbox/kubernetes/control-plane.js';
-import { installPrograms } from '../../src/sandbox/programs.js';
+import { ControlPlane } from '../../sandbox/kubernetes/control-plane.js';
+import { installPrograms } from '../../sandbox/programs.js';
 import { temporaryFolder } from './processes.js';
 
 /** A real control plane on loopback, with no nodes and no stand-ins. */

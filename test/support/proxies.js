@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { freePort } from '../../src/sandbox/daemon.js';
-import { unpackedEnvironment, unpackFromDebian } from '../../src/sandbox/programs.js';
+import { freePort } from '../../sandbox/daemon.js';
+import { unpackedEnvironment, unpackFromDebian } from '../../sandbox/programs.js';
 import { eventually, start, temporaryFolder } from './processes.js';
 
 export const whyNoProxies = !existsSync('/usr/bin/dpkg') && "the proxies are unpacked from Debian's packages";

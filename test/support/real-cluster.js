@@ -1,7 +1,7 @@
 import { expect } from '@jest/globals';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { unpackedEnvironment, unpackNodePrograms } from '../../src/sandbox/programs.js';
+import { unpackedEnvironment, unpackNodePrograms } from '../../sandbox/programs.js';
 import { eventually, temporaryFolder } from './processes.js';
 import { flagsFor, openSandbox } from './sandbox.js';
 

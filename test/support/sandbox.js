@@ -1,7 +1,7 @@
 import { test } from '@jest/globals';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { whyNoRealNodes } from '../../src/sandbox/programs.js';
+import { whyNoRealNodes } from '../../sandbox/programs.js';
 import { Fixtures } from './fixtures.js';
 import { ROOT } from './paths.js';
 import { cli, startCli } from './processes.js';

@@ -1,5 +1,5 @@
-import { manifestsFor } from '../../src/provision/manifests.js';
-import { parseKubernetesVersion } from '../../src/provision/version.js';
+import { manifestsFor } from '../../src/provisioners/cluster-api/manifests.js';
+import { parseKubernetesVersion } from '../../src/provisioners/cluster-api/version.js';
 
 const NETWORK = {
   vpcId: 'vpc-1',

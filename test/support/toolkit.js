@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { WORKFLOW_TOOLS } from '../../scripts/workflow-tools.js';
-import { installFromConda } from '../../src/sandbox/programs.js';
+import { installFromConda } from '../../sandbox/programs.js';
 import { BUILD, ROOT } from './paths.js';
 
 /** Copies this repository as a runner gets it: with the current build, and no node_modules. */

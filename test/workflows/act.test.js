@@ -2,7 +2,7 @@
 import { expect } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { installPrograms } from '../../src/sandbox/programs.js';
+import { installPrograms } from '../../sandbox/programs.js';
 import { ROOT } from '../support/paths.js';
 import { start } from '../support/processes.js';
 import { testUnless } from '../support/sandbox.js';

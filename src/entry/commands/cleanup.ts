@@ -5,14 +5,14 @@ import { variable } from '../../base/folders.js';
 import { withDeadline } from '../../base/wait.js';
 import { cleanup, type CleanupClients } from '../../cleanup/cleanup.js';
 import { describeCleanup, type CleanupResult } from '../../cleanup/outcome.js';
-import { selectsCluster, type Selector } from '../../cleanup/selector.js';
-import { stopKindStep } from '../../cleanup/stop-kind.js';
+import { selectsCluster, type Selector } from '../../inventory/selector.js';
+import { stopKindStep } from '../../provisioners/cluster-api/stop/stop-kind.js';
 import { clusterManagedBy, RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
-import { findHost } from '../../kube/cluster-api.js';
+import { findHost } from '../../provisioners/cluster-api/kinds.js';
 import { hiding } from '../../report/events.js';
 import type { Outcome, Perform, Session } from '../command.js';
-import type { Values } from '../options/read.js';
+import type { Values } from '../../base/options.js';
 import type { cleanupOptions } from '../options/tables.js';
 import { githubOf, requireRegion } from './environment.js';
 

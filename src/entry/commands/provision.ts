@@ -2,11 +2,11 @@ import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { DEFAULT_LEG, freshRunId } from '../../identity/names.js';
 import { inContext } from '../../kube/kubeconfig.js';
-import { cleanupCommandFor, type ProvisionOptions } from '../../provision/options.js';
-import { provision, renderManifests, type Provisioned } from '../../provision/provision.js';
+import { cleanupCommandFor, type ProvisionOptions } from '../../provisioners/cluster-api/options.js';
+import { provision, renderManifests, type Provisioned } from '../../provisioners/cluster-api/provision.js';
 import type { Context } from '../../report/events.js';
 import type { Outcome, Perform } from '../command.js';
-import type { Values } from '../options/read.js';
+import type { Values } from '../../base/options.js';
 import type { provisionOptions } from '../options/tables.js';
 import { attemptOf, githubOf, requireRegion } from './environment.js';
 

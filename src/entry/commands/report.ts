@@ -6,7 +6,7 @@ import { keepComment } from '../../github/comment.js';
 import { readReports } from '../../report/read-reports.js';
 import { summaryOf } from '../../report/summary.js';
 import type { Perform, Session } from '../command.js';
-import type { Values } from '../options/read.js';
+import type { Values } from '../../base/options.js';
 import type { reportOptions } from '../options/tables.js';
 import { githubOf } from './environment.js';
 

@@ -3,7 +3,7 @@ import { describeCleanup } from '../../cleanup/outcome.js';
 import { stagesOf, type LifecycleOptions } from '../../lifecycle/bring-up.js';
 import { run } from '../../lifecycle/run.js';
 import type { Outcome, Perform, Session } from '../command.js';
-import type { Values } from '../options/read.js';
+import type { Values } from '../../base/options.js';
 import type { rootActionOptions, runOptions } from '../options/tables.js';
 import { githubOf } from './environment.js';
 import { printManifests, toProvisionOptions } from './provision.js';

@@ -2,10 +2,10 @@ import { connectAws } from '../../aws/client.js';
 import { variable } from '../../base/folders.js';
 import { inContext } from '../../kube/kubeconfig.js';
 import { titleOf, type StepResult } from '../../report/events.js';
-import type { PhaseSettings } from '../../validate/phase.js';
-import { validate } from '../../validate/validate.js';
+import type { PhaseSettings } from '../../phases/runner/phase.js';
+import { validate } from '../../phases/runner/validate.js';
 import type { Perform } from '../command.js';
-import type { Values } from '../options/read.js';
+import type { Values } from '../../base/options.js';
 import type { phaseOptions } from '../options/phase-table.js';
 import type { validateOptions } from '../options/tables.js';
 

@@ -1,7 +1,12 @@
 import { PINNED } from '../../base/versions.js';
-import { DEFAULT_FOCUS, DEFAULT_HOLLOW_NODES, PHASE_NAMES, type PhaseName } from '../../validate/phase.js';
-import type { Option, Options } from './read.js';
-import { boolean, integer, listOf, matching, oneOf, parsed, text, type Value } from './values.js';
+import {
+  DEFAULT_FOCUS,
+  DEFAULT_HOLLOW_NODES,
+  PHASE_NAMES,
+  type PhaseName,
+} from '../../phases/runner/phase.js';
+import type { Option, Options } from '../../base/options.js';
+import { boolean, integer, listOf, matching, oneOf, parsed, text, type Value } from '../../base/values.js';
 
 const image = matching(/^[\w][\w./:@-]*$/, 'an image reference');
 

@@ -1,12 +1,12 @@
 import { formatDuration } from '../../base/duration.js';
-import { DEFAULT_CLEANUP_TIMEOUT, DEFAULT_MAX_VPCS } from '../../cleanup/defaults.js';
+import { DEFAULT_CLEANUP_TIMEOUT, DEFAULT_MAX_VPCS } from '../../cleanup/options.js';
 import { CONTROL_PLANES, LEG_NAME, RUN_ID } from '../../identity/names.js';
-import { DEFAULTS } from '../../provision/defaults.js';
-import { OLDEST_MINOR, parseKubernetesVersion } from '../../provision/version.js';
-import { DEFAULT_VALIDATE_TIMEOUT, PHASE_NAMES } from '../../validate/phase.js';
+import { DEFAULTS } from '../../provisioners/cluster-api/defaults.js';
+import { OLDEST_MINOR, parseKubernetesVersion } from '../../provisioners/cluster-api/version.js';
+import { DEFAULT_VALIDATE_TIMEOUT, PHASE_NAMES } from '../../phases/runner/phase.js';
 import { phaseOptions, phases } from './phase-table.js';
-import type { Option, Options } from './read.js';
-import { templateOptions } from './template-table.js';
+import type { Option, Options } from '../../base/options.js';
+import { templateOptions } from '../../provisioners/cluster-api/own-template/options.js';
 import {
   boolean,
   duration,
@@ -20,7 +20,7 @@ import {
   tagsToAdd,
   tagsToSelect,
   text,
-} from './values.js';
+} from '../../base/values.js';
 
 // Each option is defined here once. `npm run generate` writes the action.yml files and docs/options.md from it.
 

@@ -1,0 +1,40 @@
+import { SECOND } from '../../src/base/duration.js';
+
+/** How long AWS takes over its slow deletions. */
+export const DELAYS = {
+  natGateway: 60 * SECOND,
+  loadBalancerInterfaces: 45 * SECOND,
+  instance: 30 * SECOND,
+  endpoint: 40 * SECOND,
+  volume: 3 * SECOND,
+};
+
+export const ACCOUNT = '123456789012';
+
+/** Those that an account has without opting in. */
+export const ENABLED_REGIONS = [
+  ...['us-east-1', 'us-east-2', 'us-west-1', 'us-west-2', 'ca-central-1', 'sa-east-1'],
+  ...['eu-west-1', 'eu-west-2', 'eu-west-3', 'eu-central-1', 'eu-north-1'],
+  ...['ap-south-1', 'ap-northeast-1', 'ap-northeast-2', 'ap-northeast-3', 'ap-southeast-1', 'ap-southeast-2'],
+];
+
+/** How the gateway behaves. Each setting may be changed while it runs. */
+export interface GatewaySettings {
+  /** Multiplies every delay: 1 is AWS's own pace. */
+  delayScale: number;
+  /** Added to every call. */
+  latencyMs: number;
+  /** No page is longer than this, whatever was asked for. */
+  pageSize: number;
+  /** Whether AWS's documented request rates are enforced. */
+  rateLimits: boolean;
+  quotas: { addresses: number; vpcs: number; natGatewaysPerZone: number; classicLoadBalancers: number };
+}
+
+export const defaultSettings = (): GatewaySettings => ({
+  delayScale: 0.05,
+  latencyMs: 0,
+  pageSize: 1000,
+  rateLimits: true,
+  quotas: { addresses: 5, vpcs: 5, natGatewaysPerZone: 5, classicLoadBalancers: 20 },
+});

@@ -1,0 +1,72 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../src/base/errors.js';
+import { Gateway } from './aws/gateway.js';
+import { keyPairMaker } from './aws/key-pair.js';
+import { Moto } from './aws/moto.js';
+import { policyCheck } from './aws/policy.js';
+import { providerFault } from './aws/provider-faults.js';
+import { environmentFor } from './environment.js';
+import { isFaultOn } from './faults.js';
+import { hierarchiesOf } from './kubernetes/cgroups.js';
+import { buildImages } from './kubernetes/image.js';
+import { PrivateNetwork } from './kubernetes/private-network.js';
+import type { NodeYard } from './kubernetes/real-node.js';
+import { say, type SandboxPlan } from './plan.js';
+import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
+import { serveTools } from './tools.js';
+import type { World } from './world.js';
+
+/** Starts the local cloud, and returns the variables that point a command at it. */
+export async function startCloud(
+  plan: SandboxPlan,
+  signal: AbortSignal,
+  atEnd: World['atEnd'],
+): Promise<NodeJS.ProcessEnv> {
+  const { folder, programs, crds } = plan;
+  const log = (text: string): void =>
+    appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
+  const yard = await prepareYard(plan);
+
+  const moto = await Moto.start(programs, folder, signal);
+  atEnd(() => moto.stop());
+  const gateway = await Gateway.start(moto);
+  atEnd(() => gateway.stop());
+  gateway.settings.delayScale = plan.delayScale;
+  gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
+
+  const byPolicy = await policyCheck(plan.policy);
+  const addKeyPair = keyPairMaker(moto);
+  gateway.intercept = async (call) => {
+    await addKeyPair(call);
+    return byPolicy(call) ?? providerFault(call, (fault) => isFaultOn(folder, fault));
+  };
+  // What `clusterawsadm bootstrap iam` leaves in an account.
+  for (const role of isFaultOn(folder, 'no-instance-profile') ? [] : ['control-plane', 'nodes']) {
+    await moto.ask('iam', 'us-east-1', 'CreateInstanceProfile', {
+      InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
+    });
+  }
+
+  const world: World = {
+    folder,
+    programs,
+    crds,
+    gateway,
+    yard,
+    signal,
+    log,
+    atEnd,
+    complain: say,
+    clusters: new Map(),
+    hasFault: (fault) => isFaultOn(folder, fault),
+  };
+  return environmentFor(world, await serveTools(world), process.env);
+}
+
+async function prepareYard({ folder, programs, unpacked }: SandboxPlan): Promise<NodeYard | undefined> {
+  if (unpacked === undefined) return undefined;
+  const network = await PrivateNetwork.create(unpacked, folder);
+  const imageArchive = await buildImages(join(unpacked, 'bin/busybox'), folder, [CONFORMANCE_IMAGE]);
+  return { folder, programs, unpacked, network, imageArchive, hierarchies: hierarchiesOf(folder) };
+}

@@ -1,0 +1,64 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { SECOND } from '../../src/base/duration.js';
+import { messageOf } from '../../src/base/errors.js';
+import { pending, waitFor, withDeadline } from '../../src/base/wait.js';
+
+const ROOT = '/sys/fs/cgroup';
+
+export interface Hierarchy {
+  /** As in /proc/self/cgroup: `memory`, `cpu,cpuacct` or `name=systemd`. */
+  controllers: string;
+  /** The sandbox's cgroup in it. */
+  folder: string;
+}
+
+/** The sandbox's cgroup in each version 1 hierarchy, below this process's own, so that the caller's limits hold. */
+export function hierarchiesOf(sandboxFolder: string): Hierarchy[] {
+  return readFileSync('/proc/self/cgroup', 'utf8')
+    .split('\n')
+    .flatMap((line) => {
+      const [, controllers = '', own = ''] = line.split(':');
+      const mount = join(ROOT, controllers.replace('name=', ''));
+      if (controllers === '' || !existsSync(mount)) return [];
+      // In a container, the mount already starts at the process's own cgroup.
+      return {
+        controllers,
+        folder: join(existsSync(join(mount, own)) ? join(mount, own) : mount, basename(sandboxFolder)),
+      };
+    });
+}
+
+/** Makes a node's cgroup in each hierarchy, and returns them. */
+export function makeCgroups(hierarchies: Hierarchy[], node: string): string[] {
+  return hierarchies.map(({ controllers, folder }) => {
+    for (const path of [folder, join(folder, node)].filter((candidate) => !existsSync(candidate))) {
+      mkdirSync(path);
+      // A new cpuset has no processors or memory, and accepts no process until it has.
+      for (const file of controllers.includes('cpuset') ? ['cpuset.cpus', 'cpuset.mems'] : []) {
+        writeFileSync(join(path, file), readFileSync(join(dirname(path), file)));
+      }
+    }
+    return join(folder, node);
+  });
+}
+
+/** A cgroup is busy until the kernel has reaped its last process. */
+export async function removeCgroups(hierarchies: Hierarchy[]): Promise<void> {
+  const remove = (folder: string): void => {
+    for (const entry of readdirSync(folder, { withFileTypes: true }))
+      if (entry.isDirectory()) remove(join(folder, entry.name));
+    rmdirSync(folder);
+  };
+  const check = (): unknown => {
+    try {
+      for (const { folder } of hierarchies) if (existsSync(folder)) remove(folder);
+      return true;
+    } catch (error) {
+      return pending(messageOf(error));
+    }
+  };
+  await withDeadline(undefined, 20 * SECOND, (signal) =>
+    waitFor("the nodes' cgroups to empty", check, { signal }, { intervalMs: 100 }),
+  );
+}

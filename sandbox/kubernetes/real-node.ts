@@ -1,0 +1,93 @@
+import type { Server } from '@grpc/grpc-js';
+import { access, mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { runProgram } from '../../src/base/program.js';
+import { NODES } from '../../src/kube/objects.js';
+import { Daemon } from '../daemon.js';
+import { unpackedEnvironment } from '../programs.js';
+import { makeCgroups, type Hierarchy } from './cgroups.js';
+import type { ControlPlane } from './control-plane.js';
+import { serveCsiPlugin } from './csi-plugin.js';
+import { cniFiles, nodeFiles } from './node-files.js';
+import type { LocalNode, NodeSettings } from './node.js';
+import type { PrivateNetwork } from './private-network.js';
+
+/** What real nodes are made from. */
+export interface NodeYard {
+  folder: string;
+  programs: string;
+  unpacked: string;
+  imageArchive: string;
+  network: PrivateNetwork;
+  hierarchies: Hierarchy[];
+}
+
+/** Joins the cgroups that it is given, then starts the node in namespaces whose end takes every pod and mount along. */
+const ENTER = `for cgroup; do echo $$ > "$cgroup/cgroup.procs"; done
+exec unshare --mount --uts --ipc --net --cgroup --pid --fork --kill-child --mount-proc sh "$NODE_FOLDER/boot.sh"`;
+
+async function writeFiles(folder: string, files: Record<string, string>): Promise<void> {
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), content);
+  }
+}
+
+/** A real kubelet, containerd and kube-proxy. */
+export async function startRealNode(
+  yard: NodeYard,
+  plane: ControlPlane,
+  settings: NodeSettings,
+): Promise<LocalNode> {
+  const slot = yard.network.nextSlot();
+  // Short, since the paths of sockets below it may have only 107 characters.
+  const folder = join(yard.folder, `n${slot.number}`);
+  const files = nodeFiles({ ...yard, ...settings, ...slot, folder, authority: join(plane.folder, 'ca.crt') });
+  await writeFiles(folder, { ...files, 'lib/.keep': '', 'log/.keep': '' });
+
+  const daemon = new Daemon(
+    'sh',
+    ['-ec', ENTER, 'node', ...makeCgroups(yard.hierarchies, `n${slot.number}`)],
+    join(folder, 'kubelet.log'),
+    {
+      ...unpackedEnvironment(yard.unpacked),
+      NODE_FOLDER: folder,
+      NODE_NAME: settings.name,
+      PROGRAMS: yard.programs,
+      KUBECONFIG: plane.kubeconfigPath,
+      IMAGE_ARCHIVE: yard.imageArchive,
+    },
+  );
+  const pid = daemon.pid ?? 0;
+  try {
+    await daemon.until(() => access(join(folder, 'unplugged')), plane.signal);
+    await yard.network.plugIn(slot, pid);
+    // Kubelet may not give its own node a role, so k0s does that afterwards.
+    await daemon.until(
+      () => plane.kube.patch(NODES, settings, { metadata: { labels: settings.labels } }),
+      plane.signal,
+    );
+  } catch (error) {
+    await daemon.stop();
+    throw error;
+  }
+
+  const plugins: Server[] = [];
+  return {
+    address: slot.address,
+    configureNetwork: () => writeFiles(folder, settings.hasCni ? {} : cniFiles(slot)),
+    async startCsiPlugin(plugin) {
+      plugins.push(
+        await serveCsiPlugin(plugin, {
+          outsidePathOf: (path) => join(folder, path.replace(/^\/var\//, '')),
+          shell: (script, ...args) =>
+            runProgram('nsenter', ['--target', String(pid), '--mount', 'sh', '-ec', script, 'csi', ...args]),
+        }),
+      );
+    },
+    async stop() {
+      for (const server of plugins) server.forceShutdown();
+      await daemon.stop();
+    },
+  };
+}

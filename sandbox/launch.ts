@@ -1,0 +1,88 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError, Interruption, messageOf } from '../src/base/errors.js';
+import { bundled } from './bundled.js';
+import { faultsFolderOf, type FaultName } from './faults.js';
+import { hierarchiesOf, removeCgroups } from './kubernetes/cgroups.js';
+import { INTERRUPTS, say, type SandboxPlan } from './plan.js';
+import { installPrograms, unpackNodePrograms, whyNoRealNodes } from './programs.js';
+
+export interface SandboxOptions {
+  command: string[];
+  nodes: 'auto' | 'real' | 'simulated';
+  crds?: string;
+  policy?: string;
+  delayScale: number;
+  faults: FaultName[];
+  /** Leaves the folder with every program's log. */
+  keepFiles: boolean;
+}
+
+/** Sockets are made deep inside the sandbox's folder, and the whole path of one has at most 107 characters. */
+const LONGEST_PARENT = 30;
+
+/** Runs a command against a local cloud, and returns its exit code. */
+export async function runSandbox(options: SandboxOptions): Promise<number> {
+  const installing = new AbortController();
+  let child: ChildProcess | undefined;
+  for (const signal of INTERRUPTS) {
+    process.on(signal, () => {
+      if (child?.connected) child.send(signal);
+      else installing.abort(new Interruption(`cancelled by ${signal}`));
+    });
+  }
+
+  try {
+    const installed = await install(options, installing.signal);
+    const folder = await mkdtemp(join(tmpdir().length <= LONGEST_PARENT ? tmpdir() : '/tmp', 'cluster-e2e-'));
+    try {
+      await mkdir(faultsFolderOf(folder));
+      for (const fault of options.faults) await writeFile(join(faultsFolderOf(folder), fault), '');
+      installing.signal.throwIfAborted();
+      child = spawnSandbox({ ...options, ...installed, folder });
+      return await new Promise((done, fail) =>
+        child?.once('error', fail).once('exit', (code) => done(code ?? 1)),
+      );
+    } finally {
+      if (installed.unpacked !== undefined) await removeCgroups(hierarchiesOf(folder));
+      if (options.keepFiles) say(`its files are in ${folder}`);
+      else await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  } catch (error) {
+    say(messageOf(error));
+    return error instanceof InputError ? 2 : 1;
+  }
+}
+
+async function install(
+  { nodes, crds, policy }: SandboxOptions,
+  signal: AbortSignal,
+): Promise<Pick<SandboxPlan, 'programs' | 'unpacked'>> {
+  for (const [flag, path] of Object.entries({ crds, policy })) {
+    if (path !== undefined && !existsSync(path))
+      throw new InputError(`--${flag} is ${path}, which does not exist.`);
+  }
+  const whyNot = nodes === 'simulated' ? 'as asked' : whyNoRealNodes();
+  if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
+
+  const programs = await installPrograms({ signal, say });
+  if (whyNot === undefined) {
+    const unpacked = await unpackNodePrograms({ signal, say });
+    say('real control planes and real nodes; AWS and the cloud controllers are stand-ins');
+    return { programs, unpacked };
+  }
+  say(
+    `nodes are simulated (${whyNot}), so data-path is false: no pod runs, and no traffic or data is checked`,
+  );
+  return { programs };
+}
+
+function spawnSandbox(plan: SandboxPlan): ChildProcess {
+  const own = [process.execPath, bundled('sandbox-main'), JSON.stringify(plan)];
+  const namespaces = ['unshare', '--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
+  const [file = '', ...args] = plan.unpacked === undefined ? own : [...namespaces, ...own];
+  return spawn(file, args, { stdio: ['inherit', 'inherit', 'inherit', 'ipc'] });
+}

@@ -1,0 +1,185 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, readdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import which from 'which';
+import { MINUTE, SECOND } from '../src/base/duration.js';
+import { cacheFolder } from '../src/base/folders.js';
+import { runProgram } from '../src/base/program.js';
+import { pending, waitFor, withDeadline } from '../src/base/wait.js';
+
+export const KUBERNETES_VERSION = '1.34.3';
+
+const CONDA_PACKAGES = [
+  ...['server', 'node', 'client'].map((part) => `kubernetes-${part}=${KUBERNETES_VERSION}`),
+  'etcd=3.4.16',
+  'coredns=1.8.4',
+  'moto=5.1.22',
+  'flask=3.1',
+  'flask-cors',
+  'openssl=3',
+];
+
+/** For real nodes. Debian drops a revision when it fixes one, so only upstream's version is pinned. */
+const DEBIAN_PACKAGES = [
+  ...['containerd=1.6.20*', 'runc=1.1.5*', 'containernetworking-plugins=1.1.1*', 'busybox-static=1:1.35.0*'],
+  ...['iptables=1.8.9*', 'iproute2=6.1.0*'],
+  ...['libseccomp2', 'libip4tc2', 'libip6tc2', 'libxtables12', 'libnftnl11', 'libmnl0'],
+  ...['libnetfilter-conntrack3', 'libnfnetlink0', 'libbpf1', 'libelf1', 'libcap2', 'libbsd0', 'libmd0'],
+];
+
+export interface Installing {
+  signal: AbortSignal;
+  say: (text: string) => void;
+}
+
+/** Installs Kubernetes, etcd and moto on first use, and returns the folder of their programs. */
+export const installPrograms = (installing: Installing): Promise<string> =>
+  installFromConda('Kubernetes, etcd and moto', CONDA_PACKAGES, installing);
+
+export async function installFromConda(
+  what: string,
+  packages: string[],
+  installing: Installing,
+): Promise<string> {
+  const folder = await installOnce('conda', packages, installing.signal, async (prefix) => {
+    const clients = await Promise.all(
+      ['micromamba', 'mamba', 'conda'].map((name) => which(name, { nothrow: true })),
+    );
+    const client = clients.find((path) => path !== null);
+    if (client === undefined) {
+      throw new Error(
+        'The sandbox needs micromamba, mamba or conda on PATH: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html',
+      );
+    }
+    installing.say(`installing ${what} from conda-forge into ${prefix}, once`);
+    const args = [
+      'create',
+      '--yes',
+      '--quiet',
+      '--prefix',
+      prefix,
+      '--override-channels',
+      '--channel',
+      'conda-forge',
+    ];
+    await runProgram(client, [...args, ...packages], { signal: installing.signal });
+  });
+  return join(folder, 'bin');
+}
+
+/** Why this machine cannot run real nodes, if it cannot. */
+export function whyNoRealNodes(): string | undefined {
+  if (process.platform !== 'linux' || process.getuid?.() !== 0) return 'real ones need root on Linux';
+  if (existsSync('/sys/fs/cgroup/cgroup.controllers')) return 'real ones need cgroup v1';
+  const release = existsSync('/etc/os-release') ? readFileSync('/etc/os-release', 'utf8') : '';
+  return /^VERSION_CODENAME=bookworm$/m.test(release)
+    ? undefined
+    : 'real ones need the packages of Debian 12';
+}
+
+/** Unpacks a container runtime and network tools, and returns their root. Nothing is installed on the machine. */
+export const unpackNodePrograms = (installing: Installing): Promise<string> =>
+  unpackFromDebian('containerd, runc and network tools', DEBIAN_PACKAGES, installing, linkIptables);
+
+/** What installing the package would have done. */
+async function linkIptables(root: string): Promise<void> {
+  for (const tool of ['iptables', 'ip6tables'])
+    for (const suffix of ['', '-save', '-restore'])
+      await symlink('xtables-nft-multi', join(root, 'usr/sbin', tool + suffix));
+}
+
+export function unpackFromDebian(
+  what: string,
+  packages: string[],
+  { signal, say }: Installing,
+  finish?: (root: string) => Promise<void>,
+): Promise<string> {
+  return installOnce('debian', packages, signal, async (root) => {
+    say(`unpacking ${what} from Debian into ${root}, once`);
+    const downloads = join(root, 'downloads');
+    await mkdir(join(downloads, 'lists', 'partial'), { recursive: true });
+    // Package lists of its own, so that the machine's are neither needed nor changed.
+    const settings = [
+      `Dir::State::Lists=${downloads}/lists`,
+      `Dir::Cache=${downloads}`,
+      'APT::Sandbox::User=root',
+    ];
+    const apt = (...args: string[]): Promise<string> =>
+      runProgram('apt-get', [...settings.flatMap((setting) => ['-o', setting]), ...args], {
+        signal,
+        cwd: downloads,
+      });
+    // A broken source that is none of Debian's fails the update, and need not fail the download.
+    await apt('update').catch(() => signal.throwIfAborted());
+    await apt('download', ...packages);
+    for (const file of await readdir(downloads)) {
+      if (file.endsWith('.deb')) await runProgram('dpkg', ['-x', join(downloads, file), root], { signal });
+    }
+    await rm(downloads, { recursive: true });
+    await finish?.(root);
+  });
+}
+
+/** The variables under which the unpacked programs find each other and their libraries. */
+export function unpackedEnvironment(root: string): NodeJS.ProcessEnv {
+  const libraries = ['usr/lib', 'lib'].map((lib) =>
+    join(root, lib, `${process.arch === 'x64' ? 'x86_64' : 'aarch64'}-linux-gnu`),
+  );
+  const systemPath = ['usr/sbin', 'usr/bin', 'sbin', 'bin'];
+  return {
+    PATH: [root, '/'].flatMap((base) => systemPath.map((folder) => join(base, folder))).join(':'),
+    LD_LIBRARY_PATH: libraries.join(':'),
+    XTABLES_LIBDIR: join(libraries[0] ?? '', 'xtables'),
+  };
+}
+
+/** Runs `install` unless it has finished before. Of two sandboxes that start together, one waits for the other. */
+async function installOnce(
+  kind: string,
+  packages: string[],
+  signal: AbortSignal,
+  install: (folder: string) => Promise<void>,
+): Promise<string> {
+  const folder = join(
+    cacheFolder(),
+    `${kind}-${createHash('sha256').update(packages.join()).digest('hex').slice(0, 12)}`,
+  );
+  const [finished, lock] = [join(folder, '.installed'), `${folder}.lock`];
+  if (existsSync(finished)) return folder;
+
+  await mkdir(cacheFolder(), { recursive: true });
+  const locked = async (): Promise<unknown> =>
+    (await tryLock(lock)) ? true : pending(`another process holds ${lock}`);
+  await withDeadline(signal, 30 * MINUTE, (waiting) =>
+    waitFor('its turn to install', locked, { signal: waiting }, { intervalMs: SECOND }),
+  );
+  try {
+    if (existsSync(finished)) return folder;
+    await rm(folder, { recursive: true, force: true });
+    await install(folder);
+    await writeFile(finished, '');
+    return folder;
+  } finally {
+    await rm(lock, { force: true });
+  }
+}
+
+async function tryLock(path: string): Promise<boolean> {
+  try {
+    await writeFile(path, String(process.pid), { flag: 'wx' });
+    return true;
+  } catch {
+    // The lock of a process that was killed is cleared, for the next try.
+    if (!isRunning(path)) await rm(path, { force: true });
+    return false;
+  }
+}
+
+function isRunning(lock: string): boolean {
+  try {
+    return process.kill(Number(readFileSync(lock, 'utf8')), 0);
+  } catch {
+    return false;
+  }
+}

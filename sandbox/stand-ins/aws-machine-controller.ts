@@ -1,0 +1,108 @@
+import { TerminateInstancesCommand } from '@aws-sdk/client-ec2';
+import { messageOf } from '../../src/base/errors.js';
+import { decodeSecret, SECRETS } from '../../src/kube/objects.js';
+import {
+  oldCondition,
+  control,
+  each,
+  recordWarning,
+  setFinalizer,
+  update,
+  updateStatus,
+  type Seat,
+} from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
+import { findInstance, providerKey, type ConnectProvider } from './aws-api.js';
+import { launchInstance, type Launch } from './aws-instances.js';
+import { boot } from './boot.js';
+import {
+  AWS_CLUSTERS,
+  AWS_MACHINES,
+  CLUSTERS,
+  isInfrastructureProvisioned,
+  MACHINES,
+  named,
+  ownerAmong,
+  type AwsMachine,
+  type UserData,
+} from './kinds.js';
+
+const FINALIZER = 'awsmachine.infrastructure.cluster.x-k8s.io';
+
+/** The AWS provider's AWSMachine controller. No failure to launch is ever marked as final. */
+export function startAwsMachineController(world: World, seat: Seat, connect: ConnectProvider): void {
+  const { kube } = seat;
+  const setState = (awsMachine: AwsMachine, reason: string, message = ''): Promise<void> => {
+    const ready = reason === 'InstanceReady';
+    const conditions = ['Ready', 'InstanceReady'].map((type) =>
+      oldCondition(awsMachine, type, ready, reason, message),
+    );
+    return updateStatus(kube, AWS_MACHINES, awsMachine, { ready, conditions });
+  };
+
+  const reconcile = async (launch: Launch, isInfrastructureReady: boolean): Promise<void> => {
+    const { awsCluster, awsMachine, machine } = launch;
+    const { metadata, spec } = awsMachine;
+    const aws = await connect(awsCluster);
+    const byTags = { [`tag:${providerKey(machine.spec.clusterName)}`]: 'owned', 'tag:Name': metadata.name };
+    const find = (): ReturnType<typeof findInstance> =>
+      findInstance(aws, spec.instanceID ? { 'instance-id': spec.instanceID } : byTags);
+
+    if (metadata.deletionTimestamp) {
+      const { InstanceId = '', State = { Name: 'terminated' } } = (await find()) ?? {};
+      if (State.Name === 'terminated') await setFinalizer(kube, AWS_MACHINES, awsMachine, FINALIZER, false);
+      else if (State.Name !== 'shutting-down')
+        await aws.ec2.send(new TerminateInstancesCommand({ InstanceIds: [InstanceId] }));
+      return;
+    }
+    if (!metadata.finalizers?.includes(FINALIZER))
+      return setFinalizer(kube, AWS_MACHINES, awsMachine, FINALIZER, true);
+    if (spec.instanceID) return awsMachine.status?.ready ? undefined : setState(awsMachine, 'InstanceReady');
+    if (!isInfrastructureReady) return setState(awsMachine, 'WaitingForClusterInfrastructure');
+    const name = machine.spec.bootstrap.dataSecretName;
+    const userData =
+      name && decodeSecret(await kube.get(SECRETS, { name, namespace: metadata.namespace }), 'value');
+    if (!userData) return setState(awsMachine, 'WaitingForBootstrapData');
+
+    let instance = await find();
+    if (instance?.State?.Name !== 'running') {
+      try {
+        seat.signal.throwIfAborted();
+        instance = await launchInstance(aws, launch, world.hasFault('no-ami'));
+      } catch (error) {
+        await recordWarning(
+          kube,
+          AWS_MACHINES,
+          awsMachine,
+          'FailedCreate',
+          `Failed to create instance: ${messageOf(error)}`,
+        );
+        return setState(
+          awsMachine,
+          'InstanceProvisionFailed',
+          `failed to create AWSMachine instance: ${messageOf(error)}`,
+        );
+      }
+      boot(world, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
+    }
+    const providerID = `aws:///${instance.Placement?.AvailabilityZone ?? ''}/${instance.InstanceId ?? ''}`;
+    await update(kube, AWS_MACHINES, awsMachine, { spec: { providerID, instanceID: instance.InstanceId } });
+  };
+
+  const queries = {
+    awsMachines: { api: AWS_MACHINES },
+    machines: { api: MACHINES },
+    clusters: { api: CLUSTERS },
+    awsClusters: { api: AWS_CLUSTERS },
+  };
+  control(seat, 'awsmachine', queries, (lists) =>
+    each(lists.awsMachines, async (awsMachine) => {
+      const machine = ownerAmong(lists.machines, awsMachine);
+      const cluster = named(lists.clusters, awsMachine, machine?.spec.clusterName);
+      const awsCluster = named(lists.awsClusters, awsMachine, cluster?.spec.infrastructureRef?.name);
+      // Without its AWSCluster a machine can never be deleted, which is why only the Cluster may be.
+      if (!machine || !awsCluster || cluster?.spec.paused) return;
+      await reconcile({ awsCluster, awsMachine, machine }, isInfrastructureProvisioned(cluster));
+    }),
+  );
+}

@@ -1,0 +1,209 @@
+import type { Kube } from '../../src/kube/client.js';
+import {
+  conditionOf,
+  isTrue,
+  ownedBy,
+  type KubeObject,
+  type WithConditions,
+} from '../../src/kube/objects.js';
+import {
+  cached,
+  condition,
+  control,
+  deleteAll,
+  each,
+  oldCondition,
+  setFinalizer,
+  update,
+  updateStatus,
+  type Seat,
+} from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
+import { v1beta1FieldOf } from './conversion.js';
+import {
+  apiOf,
+  AWS_CLUSTERS,
+  CLUSTER_NAME,
+  CLUSTERS,
+  CONTROL_PLANE_LABEL,
+  HEALTH_CHECKS,
+  isInfrastructureProvisioned,
+  isInitialized,
+  isV1beta1,
+  kindOf,
+  MACHINE_DEPLOYMENTS,
+  MACHINE_POOLS,
+  MACHINES,
+  named,
+  type AwsCluster,
+  type Cluster,
+  type ControlPlane,
+  type Machine,
+  type MachineDeployment,
+  type Ref,
+} from './kinds.js';
+import { withOldStatus } from './old-status.js';
+
+const FINALIZER = 'cluster.cluster.x-k8s.io';
+/** False in a healthy cluster, which trips whoever waits for every condition to be true. */
+const QUIET_CONDITIONS = ['Paused', 'RollingOut', 'ScalingUp', 'ScalingDown', 'Remediating'];
+
+interface Family {
+  cluster: Cluster;
+  infrastructure?: AwsCluster;
+  plane?: ControlPlane;
+  deployments: MachineDeployment[];
+  pools: MachineDeployment[];
+  workers: Machine[];
+  checks: KubeObject[];
+}
+
+/** Not among a controller's own queries, since a provider's kinds may be installed after the core's. */
+export const follow = async <T extends KubeObject>(
+  kube: Kube,
+  holder: KubeObject,
+  ref: Ref | undefined,
+): Promise<T | undefined> =>
+  ref &&
+  (named(await cached(kube, apiOf<T>(ref)), holder, ref.name) ??
+    kube.get(apiOf<T>(ref), { ...holder.metadata, name: ref.name }));
+
+/** Cluster API's Cluster controller: it adopts a cluster's parts, sums up their state, and deletes them in order. */
+export function startClusterController(world: World, seat: Seat): void {
+  const queries = {
+    clusters: { api: CLUSTERS },
+    deployments: { api: MACHINE_DEPLOYMENTS },
+    pools: { api: MACHINE_POOLS },
+    checks: { api: HEALTH_CHECKS },
+    workers: { api: MACHINES, labels: `!${CONTROL_PLANE_LABEL}` },
+  };
+  control(seat, 'cluster', queries, (lists) =>
+    each(lists.clusters, async (cluster) => {
+      if (cluster.spec.paused) return;
+      const belongs = ({ metadata, spec }: KubeObject & { spec: { clusterName: string } }): boolean =>
+        spec.clusterName === cluster.metadata.name && metadata.namespace === cluster.metadata.namespace;
+      const family = {
+        cluster,
+        infrastructure: await follow<AwsCluster>(seat.kube, cluster, cluster.spec.infrastructureRef),
+        plane: await follow<ControlPlane>(seat.kube, cluster, cluster.spec.controlPlaneRef),
+        deployments: lists.deployments.filter(belongs),
+        pools: lists.pools.filter(belongs),
+        workers: lists.workers.filter(belongs),
+        checks: lists.checks.filter(belongs),
+      };
+      if (!cluster.metadata.deletionTimestamp) return reconcile(seat, family);
+      return family.infrastructure && world.hasFault('parts-deleted-together')
+        ? dropAtOnce(seat, family.infrastructure)
+        : dismantle(seat, family);
+    }),
+  );
+}
+
+export async function adopt(
+  kube: Kube,
+  owner: KubeObject,
+  cluster: string,
+  parts: (KubeObject | undefined)[],
+): Promise<void> {
+  const metadata = { ...ownedBy(owner), labels: { [CLUSTER_NAME]: cluster } };
+  for (const part of parts) if (part) await update(kube, kindOf(part), part, { metadata });
+}
+
+async function reconcile({ kube }: Seat, family: Family): Promise<void> {
+  const { cluster, infrastructure, plane, deployments, pools, checks } = family;
+  if (!cluster.metadata.finalizers?.includes(FINALIZER))
+    return setFinalizer(kube, CLUSTERS, cluster, FINALIZER, true);
+  await adopt(kube, cluster, cluster.metadata.name, [
+    infrastructure,
+    plane,
+    ...deployments,
+    ...pools,
+    ...checks,
+  ]);
+
+  const controlPlaneEndpoint = infrastructure?.spec.controlPlaneEndpoint;
+  if (infrastructure?.status?.ready && controlPlaneEndpoint)
+    await update(kube, CLUSTERS, cluster, { spec: { controlPlaneEndpoint } });
+  await updateStatus(kube, CLUSTERS, cluster, statusOf(family));
+}
+
+function statusOf({ cluster, infrastructure, plane, deployments }: Family): object {
+  const isReady = infrastructure?.status?.ready === true;
+  const trouble = infrastructure?.status?.conditions?.find(
+    ({ status, message }) => status === 'False' && message,
+  )?.message;
+  const infrastructureMessage = isReady ? '' : (trouble ?? 'AWSCluster status.ready is false');
+  const provisioned = isInfrastructureProvisioned(cluster) || isReady;
+  const initialized =
+    isInitialized(cluster) ||
+    (plane?.status?.initialization?.controlPlaneInitialized ?? plane?.status?.initialized) === true;
+  const phase = isReady ? 'Provisioned' : 'Provisioning';
+
+  const controlPlaneReady = plane !== undefined && v1beta1FieldOf(plane, 'status.ready') === true;
+  // In v1beta1, Ready says nothing of the workers.
+  const old = (before: WithConditions): object => ({
+    conditions: [
+      oldCondition(before, 'Ready', isReady && controlPlaneReady, '', infrastructureMessage),
+      oldCondition(before, 'ControlPlaneInitialized', initialized),
+      oldCondition(before, 'ControlPlaneReady', controlPlaneReady),
+      oldCondition(before, 'InfrastructureReady', isReady, '', infrastructureMessage),
+    ],
+  });
+  if (isV1beta1(cluster))
+    return { phase, infrastructureReady: provisioned, controlPlaneReady, ...old(cluster) };
+
+  const parts = [
+    condition(cluster, 'InfrastructureReady', isReady, '', infrastructureMessage),
+    condition(
+      cluster,
+      'ControlPlaneAvailable',
+      isTrue(plane ?? {}, 'Available'),
+      '',
+      conditionOf(plane ?? {}, 'Available')?.message,
+    ),
+    // True when there are no workers at all.
+    condition(
+      cluster,
+      'WorkersAvailable',
+      deployments.every((deployment) => isTrue(deployment, 'Available')),
+    ),
+  ];
+  const unmet = parts
+    .filter(({ status }) => status !== 'True')
+    .map(({ type, message }) => `* ${type}: ${message ?? ''}`);
+  return withOldStatus(cluster, old, {
+    phase,
+    initialization: { infrastructureProvisioned: provisioned, controlPlaneInitialized: initialized },
+    conditions: [
+      condition(cluster, 'Available', unmet.length === 0, '', unmet.join('\n')),
+      ...parts,
+      condition(cluster, 'ControlPlaneInitialized', initialized),
+      ...[...QUIET_CONDITIONS, 'Deleting'].map((type) => condition(cluster, type, false)),
+    ],
+  });
+}
+
+async function dismantle(
+  { kube }: Seat,
+  { cluster, infrastructure, plane, deployments, pools, workers }: Family,
+): Promise<void> {
+  const groupsLeft = [
+    await deleteAll(kube, MACHINE_DEPLOYMENTS, deployments),
+    await deleteAll(kube, MACHINE_POOLS, pools),
+  ];
+  let reason: string;
+  if (groupsLeft.includes(true) || workers.length > 0) reason = 'WaitingForWorkersDeletion';
+  else if (plane && (await deleteAll(kube, kindOf(plane), [plane])))
+    reason = 'WaitingForControlPlaneDeletion';
+  else if (await deleteAll(kube, AWS_CLUSTERS, [infrastructure])) reason = 'WaitingForInfrastructureDeletion';
+  else return setFinalizer(kube, CLUSTERS, cluster, FINALIZER, false);
+  const conditions = isV1beta1(cluster)
+    ? [oldCondition(cluster, 'Ready', false, 'Deleting')]
+    : [condition(cluster, 'Available', false), condition(cluster, 'Deleting', true, reason)];
+  await updateStatus(kube, CLUSTERS, cluster, { phase: 'Deleting', conditions });
+}
+
+async function dropAtOnce({ kube }: Seat, infrastructure: AwsCluster): Promise<void> {
+  await kube.delete(AWS_CLUSTERS, infrastructure.metadata);
+  await kube.patch(AWS_CLUSTERS, infrastructure.metadata, { metadata: { finalizers: null } });
+}

@@ -1,0 +1,31 @@
+import { DAEMON_SETS, PODS } from '../../src/kube/objects.js';
+import { control, each } from '../kubernetes/control-loop.js';
+import type { LocalCluster } from '../world.js';
+import { CNI_FOLDER, runningPodsOf } from './add-on-pods.js';
+import { placeholder } from './workloads.js';
+
+export const CNI_CHARTS =
+  /^(tigera-operator|calico|canal|cilium|flannel|antrea|kube-ovn|kube-router|weave-net|aws-vpc-cni)$/;
+
+/** What any CNI's chart comes down to. */
+export async function installCniChart({ plane }: LocalCluster, chart: string): Promise<void> {
+  const pod = {
+    hostNetwork: true,
+    tolerations: [{ operator: 'Exists' }],
+    volumes: [{ name: 'config', hostPath: { path: CNI_FOLDER } }],
+  };
+  await plane.kube.apply(placeholder(DAEMON_SETS, { name: chart, namespace: 'kube-system' }, pod));
+}
+
+/** A CNI's pod configures the network of its own node, which keeps it from then on. */
+export function startCni(cluster: LocalCluster): void {
+  const configured = new WeakSet();
+  control(cluster.seat, 'cni', { pods: { api: PODS } }, ({ pods }) =>
+    each(runningPodsOf('cni', pods), async ({ nodeName }) => {
+      const node = cluster.nodes.get(nodeName);
+      if (!node || configured.has(node)) return;
+      await node.configureNetwork();
+      configured.add(node);
+    }),
+  );
+}

@@ -1,0 +1,169 @@
+import { SECRETS, type Api, type WithConditions } from '../../src/kube/objects.js';
+import {
+  condition,
+  control,
+  deleteAll,
+  each,
+  oldCondition,
+  setFinalizer,
+  update,
+  updateStatus,
+  type Seat,
+} from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
+import {
+  kindOf,
+  AWS_CLUSTERS,
+  CLUSTERS,
+  CONTROL_PLANE_LABEL,
+  isV1beta1,
+  KUBEADM_CONTROL_PLANES,
+  MACHINES,
+  named,
+  ownedOf,
+  ownerAmong,
+  type Cluster,
+  type ControlPlane,
+  type Machine,
+  type Ref,
+  type UserData,
+} from './kinds.js';
+import { makeMachine, missingNames, writeSecret } from './machines.js';
+import { withOldStatus } from './old-status.js';
+
+/** How k0smotron's and kubeadm's control planes on machines differ. */
+export interface Flavour<Plane extends ControlPlane> {
+  api: Api<Plane>;
+  finalizer: string;
+  labelValue: string;
+  machineTemplateOf: (plane: Plane) => Ref;
+  userDataOf: (plane: Plane, machine: string) => Omit<UserData, 'cluster'>;
+  /** The version as the distribution itself reports it, which is not always how it was asked for. */
+  reported?: (version: string) => string;
+  /** By default, a Machine is a ready replica once it has a Node. */
+  healthOf?: (machines: Machine[]) => Health;
+}
+
+/** Stands for an address at which nothing answers yet. */
+const SILENT_KUBECONFIG = JSON.stringify({
+  clusters: [{ name: 'a', cluster: { server: 'https://127.0.0.1:9' } }],
+  contexts: [{ name: 'a', context: { cluster: 'a' } }],
+  'current-context': 'a',
+});
+
+interface Health {
+  readyReplicas: number;
+  /** Why it is not Available although its API answers. */
+  obstacle?: string;
+}
+
+const countNodes = (machines: Machine[]): Health => ({
+  readyReplicas: machines.filter(({ status }) => status?.nodeRef).length,
+});
+
+interface PlaneState extends Health {
+  /** Absent while its API does not answer. */
+  kubeconfig: string | undefined;
+  version: string | undefined;
+}
+
+/** Reports on a control plane of any kind, and writes its kubeconfig Secret once its API answers. */
+export async function publishControlPlane(
+  { kube }: Seat,
+  cluster: Cluster,
+  plane: ControlPlane,
+  state: PlaneState,
+): Promise<void> {
+  const { kubeconfig, readyReplicas, obstacle, version } = state;
+  const isUp = kubeconfig !== undefined;
+  if (isUp && !(plane.status?.initialization?.controlPlaneInitialized ?? plane.status?.initialized))
+    await writeSecret(kube, `${cluster.metadata.name}-kubeconfig`, kubeconfig, plane);
+  const isReady = isUp && readyReplicas > 0;
+  const old = (before: WithConditions): object => ({
+    readyReplicas,
+    conditions: [oldCondition(before, 'Ready', isReady), oldCondition(before, 'Available', isUp)],
+  });
+  const recent = {
+    initialization: isUp ? { controlPlaneInitialized: true } : undefined,
+    conditions: [condition(plane, 'Available', isUp && !obstacle, '', isUp ? obstacle : '')],
+  };
+  // k0smotron has one style of conditions for both of its versions.
+  const progress = plane.kind === KUBEADM_CONTROL_PLANES.kind ? withOldStatus(plane, old, recent) : recent;
+  const status = {
+    replicas: plane.spec.replicas ?? 1,
+    readyReplicas,
+    version: isUp ? version : undefined,
+    ...(isV1beta1(plane) && { initialized: isUp, ready: isReady }),
+    ...progress,
+  };
+  await updateStatus(kube, kindOf(plane), plane, status);
+}
+
+export function startControlPlaneController<Plane extends ControlPlane>(
+  world: World,
+  seat: Seat,
+  flavour: Flavour<Plane>,
+): void {
+  const { kube } = seat;
+  const { api, finalizer, reported = (version) => version, healthOf = countNodes } = flavour;
+  const queries = {
+    planes: { api: api as Api<ControlPlane> },
+    clusters: { api: CLUSTERS },
+    awsClusters: { api: AWS_CLUSTERS },
+    machines: { api: MACHINES },
+  };
+  control(seat, api.kind, queries, (lists) =>
+    each(lists.planes as Plane[], async (plane) => {
+      const machines = ownedOf(lists.machines, plane);
+      if (plane.metadata.deletionTimestamp) {
+        if (!(await deleteAll(kube, MACHINES, machines)))
+          await setFinalizer(kube, api, plane, finalizer, false);
+        return;
+      }
+      const cluster = ownerAmong(lists.clusters, plane);
+      if (!cluster?.spec.controlPlaneEndpoint) return;
+      await setFinalizer(kube, api, plane, finalizer, true);
+
+      const { name: clusterName, namespace } = cluster.metadata;
+      const { version = '', replicas } = plane.spec;
+      // The kubeconfig needs only the load balancer's address, and so comes before any machine.
+      const secret = { name: `${clusterName}-kubeconfig`, namespace };
+      if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
+        await writeSecret(kube, secret.name, SILENT_KUBECONFIG, plane);
+      for (const name of missingNames(plane, replicas, machines)) {
+        await writeSecret(
+          kube,
+          name,
+          JSON.stringify({ cluster: clusterName, ...flavour.userDataOf(plane, name) }),
+          plane,
+        );
+        const spec = {
+          clusterName,
+          version,
+          bootstrap: { dataSecretName: name },
+          infrastructureRef: flavour.machineTemplateOf(plane),
+        };
+        await makeMachine(kube, {
+          name,
+          owner: plane,
+          labels: { [CONTROL_PLANE_LABEL]: flavour.labelValue },
+          spec,
+        });
+      }
+
+      const awsCluster = named(lists.awsClusters, cluster, cluster.spec.infrastructureRef?.name);
+      if (awsCluster && world.hasFault('ssl-health-check')) {
+        return update(kube, AWS_CLUSTERS, awsCluster, {
+          spec: { controlPlaneLoadBalancer: { healthCheckProtocol: 'SSL' } },
+        });
+      }
+      // A check over SSL never finds the API server healthy.
+      const isReachable = awsCluster?.spec.controlPlaneLoadBalancer?.healthCheckProtocol !== 'SSL';
+      await publishControlPlane(seat, cluster, plane, {
+        kubeconfig: isReachable ? world.clusters.get(clusterName)?.plane.kubeconfig : undefined,
+        ...healthOf(machines),
+        version: reported(version),
+      });
+    }),
+  );
+}

@@ -1,0 +1,93 @@
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { merged } from '../../src/base/records.js';
+import { api, DAEMON_SETS, DEPLOYMENTS, manifest, PODS, STORAGE_CLASSES } from '../../src/kube/objects.js';
+import { control, each } from '../kubernetes/control-loop.js';
+import type { LocalCluster, World } from '../world.js';
+import { hostPathsOf, runningPodsOf } from './add-on-pods.js';
+import type { TagMap } from './aws-api.js';
+import { DRIVER, ZONE_KEY } from './ebs-controller.js';
+import { placeholder } from './workloads.js';
+
+const DRIVER_IMAGE = 'public.ecr.aws/ebs-csi-driver/aws-ebs-csi-driver';
+/** The folder of kubelet's in which a plugin announces itself. */
+const REGISTRY = '/plugins_registry';
+
+const CHART_DEFAULTS = {
+  defaultStorageClass: { enabled: false },
+  node: { kubeletPath: '/var/lib/kubelet' },
+  controller: { extraVolumeTags: {} } as { k8sTagClusterId?: string; extraVolumeTags?: TagMap },
+};
+
+/** The EBS driver's chart. */
+export async function installEbsChart(world: World, cluster: LocalCluster, given: unknown): Promise<void> {
+  const { kube } = cluster.plane;
+  const values = merged(CHART_DEFAULTS, given);
+  const namespace = 'kube-system';
+  await kube.apply(
+    manifest(
+      api('storage.k8s.io/v1', 'CSIDriver'),
+      { name: DRIVER },
+      { spec: { attachRequired: true, fsGroupPolicy: 'File' } },
+    ),
+  );
+  const { k8sTagClusterId, extraVolumeTags = {} } = values.controller;
+  const tags = Object.entries(extraVolumeTags).map((pair) => pair.join('='));
+  const flags = [`--k8s-tag-cluster-id=${k8sTagClusterId ?? ''}`, `--extra-tags=${tags.join()}`];
+  const controller = [
+    { name: 'ebs-plugin', image: DRIVER_IMAGE, args: ['controller', ...flags] },
+    {
+      name: 'csi-provisioner',
+      image: 'public.ecr.aws/csi-components/csi-provisioner',
+      args: ['--extra-create-metadata'],
+    },
+  ];
+  await kube.apply(
+    placeholder(DEPLOYMENTS, { name: 'ebs-csi-controller', namespace }, { containers: controller }),
+  );
+  const nodePod = {
+    tolerations: [{ operator: 'Exists' }],
+    nodeSelector: { 'kubernetes.io/os': 'linux' },
+    containers: [{ name: 'ebs-plugin', image: DRIVER_IMAGE, args: ['node'] }],
+    volumes: [{ name: 'registration-dir', hostPath: { path: join(values.node.kubeletPath, REGISTRY) } }],
+  };
+  await kube.apply(placeholder(DAEMON_SETS, { name: 'ebs-csi-node', namespace }, nodePod));
+  if (values.defaultStorageClass.enabled && !world.hasFault('no-default-storage-class')) {
+    const metadata = {
+      name: 'ebs-csi-default-sc',
+      annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' },
+    };
+    await kube.apply(
+      manifest(STORAGE_CLASSES, metadata, { provisioner: DRIVER, volumeBindingMode: 'WaitForFirstConsumer' }),
+    );
+  }
+}
+
+/** The driver's half on each node. It looks for kubelet where its pod mounts the plugin registry from. */
+export function startEbsNodePlugin(world: World, cluster: LocalCluster): void {
+  const started = new WeakSet();
+  control(cluster.seat, 'ebs-csi-node', { pods: { api: PODS } }, ({ pods }) =>
+    each(runningPodsOf('ebs-node', pods), async ({ nodeName, spec }) => {
+      const node = cluster.nodes.get(nodeName);
+      if (!node || started.has(node) || (node.isWorker && world.hasFault('csi-not-registered'))) return;
+      const registry = hostPathsOf(spec).find((path) => path.endsWith(REGISTRY));
+      if (registry === undefined) return;
+      await node.startCsiPlugin({
+        driver: DRIVER,
+        nodeId: node.instanceId,
+        topology: { [ZONE_KEY]: node.zone },
+        kubeletPath: dirname(resolve('/', registry)),
+        folderOf: (id) => diskOf(world, id),
+      });
+      started.add(node);
+    }),
+  );
+}
+
+async function diskOf(world: World, volumeId: string): Promise<string> {
+  const folder = join(world.folder, 'volumes', volumeId);
+  await mkdir(folder, { recursive: true });
+  for (const file of world.hasFault('corrupt-volume') ? await readdir(folder) : [])
+    await writeFile(join(folder, file), 'other data');
+  return folder;
+}

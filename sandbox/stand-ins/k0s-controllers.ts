@@ -1,0 +1,82 @@
+import { NODES } from '../../src/kube/objects.js';
+import { control, each, update, type Seat } from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
+import { startControlPlaneController } from './control-planes.js';
+import {
+  CLUSTERS,
+  CONTROL_PLANE_ROLE,
+  isInitialized,
+  K0S_CONTROL_PLANES,
+  MACHINES,
+  named,
+  ownedOf,
+  WORKER_CONFIGS,
+  type UserData,
+} from './kinds.js';
+import { writeSecret } from './machines.js';
+
+export const asK0sReports = (version: string): string =>
+  version.replace('-k0s.', '+k0s.').replace(/^[^+]*$/, '$&+k0s.0');
+
+const nodeOf = (name: string, args: string[], isController: boolean): UserData['node'] => ({
+  name,
+  // k0s gives the label the value "true", where kubeadm leaves it empty.
+  labels: isController ? { [CONTROL_PLANE_ROLE]: 'true' } : {},
+  taints:
+    isController && !args.includes('--no-taints') ? [{ key: CONTROL_PLANE_ROLE, effect: 'NoSchedule' }] : [],
+  hasCloudProvider: args.includes('--enable-cloud-provider'),
+  hasCni: true,
+  kubeletRoot: '/var/lib/k0s/kubelet',
+});
+
+/** k0smotron's K0sControlPlane controller. */
+export const startK0sControlPlaneController = (world: World, seat: Seat): void =>
+  startControlPlaneController(world, seat, {
+    api: K0S_CONTROL_PLANES,
+    finalizer: 'k0s.controlplane.cluster.x-k8s.io',
+    labelValue: 'true',
+    machineTemplateOf: ({ spec }) => spec.machineTemplate.infrastructureRef,
+    userDataOf: (
+      {
+        spec: {
+          k0sConfigSpec: { args = [], k0s },
+        },
+      },
+      name,
+    ) => ({
+      node: args.includes('--enable-worker') ? nodeOf(name, args, true) : undefined,
+      controller: { config: k0s },
+    }),
+    reported: asK0sReports,
+  });
+
+/** k0smotron's bootstrap controllers: user data for workers, and each Machine's provider id on its Node. */
+export function startBootstrapController(world: World, seat: Seat): void {
+  const { kube } = seat;
+  const queries = {
+    configs: { api: WORKER_CONFIGS },
+    machines: { api: MACHINES },
+    clusters: { api: CLUSTERS },
+  };
+  control(seat, 'k0sworkerconfig', queries, (lists) =>
+    each(lists.machines, async (machine) => {
+      const { clusterName, providerID, bootstrap } = machine.spec;
+      const { name } = machine.metadata;
+      const [config] = ownedOf(lists.configs, machine);
+      // A join token can be had only from a running control plane.
+      if (config && !bootstrap.dataSecretName && isInitialized(named(lists.clusters, machine, clusterName))) {
+        const userData: UserData = {
+          cluster: clusterName,
+          node: nodeOf(name, config.spec.args ?? [], false),
+        };
+        await writeSecret(kube, name, JSON.stringify(userData), config);
+        await update(kube, MACHINES, machine, { spec: { bootstrap: { dataSecretName: name } } });
+      }
+      const guest =
+        providerID && !machine.status?.nodeRef ? world.clusters.get(clusterName)?.plane.kube : undefined;
+      const node = await guest?.get(NODES, { name });
+      if (node && !node.spec?.providerID && !world.hasFault('machine-without-node'))
+        await guest?.patch(NODES, { name }, { spec: { providerID } });
+    }),
+  );
+}

@@ -1,0 +1,85 @@
+import { conditionOf, isTrue, NODES, type Node, type WithConditions } from '../../src/kube/objects.js';
+import {
+  cached,
+  condition,
+  control,
+  deleteAll,
+  each,
+  oldCondition,
+  setFinalizer,
+  update,
+  updateStatus,
+  type Seat,
+} from '../kubernetes/control-loop.js';
+import type { World } from '../world.js';
+import { AWS_MACHINES, CLUSTERS, isInitialized, MACHINES, named, type Machine } from './kinds.js';
+import { withOldStatus } from './old-status.js';
+
+const FINALIZER = 'machine.cluster.x-k8s.io';
+
+/** Cluster API's Machine controller: it matches each Machine to its instance and its Node. */
+export function startMachineController(world: World, seat: Seat): void {
+  const { kube } = seat;
+  const queries = {
+    machines: { api: MACHINES },
+    awsMachines: { api: AWS_MACHINES },
+    clusters: { api: CLUSTERS },
+  };
+  control(seat, 'machine', queries, (lists) =>
+    each(lists.machines, async (machine) => {
+      const awsMachine = named(lists.awsMachines, machine, machine.spec.infrastructureRef.name);
+      const isUp = isInitialized(named(lists.clusters, machine, machine.spec.clusterName));
+      const guest = world.clusters.get(machine.spec.clusterName)?.plane.kube;
+      if (machine.metadata.deletionTimestamp) {
+        if (await deleteAll(kube, AWS_MACHINES, [awsMachine])) return;
+        if (machine.status?.nodeRef) await guest?.delete(NODES, machine.status.nodeRef);
+        return setFinalizer(kube, MACHINES, machine, FINALIZER, false);
+      }
+      if (!machine.metadata.finalizers) return setFinalizer(kube, MACHINES, machine, FINALIZER, true);
+
+      const providerID = awsMachine?.status?.ready ? awsMachine.spec.providerID : undefined;
+      await update(kube, MACHINES, machine, { spec: { providerID } });
+      const nodes = providerID !== undefined && isUp && guest ? await cached(guest, NODES) : [];
+      const node = nodes.find(({ spec }) => spec?.providerID === providerID);
+      const instance = awsMachine?.status?.conditions?.find(({ type }) => type === 'InstanceReady');
+      const absence = isUp
+        ? `Waiting for a Node with spec.providerID ${providerID ?? ''} to exist`
+        : 'Waiting for Cluster control plane to be initialized';
+      await updateStatus(kube, MACHINES, machine, {
+        phase: node ? 'Running' : 'Provisioning',
+        nodeRef: node && { name: node.metadata.name },
+        ...conditionsOf(
+          machine,
+          providerID === undefined
+            ? instance?.message || (instance?.reason ?? 'Waiting for AWSMachine')
+            : undefined,
+          node ? troubleOf(node) : absence,
+        ),
+      });
+    }),
+  );
+}
+
+const troubleOf = (node: Node): string | undefined =>
+  isTrue(node, 'Ready')
+    ? undefined
+    : `* Node.Ready: ${conditionOf(node, 'Ready')?.message ?? 'Condition not yet reported'}`;
+
+function conditionsOf(machine: Machine, ofInstance: string | undefined, ofNode: string | undefined): object {
+  // In v1beta1, Ready sums up the bootstrap data and the instance, and not the node.
+  const old = (before: WithConditions): object => ({
+    conditions: [
+      oldCondition(before, 'Ready', !ofInstance, '', ofInstance),
+      oldCondition(before, 'NodeHealthy', !ofNode, '', ofNode),
+    ],
+  });
+  const trouble = ofInstance
+    ? `* InfrastructureReady: ${ofInstance}`
+    : ofNode && `* NodeHealthy:${ofNode.startsWith('*') ? '\n  ' : ' '}${ofNode}`;
+  const conditions = [
+    ...['Ready', 'Available'].map((type) => condition(machine, type, trouble === undefined, '', trouble)),
+    condition(machine, 'NodeHealthy', !ofNode, '', ofNode),
+    ...['Paused', 'Deleting', 'Updating'].map((type) => condition(machine, type, false)),
+  ];
+  return withOldStatus(machine, old, { conditions });
+}

@@ -1,0 +1,83 @@
+import { loadKubeconfig } from '../src/kube/kubeconfig.js';
+import type { Gateway } from './aws/gateway.js';
+import type { FaultName } from './faults.js';
+import type { Seat } from './kubernetes/control-loop.js';
+import { ControlPlane } from './kubernetes/control-plane.js';
+import type { LocalNode } from './kubernetes/node.js';
+import { BRIDGE_ADDRESS } from './kubernetes/private-network.js';
+import type { NodeYard } from './kubernetes/real-node.js';
+import { LOOPBACK } from './daemon.js';
+
+export interface RunningNode extends LocalNode {
+  instanceId: string;
+  zone: string;
+  isWorker: boolean;
+  /** Whether its pods can get the instance profile's credentials. */
+  canReachMetadata: boolean;
+}
+
+export interface LocalCluster {
+  name: string;
+  plane: ControlPlane;
+  seat: Seat;
+  /** By node name. */
+  nodes: Map<string, RunningNode>;
+}
+
+/** What the stand-ins share. */
+export interface World {
+  folder: string;
+  programs: string;
+  gateway: Gateway;
+  /** Present when nodes are real. */
+  yard?: NodeYard;
+  /** A folder of upstream's CRDs, to install in place of open ones. */
+  crds?: string;
+  /** The running control planes, by cluster name. */
+  clusters: Map<string, LocalCluster>;
+  signal: AbortSignal;
+  hasFault: (fault: FaultName) => boolean;
+  /** Writes to the stand-ins' log. */
+  log: (text: string) => void;
+  /** Tells the user that the sandbox itself has failed at something. */
+  complain: (text: string) => void;
+  /** Has something stopped before the sandbox ends. */
+  atEnd: (stop: () => Promise<void>) => void;
+}
+
+/** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
+export async function startCluster(
+  world: World,
+  name: string,
+  signal = world.signal,
+  prepare?: (cluster: LocalCluster) => Promise<void>,
+): Promise<LocalCluster> {
+  const plane = await ControlPlane.start({
+    ...world,
+    name,
+    signal,
+    address: world.yard ? BRIDGE_ADDRESS : LOOPBACK,
+  });
+  world.atEnd(() => plane.stop());
+  const seat = {
+    kube: plane.kube,
+    signal: plane.signal,
+    log: (text: string) => world.log(`${name}: ${text}`),
+  };
+  const cluster = { name, plane, seat, nodes: new Map<string, RunningNode>() };
+  await prepare?.(cluster);
+  world.clusters.set(name, cluster);
+  plane.signal.addEventListener(
+    'abort',
+    () => world.clusters.get(name) === cluster && world.clusters.delete(name),
+  );
+  return cluster;
+}
+
+/** The running cluster that a kubeconfig opens. */
+export function clusterAt({ clusters }: World, kubeconfig: string): LocalCluster {
+  const server = loadKubeconfig(kubeconfig, () => undefined).getCurrentCluster()?.server;
+  const cluster = [...clusters.values()].find(({ plane }) => plane.kube.server === server);
+  if (!cluster) throw new Error('failed to connect to the management cluster');
+  return cluster;
+}

@@ -1,0 +1,80 @@
+import { InputError } from './errors.js';
+import { present } from './lists.js';
+import type { Value } from './values.js';
+import { variableFor } from './variable-name.js';
+
+export interface Option<T = unknown> {
+  description: string;
+  value: Value<T>;
+  default?: string;
+  /** Variables to fall back on, after the option's own. */
+  fallbacks?: string[];
+  /** A flag that may be given without a value. */
+  isSwitch?: boolean;
+  isSecret?: boolean;
+  /** An expression that fills the action's input. */
+  actionDefault?: string;
+  /** An empty flag or a blank input is refused, where otherwise it would count as absent. */
+  isSelector?: boolean;
+  /** Has no meaning in a workflow, and so is no input of an action. */
+  isTerminalOnly?: boolean;
+}
+
+export type Options = Record<string, Option>;
+
+export type Values<Table extends Options> = {
+  [Name in keyof Table]: Table[Name] extends Option<infer T>
+    ? Table[Name] extends { default: string }
+      ? T
+      : T | undefined
+    : never;
+};
+
+/** Flags or action inputs, by option name. */
+export type Given = Record<string, string | undefined>;
+
+const LONGEST_SHOWN = 120;
+const LONGEST_VALUE = 65_536;
+
+/** Reads each option from what was given, its variable, its fallbacks or its default. Reports every mistake at once. */
+export function readOptions<Table extends Options>(
+  table: Table,
+  given: Given,
+  env: NodeJS.ProcessEnv,
+): Values<Table> {
+  const mistakes: string[] = [];
+  const values = Object.entries(table).map(([name, option]) => {
+    const variables = [variableFor(name), ...(option.fallbacks ?? [])];
+    const sources = [
+      { from: '', text: given[name] },
+      ...variables.map((from) => ({ from, text: env[from] })),
+    ];
+    if (option.isSelector && /^\s+$/.test(given[name] ?? ''))
+      mistakes.push(`${name} is blank. Leave it out, or give it a value.`);
+    // trim() also removes a byte-order mark.
+    const source = sources.find(({ text }) => text?.trim());
+    const text = source?.text?.trim() ?? option.default;
+    if (text === undefined) return [name, undefined];
+
+    if (text.length > LONGEST_VALUE) {
+      mistakes.push(`${name} has more than ${LONGEST_VALUE} characters.`);
+      return [name, undefined];
+    }
+
+    const { data, error } = option.value.safeParse(text);
+    if (error) {
+      // A manifest that was given in place of its path may hold a Secret.
+      const shown =
+        option.isSecret || /^\s*(apiVersion|kind):/m.test(text)
+          ? 'not usable'
+          : JSON.stringify(text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text);
+      const subject = present([name, source?.from && `(from ${source.from})`]).join(' ');
+      mistakes.push(
+        `${subject} is ${shown}, but it must be ${error.issues[0]?.message ?? 'something else'}.`,
+      );
+    }
+    return [name, data];
+  });
+  if (mistakes.length > 0) throw new InputError(mistakes.join('\n'));
+  return Object.fromEntries(values) as Values<Table>;
+}

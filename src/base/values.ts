@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import * as z from 'zod';
+import { DAY, parseDuration } from './duration.js';
+import { present, unique } from './lists.js';
+import { withHome } from './text-file.js';
+import { CLUSTER_VALUE_KEYS, clusterInKey, TAG_PREFIX, type Tags } from '../identity/tags.js';
+
+/** Turns what a person typed into a value. Its error says what would have been accepted. */
+export type Value<T> = z.ZodType<T, string>;
+
+export function parsed<T>(parse: (text: string) => T | undefined, expected: string): Value<T> {
+  return z.string().transform((text, context) => {
+    const value = parse(text);
+    if (value === undefined) context.addIssue({ code: 'custom', message: expected });
+    return value ?? z.NEVER;
+  });
+}
+
+export const text: Value<string> = z.string();
+
+export const matching = (pattern: RegExp, expected: string): Value<string> =>
+  z.string().regex(pattern, expected);
+
+export const oneOf = <T extends string>(choices: readonly T[]): Value<T> =>
+  parsed(
+    (given) => choices.find((choice) => choice === given.toLowerCase()),
+    `one of: ${choices.join(', ')}`,
+  );
+
+export const boolean: Value<boolean> = oneOf(['true', 'false']).transform((word) => word === 'true');
+
+export const integer = (least: number, most: number): Value<number> =>
+  parsed(
+    (given) =>
+      /^\d+$/.test(given) && Number(given) >= least && Number(given) <= most ? Number(given) : undefined,
+    `a whole number from ${least} to ${most}`,
+  );
+
+export const duration = (mostDays: number, leastMs = 1): Value<number> =>
+  parsed((given) => {
+    const ms = parseDuration(given.toLowerCase().replaceAll(' ', '')) ?? -1;
+    return ms >= leastMs && ms <= mostDays * DAY ? ms : undefined;
+  }, `a duration such as 90s, 10m or 1h30m, of at most ${mostDays}d`);
+
+/** `false` is no time at all, and `true` the usual one. */
+export const switchOrDuration = (usual: string, mostDays: number): Value<number> =>
+  parsed((given) => {
+    const word = given.toLowerCase();
+    return word === 'false' ? 0 : duration(mostDays).safeParse(word === 'true' ? usual : word).data;
+  }, `true, false, or a duration such as 30m, of at most ${mostDays}d`);
+
+/** A comment fills its line, or starts with ` # ` outside quotes. */
+const withoutComment = (line: string): string =>
+  line.trim().startsWith('#')
+    ? ''
+    : line.replace(/"[^"]*"|'[^']*'|\s# .*/g, (part) => (/^["']/.test(part) ? part : ''));
+
+/** Lists split on newlines or commas. Blank entries, comments and quotes around an entry are dropped. */
+function splitList(given: string): { entry: string; line: number }[] {
+  return given
+    .split(/\r\n?|\n/)
+    .flatMap((text, i) =>
+      present(withoutComment(text).split(',').map(unquoted)).map((entry) => ({ entry, line: i + 1 })),
+    );
+}
+
+const unquoted = (entry: string): string => entry.trim().replace(/^(["'])([^"']*)\1$/, '$2');
+
+export const listOf = <T>(item: Value<T>): Value<T[]> =>
+  z.string().transform((given, context) => {
+    const entries = splitList(given);
+    // An empty list must never pass for an absent one, which could select more.
+    if (entries.length === 0) context.addIssue({ code: 'custom', message: 'a list with at least one entry' });
+    return unique(
+      entries.map(({ entry, line }) => {
+        const { data, error } = item.safeParse(entry);
+        const where = /[\r\n]/.test(given) ? ` at line ${line}` : '';
+        const which = entries.length > 1 ? ` (not ${JSON.stringify(entry.slice(0, 120))}${where})` : '';
+        if (error) context.addIssue({ code: 'custom', message: `${error.issues[0]?.message ?? ''}${which}` });
+        return data as T;
+      }),
+    );
+  });
+
+/** Paths. One that exists as given is one file, whatever it holds that would split a list. */
+export const files: Value<string[]> = parsed((given) => {
+  if (/^\s*(https?:|apiVersion:|kind:)/m.test(given)) return undefined;
+  const paths = given
+    .split(/\r\n?|\n/)
+    .flatMap((line) =>
+      existsSync(withHome(line.trim())) ? line.trim() : splitList(line).map(({ entry }) => entry),
+    );
+  return paths.length > 0 ? unique(paths) : undefined;
+}, 'the path of a file, or a list of paths');
+
+function tagList(isValid: (key: string, value: string) => boolean, expected: string): Value<Tags> {
+  const pair = parsed((entry): [string, string] | undefined => {
+    const [key = '', ...rest] = entry.split('=');
+    const tag: [string, string] = [unquoted(key), unquoted(rest.join('='))];
+    return tag.every((part) => part !== '') && tag[0].length <= 128 && tag[1].length <= 255 && isValid(...tag)
+      ? tag
+      : undefined;
+  }, expected);
+  return listOf(pair)
+    .refine((pairs) => unique(pairs.map(([key]) => key)).length === pairs.length, 'each key only once')
+    .transform((pairs) => Object.fromEntries(pairs));
+}
+
+export const tagsToSelect = tagList(
+  (key, value) => !/[*?]/.test(key + value),
+  'key=value pairs, which are compared exactly and so hold no wildcard',
+);
+
+/** What every controller on the way accepts. Some take tags as a `k=v` list, so neither part may hold `=`. */
+const PORTABLE = /^[\w .:/+@-]+$/;
+/** AWS allows 50, and the controllers need their share. */
+const MOST_EXTRA_TAGS = 30;
+
+const isReserved = (key: string): boolean =>
+  /^(aws:|kubernetes\.io|ebs\.csi\.aws\.com\/|sigs\.k8s\.io\/cluster-api-provider-aws\/|Name$|CSIVolume)/i.test(
+    key,
+  ) ||
+  key.startsWith(TAG_PREFIX) ||
+  clusterInKey(key) !== undefined ||
+  CLUSTER_VALUE_KEYS.includes(key);
+
+export const tagsToAdd = tagList(
+  (key, value) => PORTABLE.test(key) && PORTABLE.test(value) && !isReserved(key),
+  'key=value pairs of ASCII letters, digits, spaces and _.:/+@-, with no key that AWS, Kubernetes or cluster-e2e sets',
+).refine((tags) => Object.keys(tags).length <= MOST_EXTRA_TAGS, `at most ${MOST_EXTRA_TAGS} tags`);

@@ -1,0 +1,70 @@
+import { present } from '../base/lists.js';
+import { pathOf, unmet } from '../kube/objects.js';
+import type { Link } from '../report/diagnosis.js';
+import { isQuoted, type Evidence } from './evidence.js';
+import { SIGNATURES, type Signature } from './signatures.js';
+
+const MOST_OBSERVATIONS = 15;
+/** Conditions that are False when all is well. */
+const QUIET = /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating)$/;
+
+function findings(known: Evidence): Link[] {
+  return SIGNATURES.flatMap(({ id, statement, nextStep, find }) => {
+    const [first, ...others] = find(known);
+    const object = others.length > 0 ? `${first?.object ?? ''} and ${others.length} more` : first?.object;
+    return first
+      ? { signature: id, statement, nextStep, object: object ?? '', evidence: first.evidence }
+      : [];
+  });
+}
+
+/** The longest chain from a symptom to its deepest cause, and what else is worth a look. */
+export function diagnose(known: Evidence): { chain: Link[]; observations: string[] } {
+  const found = findings(known);
+  const signatureOf = (link: Link | undefined): Signature | undefined =>
+    SIGNATURES.find(({ id }) => id === link?.signature);
+  // A cause that cannot pass outranks any that can.
+  const weight = (chain: Link[]): number =>
+    chain.length + (signatureOf(chain.at(-1))?.isFatal ? SIGNATURES.length : 0);
+  const best = (chains: Link[][]): Link[] => chains.reduce((a, b) => (weight(b) > weight(a) ? b : a), []);
+  const chainFrom = (link: Link): Link[] => [
+    link,
+    ...best(found.filter(({ signature }) => signatureOf(link)?.because?.includes(signature)).map(chainFrom)),
+  ];
+
+  const chain = best(found.map(chainFrom));
+  const others = found
+    .filter((link) => !chain.includes(link))
+    .map(({ statement, object }) => `${statement} (${object})`);
+  return { chain, observations: [...others, ...troubles(known)].slice(0, MOST_OBSERVATIONS) };
+}
+
+/** For a failure that no signature knows: the conditions that are not met, and the latest warnings. */
+function troubles({ objects, guest, management, ref }: Evidence): string[] {
+  const conditions = objects.flatMap((object) => {
+    const types = (object.status?.conditions ?? [])
+      .filter(({ type, message }) => !QUIET.test(type) && message)
+      .map(({ type }) => type);
+    const [state] = present(types.map((type) => unmet(object, type)));
+    return state ? `${object.kind ?? ''} ${pathOf(object)} is ${state}` : [];
+  });
+  const nodes = (guest?.nodes ?? []).flatMap((node) =>
+    unmet(node, 'Ready') ? `Node ${pathOf(node)} is ${unmet(node, 'Ready') ?? ''}` : [],
+  );
+  const warnings = [
+    ...(guest?.warnings ?? []),
+    ...(management?.warnings ?? []).filter(
+      ({ involvedObject }) => ref && involvedObject.name?.includes(ref.name),
+    ),
+  ]
+    .filter(({ metadata }) => isQuoted(metadata.namespace, ref))
+    .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''))
+    .map(
+      ({ involvedObject: { kind = '', name = '' }, reason = '', message = '' }) =>
+        `${kind} ${name}: ${reason}: ${message}`,
+    );
+  const unread = present([guest, management]).flatMap((evidence) =>
+    evidence.unread.slice(0, 1).map((text) => `Could not read ${text}`),
+  );
+  return [...unread, ...conditions, ...nodes.slice(0, 3), ...warnings];
+}

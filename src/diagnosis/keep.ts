@@ -1,0 +1,39 @@
+import type { ConnectAws } from '../aws/client.js';
+import { chunks } from '../base/lists.js';
+import { kindOfId } from '../inventory/kinds/index.js';
+import { addTags } from '../inventory/retagging.js';
+import { scanCluster } from '../inventory/scanner.js';
+import { formatTime, isKept, TAG } from '../identity/tags.js';
+import type { ClusterAddress } from './diagnose-cluster.js';
+
+/** Sets the keep tag on a cluster that failed, if that was asked for. Returns until when it is kept. */
+export async function keepCluster(
+  { clusterName, region, repository, keepOnFailureMs }: ClusterAddress,
+  connectAws: ConnectAws,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  if (!keepOnFailureMs) return undefined;
+  if (clusterName === undefined || region === undefined)
+    throw new Error('keep-on-failure needs cluster-name and a region');
+
+  const aws = connectAws({ region, signal });
+  const { selection } = await scanCluster(aws, clusterName, { repository, ignoreKeep: true });
+  const own = [...selection.verdicts.values()]
+    .filter(
+      ({ fate, resource }) => fate === 'selected' && kindOfId(resource.id) && resource.state !== 'deleting',
+    )
+    .map(({ resource }) => resource)
+    // A volume of a hosted cluster also names its host, and an interface may be gone in a moment.
+    .filter(
+      (resource) =>
+        !['volume', 'network-interface'].includes(resource.kind) &&
+        selection.ownersOf(resource).includes(clusterName),
+    );
+  if (own.length === 0) throw new Error(`AWS has nothing of ${clusterName} to tag`);
+
+  const until = Date.now() + keepOnFailureMs;
+  // A tag that keeps for longer is not shortened.
+  const ids = own.filter(({ tags }) => !isKept(tags, until)).map(({ id }) => id);
+  for (const batch of chunks(ids, 200)) await addTags(aws, batch, { [TAG.keep]: formatTime(until) });
+  return formatTime(until);
+}

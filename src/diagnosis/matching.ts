@@ -1,0 +1,118 @@
+import { present } from '../base/lists.js';
+import { clusterOfEtcdClaim } from '../identity/tags.js';
+import { HOSTED_CONTROL_PLANES } from '../provisioners/cluster-api/kinds.js';
+import {
+  nameOf,
+  pathOf,
+  unmet,
+  type Claim,
+  type KubeObject,
+  type Node,
+  type Pod,
+  type Service,
+} from '../kube/objects.js';
+import { warningAbout } from '../phases/probes/probe-pods.js';
+import type { ClusterApiObject, ClusterState, Evidence } from './evidence.js';
+
+export interface Match {
+  object: string;
+  evidence: string;
+}
+
+export const match = (object: KubeObject, evidence: string): Match => ({
+  object: `${object.kind ?? ''} ${pathOf(object)}`,
+  evidence,
+});
+
+export const ofKind = ({ objects }: Evidence, kind: string): ClusterApiObject[] =>
+  objects.filter((object) => object.kind === kind);
+
+export const isDeleting = (known: Evidence): boolean =>
+  ofKind(known, 'Cluster').some(({ metadata }) => metadata.deletionTimestamp);
+
+/** The host's evidence, if the cluster is hosted: its control plane depends on the host's controllers. */
+export const hostOf = (known: Evidence): ClusterState | undefined =>
+  ofKind(known, HOSTED_CONTROL_PLANES.kind).length > 0 ? known.management : undefined;
+
+export const places = (known: Evidence): ClusterState[] => present([known.guest, hostOf(known)]);
+
+/** Cluster API objects with a condition whose message matches. */
+export const inConditions = (
+  known: Evidence,
+  pattern: RegExp,
+  kinds = ['AWSCluster', 'AWSMachine', 'AWSMachinePool'],
+): Match[] =>
+  kinds
+    .flatMap((kind) => ofKind(known, kind))
+    .flatMap((object) => {
+      const found = object.status?.conditions?.find(({ message = '' }) => pattern.test(message));
+      return found ? match(object, found.message ?? '') : [];
+    });
+
+/** One that is being deleted is an earlier run's, and its warnings are out of date. */
+const isProbe = ({ metadata }: KubeObject): boolean =>
+  metadata.namespace?.startsWith('cluster-e2e-') === true && !metadata.deletionTimestamp;
+
+/** The probes' claims, and a hosted control plane's, that have no volume yet. Other people's say nothing of ours. */
+export const unboundClaims = (known: Evidence, place: ClusterState): Claim[] =>
+  place.claims.filter(
+    (claim) =>
+      claim.status?.phase === 'Pending' &&
+      (place === known.guest ? isProbe(claim) : clusterOfEtcdClaim(claim.metadata.name) === known.ref?.name),
+  );
+
+export const unaddressedServices = (known: Evidence, place: ClusterState): Service[] =>
+  place.services.filter(
+    (service) =>
+      service.spec?.type === 'LoadBalancer' &&
+      !service.status?.loadBalancer?.ingress &&
+      (place === known.guest
+        ? isProbe(service)
+        : service.metadata.name === `kmc-${known.ref?.name ?? ''}-lb`),
+  );
+
+/** Claims and Services that are still waiting, and whose latest warning matches. */
+export const inWarnings = (known: Evidence, pattern: RegExp): Match[] =>
+  places(known).flatMap((place) =>
+    [...unboundClaims(known, place), ...unaddressedServices(known, place)].flatMap((object) => {
+      const warning = warningAbout(object, place.warnings) ?? '';
+      return pattern.test(warning) ? match(object, warning) : [];
+    }),
+  );
+
+/** An error of AWS, wherever a controller reports it. */
+export const fromAws =
+  (pattern: RegExp) =>
+  (known: Evidence): Match[] => [...inConditions(known, pattern), ...inWarnings(known, pattern)];
+
+/** The same for a deletion, with what AWS still lists. */
+export const whileDeleting =
+  (pattern: RegExp) =>
+  (known: Evidence): Match[] =>
+    inConditions(known, pattern).map(({ object, evidence }) => ({
+      object,
+      evidence: present([
+        evidence,
+        known.inAws.length > 0 && `AWS still lists: ${known.inAws.slice(0, 12).join('; ')}`,
+      ]).join('\n'),
+    }));
+
+/** What runs on the host's network in any cluster, and is no CNI. */
+const USUAL_HOST_PODS =
+  /^(etcd|kube-(apiserver|controller-manager|scheduler|proxy|vip))|cloud-controller|csi/;
+
+/** Whether no node has a pod network, and nothing is on its way to give them one. Any CNI starts on the host's network. */
+export function lacksCni({ nodes, pods, daemonSets, unread }: ClusterState): boolean {
+  const mayBeCni = (name: string, spec: Pod['spec']): boolean =>
+    (spec?.volumes ?? []).some(({ hostPath }) => hostPath?.path.includes('/cni')) ||
+    (spec?.hostNetwork === true && !USUAL_HOST_PODS.test(name));
+  return (
+    unread.length === 0 &&
+    haveNoNetwork(nodes) &&
+    !daemonSets.some((set) => mayBeCni(nameOf(set), set.spec?.template.spec)) &&
+    !pods.some((pod) => mayBeCni(nameOf(pod), pod.spec))
+  );
+}
+
+export const haveNoNetwork = (nodes: Node[]): boolean =>
+  nodes.length > 0 && nodes.every((node) => unmet(node, 'Ready')?.includes('NetworkPluginNotReady'));

@@ -1,0 +1,346 @@
+import { MINUTE, SECOND } from '../base/duration.js';
+import { REJECTED } from '../kube/manifest-files.js';
+import { conditionOf, fieldAt, isTrue, nameOf, unmet } from '../kube/objects.js';
+import { nodesForWorkloads } from '../phases/probes/nodes.js';
+import { stateOfPod, warningAbout } from '../phases/probes/probe-pods.js';
+import {
+  match,
+  fromAws,
+  hostOf,
+  inConditions,
+  inWarnings,
+  isDeleting,
+  lacksCni,
+  ofKind,
+  places,
+  unaddressedServices,
+  unboundClaims,
+  whileDeleting,
+  type Match,
+} from './matching.js';
+import type { ClusterApiObject, ClusterState, Evidence } from './evidence.js';
+
+/** One known way to fail. To teach the diagnosis another, add a row. */
+export interface Signature {
+  id: string;
+  /** What is wrong, in one sentence. */
+  statement: string;
+  nextStep: string;
+  find: (known: Evidence) => Match[];
+  /** Deeper signatures that would explain this one. */
+  because?: string[];
+  /** It cannot pass by itself, so waiting is given up. */
+  isFatal?: boolean;
+  /** For how long a fatal one has to be seen first, if not just twice. */
+  patienceMs?: (known: Evidence) => number;
+}
+
+const AWS_REFUSALS = [
+  'credentials-expired',
+  'access-denied',
+  'quota-used-up',
+  'no-ami',
+  'no-instance-profile',
+];
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
+
+const defaultClassOf = ({
+  storageClasses,
+}: ClusterState): ClusterState['storageClasses'][number] | undefined =>
+  storageClasses.find(
+    ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
+  );
+
+const silentPlanes = (known: Evidence): ClusterApiObject[] =>
+  ['K0sControlPlane', 'KubeadmControlPlane']
+    .flatMap((kind) => ofKind(known, kind))
+    .filter((plane) => !isTrue(plane, 'Available') && fieldAt(plane, 'status.ready') !== true);
+
+/** Of chains that are equally long, the one that starts higher in this table is told. */
+export const SIGNATURES: Signature[] = [
+  {
+    id: 'manifest-rejected',
+    statement: 'The API server rejected a manifest.',
+    nextStep: "The server's words say what it wants of that object. Its file, or a variable, sets that.",
+    find: ({ failure }) => {
+      const [, object, evidence = ''] = new RegExp(`${REJECTED} (.*?): (.*)`, 's').exec(failure) ?? [];
+      return object === undefined ? [] : [{ object, evidence }];
+    },
+    isFatal: true,
+  },
+  {
+    id: 'credentials-expired',
+    statement: "The controllers' AWS credentials have expired or are wrong.",
+    nextStep:
+      'They never refresh. Ask for a longer session (role-duration-seconds), and let cleanup remove what is left.',
+    // Not AuthFailure alone: EC2 also says that of an address which a NAT gateway has yet to let go.
+    find: fromAws(
+      /ExpiredToken|RequestExpired|InvalidClientTokenId|not able to validate the provided access credentials/,
+    ),
+    isFatal: true,
+  },
+  {
+    id: 'access-denied',
+    statement: 'IAM denies a controller a call that it needs.',
+    nextStep:
+      'Compare the role with examples/aws/provision-policy.json, or for a Service or a claim check the instance profile.',
+    find: fromAws(/UnauthorizedOperation|AccessDenied/),
+    isFatal: true,
+  },
+  {
+    id: 'no-ami',
+    statement: 'There is no machine image for this version, region or architecture.',
+    nextStep: 'Choose another kubernetes-version, region or instance-type.',
+    find: fromAws(/found no AMIs/),
+    isFatal: true,
+  },
+  {
+    id: 'no-instance-profile',
+    statement: "The machines' instance profile does not exist.",
+    nextStep: 'Run once: clusterawsadm bootstrap iam create-cloudformation-stack',
+    find: fromAws(/Invalid IAM Instance Profile/),
+    isFatal: true,
+  },
+  {
+    id: 'no-cni',
+    statement: 'The cluster has no CNI, so its nodes cannot become Ready.',
+    nextStep: "Give a CNI's manifest, such as Calico's or Cilium's, as addons (--addons FILE).",
+    find: ({ guest }) =>
+      guest && lacksCni(guest) ? guest.nodes.map((node) => match(node, unmet(node, 'Ready') ?? '')) : [],
+    isFatal: true,
+    // A resource set is applied within seconds of the API's first answer. A chart has to be fetched first.
+    patienceMs: ({ hasInstaller }) => (hasInstaller ? 3 * MINUTE : 20 * SECOND),
+  },
+  {
+    id: 'quota-used-up',
+    statement: 'An AWS quota is used up, by parallel runs or by leaks.',
+    nextStep: 'See what can be freed with: cluster-e2e cleanup --abandoned --dry-run',
+    find: fromAws(/(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers/),
+  },
+  {
+    id: 'parts-deleted-together',
+    statement: 'The AWSCluster was deleted before its machines, which now nothing can remove.',
+    nextStep: 'Delete only the Cluster object, never the whole manifest. Cleanup removes the instances.',
+    find: (known) =>
+      isDeleting(known) && ofKind(known, 'AWSCluster').length === 0
+        ? ofKind(known, 'AWSMachine').map((machine) =>
+            match(machine, 'it remains, and the AWSCluster is gone'),
+          )
+        : [],
+  },
+  {
+    id: 'vpc-not-empty',
+    statement: 'Something that the AWS provider did not make is still in the VPC.',
+    nextStep:
+      "It is usually a load balancer's security group. Delete LoadBalancer Services before the cluster.",
+    find: whileDeleting(/failed to delete vpc.*DependencyViolation/s),
+  },
+  {
+    id: 'public-address-mapped',
+    statement: 'A public load balancer or address is left, and holds the internet gateway.',
+    nextStep: 'Delete LoadBalancer Services before the cluster.',
+    find: whileDeleting(/has some mapped public address/),
+  },
+  {
+    id: 'interface-not-released',
+    statement: 'A network interface still holds a security group or a subnet.',
+    nextStep:
+      "For a few minutes that is normal, so allow more time. If it lasts, delete the interface's owner.",
+    find: whileDeleting(/has a dependent object|failed to delete subnet.*DependencyViolation/s),
+  },
+  {
+    id: 'no-kubeconfig',
+    statement: 'The kubeconfig Secret was not found, because the control plane has not come up.',
+    nextStep: "Read the control plane's conditions and its controller's log in the report.",
+    find: (known) =>
+      known.hasKubeconfig === false && ofKind(known, 'Cluster').length > 0 && !isDeleting(known)
+        ? [{ object: `Secret ${known.ref?.name ?? ''}-kubeconfig`, evidence: 'not found' }]
+        : [],
+    because: ['hosted-etcd-pending', 'service-without-address', ...AWS_REFUSALS],
+  },
+  {
+    id: 'api-not-answering',
+    statement: "The control plane's API does not answer at its load balancer.",
+    nextStep:
+      'If its instance runs, read how it booted: aws ec2 get-console-output --latest --instance-id ID',
+    find: (known) =>
+      known.hasKubeconfig !== false && !isDeleting(known)
+        ? silentPlanes(known).map((plane) => match(plane, 'it is not Available'))
+        : [],
+    because: ['ssl-health-check', ...AWS_REFUSALS],
+  },
+  {
+    id: 'hosted-etcd-pending',
+    statement: "The hosted control plane's etcd is Pending.",
+    nextStep: 'Check that the host has room for it, and working storage.',
+    find: (known) => {
+      const { pods = [], warnings = [] } = hostOf(known) ?? {};
+      return pods
+        .filter(
+          (pod) =>
+            nameOf(pod).startsWith(`kmc-${known.ref?.name ?? ''}-etcd-`) && pod.status?.phase === 'Pending',
+        )
+        .map((pod) => match(pod, stateOfPod(pod, warnings)));
+    },
+    because: ['volume-not-provisioned'],
+  },
+  {
+    id: 'volume-not-provisioned',
+    statement: 'A volume could not be provisioned.',
+    nextStep: "Read the CSI controller's log in the report.",
+    find: (known) =>
+      places(known).flatMap((place) =>
+        unboundClaims(known, place).flatMap((claim) => {
+          const warning = warningAbout(claim, place.warnings);
+          // Until its pod has a node, a claim waits for the pod, and not the other way round.
+          const isDue = SELECTED_NODE in (claim.metadata.annotations ?? {}) || !claim.spec?.storageClassName;
+          return warning !== undefined || isDue ? match(claim, warning ?? 'it is Pending') : [];
+        }),
+      ),
+    because: ['csi-not-registered', 'csi-without-credentials', 'no-default-storage-class', ...AWS_REFUSALS],
+  },
+  {
+    id: 'csi-not-registered',
+    statement: 'The CSI driver is not registered on a node.',
+    nextStep:
+      'A ready DaemonSet proves nothing: check its pod on that node, and its kubelet path, which for k0s is /var/lib/k0s/kubelet.',
+    find: (known) =>
+      places(known).flatMap((place) => {
+        const driver = defaultClassOf(place)?.provisioner ?? '';
+        const hasDriver = (name: string): boolean =>
+          place.csiNodes.some(
+            (node) => nameOf(node) === name && node.spec.drivers?.some((entry) => entry.name === driver),
+          );
+        // Only a CSI driver has a dotted name with no slash.
+        const nodes =
+          /^[^/]+\.[^/]+$/.test(driver) && place.unread.length === 0 ? nodesForWorkloads(place.nodes) : [];
+        return nodes
+          .filter((node) => !hasDriver(nameOf(node)))
+          .map((node) => match(node, `its CSINode does not list ${driver}`));
+      }),
+  },
+  {
+    id: 'csi-without-credentials',
+    statement: "The EBS driver cannot get the instance's credentials.",
+    nextStep: 'Give the machines an instance profile, and a metadata hop limit of at least 2.',
+    find: (known) => inWarnings(known, /NoCredentialProviders|no EC2 IMDS role found|node providerID empty/),
+  },
+  {
+    id: 'no-default-storage-class',
+    statement: 'The cluster has no default StorageClass.',
+    nextStep:
+      "Give one for the EBS driver in addons, or set defaultStorageClass.enabled in the driver's chart. If the cluster needs no storage, leave csi out of phases.",
+    find: (known) =>
+      places(known)
+        .filter(
+          (place) =>
+            !defaultClassOf(place) &&
+            (known.failure.includes('StorageClass') || unboundClaims(known, place).length > 0),
+        )
+        .map(({ storageClasses }) => ({
+          object: 'StorageClasses',
+          evidence: storageClasses.map(nameOf).join(', ') || 'there are none',
+        })),
+  },
+  {
+    id: 'service-without-address',
+    statement: 'A LoadBalancer Service got no address.',
+    nextStep: "Read the cloud controller's log in the report.",
+    find: (known) =>
+      places(known).flatMap((place) =>
+        unaddressedServices(known, place).map((service) =>
+          match(service, warningAbout(service, place.warnings) ?? 'it has no address'),
+        ),
+      ),
+    because: ['no-suitable-subnets', 'nodes-uninitialized', ...AWS_REFUSALS],
+  },
+  {
+    id: 'no-suitable-subnets',
+    statement: 'Every subnet is tagged for another cluster, so the cloud controller uses none.',
+    nextStep: 'Tag the public subnets kubernetes.io/cluster/<name>=shared.',
+    find: (known) => inWarnings(known, /could not find any suitable subnets/),
+  },
+  {
+    id: 'nodes-uninitialized',
+    statement: 'No cloud controller has initialised the nodes.',
+    nextStep: 'Check that its chart was installed and its pod runs. Removing the taint mends nothing.',
+    find: (known) =>
+      places(known).flatMap(({ nodes }) =>
+        nodes
+          .filter(({ spec }) => spec?.taints?.some(({ key }) => key === UNINITIALIZED))
+          .map((node) => match(node, `it has the taint ${UNINITIALIZED}`)),
+      ),
+    because: ['cloud-controller-unscheduled'],
+  },
+  {
+    id: 'cloud-controller-unscheduled',
+    statement: "The cloud controller's node selector matches no node.",
+    nextStep:
+      'In its chart, set nodeSelector\'s node-role.kubernetes.io/control-plane to "true" for k0s, and to a literal null for a hosted cluster.',
+    find: (known) =>
+      places(known).flatMap(({ daemonSets, nodes }) =>
+        daemonSets
+          .filter(
+            (set) =>
+              nameOf(set).includes('cloud-controller') &&
+              set.status?.desiredNumberScheduled === 0 &&
+              nodes.length > 0,
+          )
+          .map((set) =>
+            match(
+              set,
+              `it wants 0 pods, with the selector ${JSON.stringify(set.spec?.template.spec?.nodeSelector ?? {})}`,
+            ),
+          ),
+      ),
+  },
+  {
+    id: 'ssl-health-check',
+    statement:
+      "The API's classic load balancer checks health over SSL, which Kubernetes 1.30 and later never pass.",
+    nextStep: 'Set controlPlaneLoadBalancer.healthCheckProtocol to TCP, or use a network load balancer.',
+    find: (known) =>
+      ofKind(known, 'AWSCluster').flatMap((object) => {
+        const { controlPlaneLoadBalancer } = (object.spec ?? {}) as {
+          controlPlaneLoadBalancer?: Partial<Record<string, string>>;
+        };
+        const { loadBalancerType = 'classic', healthCheckProtocol } = controlPlaneLoadBalancer ?? {};
+        const isDown = silentPlanes(known).length > 0;
+        const hasInstance = ofKind(known, 'AWSMachine').some((machine) => isTrue(machine, 'InstanceReady'));
+        const matches =
+          isDown && hasInstance && loadBalancerType === 'classic' && healthCheckProtocol === 'SSL';
+        return matches ? match(object, 'a control-plane instance runs, and the health check is SSL') : [];
+      }),
+  },
+  {
+    id: 'workers-held-back',
+    statement:
+      "Cluster API takes the control plane's k0s version suffix for an upgrade, and makes no workers.",
+    nextStep:
+      'Annotate the MachineDeployment machineset.cluster.x-k8s.io/skip-preflight-checks: ControlPlaneIsStable.',
+    find: (known) => inConditions(known, /"ControlPlaneIsStable" preflight check failed/, ['MachineSet']),
+  },
+  {
+    id: 'machine-without-node',
+    statement: "A Machine's instance runs, but no Node has its provider id.",
+    nextStep:
+      "If the Node exists, nothing has set its provider id. If not, read the instance's console output.",
+    find: (known) =>
+      ofKind(known, 'Machine').flatMap((machine) => {
+        const message = (conditionOf(machine, 'NodeHealthy') ?? conditionOf(machine, 'Ready'))?.message ?? '';
+        return /Waiting for a Node with spec.providerID/.test(message) ? match(machine, message) : [];
+      }),
+    because: ['nodes-uninitialized'],
+  },
+  {
+    id: 'tunnel-down',
+    statement: "The API server's tunnel to the nodes is down, so logs, exec and webhooks fail.",
+    nextStep:
+      "Check the konnectivity-agent pods, and that workers can reach port 8132 of the API's load balancer.",
+    find: ({ guest }) =>
+      (guest?.logs ?? []).flatMap(({ pod, error = '' }) =>
+        error.includes('No agent available') ? match(pod, error) : [],
+      ),
+  },
+];

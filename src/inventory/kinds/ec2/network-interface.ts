@@ -1,0 +1,64 @@
+import {
+  DeleteNetworkInterfaceCommand,
+  DescribeNetworkInterfacesCommand,
+  type NetworkInterface,
+} from '@aws-sdk/client-ec2';
+import { allPages } from '../../../aws/client.js';
+import { AwsError } from '../../../aws/errors.js';
+import { fromAwsTags } from '../../../aws/tags.js';
+import { present } from '../../../base/lists.js';
+import type { Kind } from '../../resource.js';
+import { page } from './common.js';
+
+export const networkInterface: Kind = {
+  name: 'network-interface',
+  actions: ['ec2:DescribeNetworkInterfaces', 'ec2:DeleteNetworkInterface'],
+  lookups: {
+    idPrefix: 'eni',
+    byId: 'network-interface-id',
+    by: { vpc: ['vpc-id'], subnet: ['subnet-id'], 'security-group': ['group-id'] },
+  },
+
+  async list(aws, filter) {
+    const interfaces = await allPages(async (token) => {
+      const answer = await aws.ec2(
+        new DescribeNetworkInterfacesCommand({ ...page(filter, token), IncludeManagedResources: true }),
+      );
+      return [answer.NetworkInterfaces, answer.NextToken];
+    });
+    return interfaces.map((item) => {
+      const service = serviceOwnerOf(item);
+      const instanceId = item.Attachment?.InstanceId || undefined;
+      return {
+        kind: this.name,
+        id: item.NetworkInterfaceId ?? '',
+        tags: fromAwsTags(item.TagSet),
+        note: item.Description,
+        vpcIds: present([item.VpcId]),
+        holds: present([item.SubnetId, ...(item.Groups ?? []).map(({ GroupId }) => GroupId)]),
+        partOf: service ?? instanceId,
+        goesWithOwner: service !== undefined || item.Attachment?.DeleteOnTermination,
+        // Attached, but to no instance of this account. Once it is `available` anyone may delete it.
+        managed: item.Status !== 'available' && instanceId === undefined,
+        isPublic: Boolean(item.Association?.PublicIp),
+      };
+    });
+  },
+
+  async remove(aws, { id }) {
+    try {
+      await aws.ec2(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: id }));
+    } catch (error) {
+      // EC2 has two codes for "still attached".
+      if (error instanceof AwsError && error.code === 'InvalidParameterValue') error.trouble = 'blocked';
+      throw error;
+    }
+  },
+};
+
+/** An interface that a service made names its owner only in its description. */
+function serviceOwnerOf({ RequesterManaged, Description = '' }: NetworkInterface): string | undefined {
+  if (!RequesterManaged) return undefined;
+  const loadBalancer = /^ELB (\S+)$/.exec(Description)?.[1];
+  return loadBalancer ? `loadbalancer/${loadBalancer}` : /\b(?:nat|vpce)-[0-9a-f]+$/.exec(Description)?.[0];
+}

@@ -1,0 +1,41 @@
+import { DeleteLoadBalancerCommand, DescribeTagsCommand } from '@aws-sdk/client-elastic-load-balancing';
+import { classicLoadBalancers } from '../../../aws/load-balancers.js';
+import { present } from '../../../base/lists.js';
+import type { Kind } from '../../resource.js';
+import { tagsInBatches } from './tags.js';
+
+export const classicLoadBalancer: Kind<{ name: string }> = {
+  name: 'classic-load-balancer',
+  actions: [
+    'elasticloadbalancing:DescribeLoadBalancers',
+    'elasticloadbalancing:DescribeTags',
+    'elasticloadbalancing:DeleteLoadBalancer',
+  ],
+
+  async list(aws) {
+    const balancers = await classicLoadBalancers(aws);
+    const names = present(balancers.map(({ LoadBalancerName }) => LoadBalancerName));
+    const tagsOf = await tagsInBatches(names, async (LoadBalancerNames) => {
+      const { TagDescriptions = [] } = await aws.elb(new DescribeTagsCommand({ LoadBalancerNames }));
+      return TagDescriptions.map(({ LoadBalancerName, Tags }) => [LoadBalancerName, Tags]);
+    });
+    return balancers.flatMap(
+      ({ LoadBalancerName: name = '', VPCId, Scheme, Subnets = [], SecurityGroups = [] }) => {
+        const tags = tagsOf.get(name);
+        if (!tags) return [];
+        return {
+          kind: this.name,
+          id: `loadbalancer/${name}`,
+          tags,
+          note: tags['kubernetes.io/service-name'],
+          vpcIds: present([VPCId]),
+          holds: [...Subnets, ...SecurityGroups],
+          isPublic: Scheme !== 'internal',
+          details: { name },
+        };
+      },
+    );
+  },
+
+  remove: (aws, { details }) => aws.elb(new DeleteLoadBalancerCommand({ LoadBalancerName: details?.name })),
+};

@@ -1,0 +1,39 @@
+import { DescribeTagsCommand } from '@aws-sdk/client-elastic-load-balancing-v2';
+import type { Aws } from '../../../aws/client.js';
+import { unlessGone } from '../../../aws/errors.js';
+import { fromAwsTags, type AwsTag } from '../../../aws/tags.js';
+import { chunks } from '../../../base/lists.js';
+import type { Tags } from '../../../identity/tags.js';
+
+type Describe = (names: string[]) => Promise<[name: string | undefined, tags: AwsTag[] | undefined][]>;
+
+const MOST_NAMES = 20;
+
+/**
+ * Reads tags in the batches that both load balancing APIs allow. One vanished name fails its whole
+ * batch, which is then halved. Only a name that has vanished is missing from the result.
+ */
+export async function tagsInBatches(names: string[], describe: Describe): Promise<Map<string, Tags>> {
+  const found = new Map<string, Tags>();
+  const read = async (batch: string[]): Promise<void> => {
+    const described = await unlessGone(describe(batch));
+    if (described) {
+      const tags = new Map(described);
+      for (const name of batch) found.set(name, fromAwsTags(tags.get(name)));
+    } else if (batch.length > 1) {
+      await Promise.all(chunks(batch, Math.ceil(batch.length / 2)).map(read));
+    }
+  };
+  await Promise.all(chunks(names, MOST_NAMES).map(read));
+  return found;
+}
+
+export function tagsByArn(aws: Aws, arns: string[]): Promise<Map<string, Tags>> {
+  return tagsInBatches(arns, async (ResourceArns) => {
+    const { TagDescriptions = [] } = await aws.elbv2(new DescribeTagsCommand({ ResourceArns }));
+    return TagDescriptions.map(({ ResourceArn, Tags }) => [ResourceArn, Tags]);
+  });
+}
+
+/** "loadbalancer/net/name/0123abcd" */
+export const idInArn = (arn: string): string => arn.slice(arn.lastIndexOf(':') + 1);

@@ -1,0 +1,63 @@
+import type { Kind } from '../resource.js';
+import { address } from './ec2/address.js';
+import { autoScalingGroup } from './auto-scaling/group.js';
+import { bootstrapSecret } from './secrets-manager/bootstrap-secret.js';
+import { classicLoadBalancer } from './elb/classic-load-balancer.js';
+import { dhcpOptions } from './ec2/dhcp-options.js';
+import { egressOnlyGateway } from './ec2/egress-only-gateway.js';
+import { instance } from './ec2/instance.js';
+import { internetGateway } from './ec2/internet-gateway.js';
+import { launchTemplate } from './ec2/launch-template.js';
+import { loadBalancer } from './elb/load-balancer.js';
+import { natGateway } from './ec2/nat-gateway.js';
+import { networkAcl } from './ec2/network-acl.js';
+import { networkInterface } from './ec2/network-interface.js';
+import { routeTable } from './ec2/route-table.js';
+import { securityGroup } from './ec2/security-group.js';
+import { snapshot } from './ec2/snapshot.js';
+import { spotRequest } from './ec2/spot-request.js';
+import { subnet } from './ec2/subnet.js';
+import { targetGroup } from './elb/target-group.js';
+import { volume } from './ec2/volume.js';
+import { vpcEndpoint } from './ec2/vpc-endpoint.js';
+import { vpcPeering } from './ec2/vpc-peering.js';
+import { vpc } from './ec2/vpc.js';
+
+/** Plans are shown in this order. The order of deletion comes from the resources' own relations. */
+export const KINDS: Kind[] = [
+  autoScalingGroup,
+  spotRequest,
+  instance,
+  classicLoadBalancer,
+  loadBalancer,
+  natGateway,
+  vpcEndpoint,
+  targetGroup,
+  launchTemplate,
+  bootstrapSecret,
+  volume,
+  snapshot,
+  networkInterface,
+  address,
+  vpcPeering,
+  routeTable,
+  securityGroup,
+  subnet,
+  networkAcl,
+  internetGateway,
+  egressOnlyGateway,
+  vpc,
+  dhcpOptions,
+];
+
+export function kindNamed(name: string): Kind {
+  const kind = KINDS.find((candidate) => candidate.name === name);
+  if (!kind) throw new Error(`There is no kind named ${name}.`);
+  return kind;
+}
+
+/** The kind that can look this id up, if there is one. */
+export function kindOfId(id: string): Kind | undefined {
+  const prefix = /^([a-z]+)-[0-9a-f]+$/.exec(id)?.[1];
+  return prefix === undefined ? undefined : KINDS.find(({ lookups }) => lookups?.idPrefix === prefix);
+}

@@ -1,0 +1,122 @@
+import { GetAccountAuthorizationDetailsCommand } from '@aws-sdk/client-iam';
+import {
+  GetResourcesCommand,
+  GetTagKeysCommand,
+  GetTagValuesCommand,
+  type TagFilter,
+} from '@aws-sdk/client-resource-groups-tagging-api';
+import { allPages, type Aws } from '../aws/client.js';
+import { troubleOf } from '../aws/errors.js';
+import { fromAwsTags } from '../aws/tags.js';
+import { chunks, present, unique } from '../base/lists.js';
+import { parseClusterName } from '../identity/names.js';
+import { CLUSTER_KEY_PREFIXES, CLUSTER_VALUE_KEYS, clusterInKey, TAG } from '../identity/tags.js';
+import { runIdOf } from './claims.js';
+import { BOOTSTRAP_SECRET_PREFIX } from './kinds/secrets-manager/bootstrap-secret.js';
+import { unsupported, type Resource } from './resource.js';
+import { selectsCluster, type Scope } from './selector.js';
+
+export const ROLES_ACTION = 'iam:GetAccountAuthorizationDetails';
+export const UNSUPPORTED_ACTIONS = ['tag:GetResources', 'tag:GetTagKeys', 'tag:GetTagValues', ROLES_ACTION];
+
+const NAMING_KEYS = [TAG.cluster, ...CLUSTER_VALUE_KEYS];
+
+/**
+ * Kinds that cleanup lists for itself, and parts that go with them. The Tagging API shows them for
+ * hours after they are deleted, so it is never believed about these.
+ */
+const HANDLED = new RegExp(
+  '^arn:[^:]+:(' +
+    'ec2:[^:]*:[^:]*:(instance|volume|snapshot|launch-template|network-interface|natgateway|elastic-ip|' +
+    'internet-gateway|egress-only-internet-gateway|vpc-endpoint|vpc-peering-connection|route-table|subnet|' +
+    'security-group|security-group-rule|network-acl|dhcp-options|vpc|spot-instances-request)/|' +
+    'elasticloadbalancing:[^:]*:[^:]*:(loadbalancer|targetgroup|listener|listener-rule)/|' +
+    'autoscaling:[^:]*:[^:]*:autoScalingGroup:|' +
+    `secretsmanager:[^:]*:[^:]*:secret:${BOOTSTRAP_SECRET_PREFIX})`,
+);
+
+export const isUnsupported = ({ id }: Resource): boolean => !HANDLED.test(id);
+
+/** What the Tagging API shows with all of these tags, of any kind. */
+export function taggedWith(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
+  return allPages(async (PaginationToken) => {
+    const answer = await aws.tagging(
+      new GetResourcesCommand({ TagFilters, PaginationToken, ResourcesPerPage: 100 }),
+    );
+    const resources = answer.ResourceTagMappingList?.map(({ ResourceARN = '', Tags }) =>
+      unsupported(ResourceARN, fromAwsTags(Tags)),
+    );
+    return [resources, answer.PaginationToken];
+  });
+}
+
+/**
+ * What the scope or the clusters in `names` may own among the kinds that cleanup cannot delete.
+ * The API has no wildcards and ANDs its filters, so each tag form is a call of its own.
+ */
+export async function findUnsupported(
+  aws: Aws,
+  scope: Scope,
+  names: string[],
+  isOpenEnded: boolean,
+): Promise<Resource[]> {
+  if (scope.by === 'tags') {
+    const filters = Object.entries(scope.tags).map(([Key, value]) => ({ Key, Values: [value] }));
+    return (await taggedWith(aws, filters)).filter(isUnsupported);
+  }
+  const anyOf = (Key: string, values: string[]): TagFilter[] =>
+    chunks(values, 20).map((Values) => ({ Key, Values }));
+  const ask = async (filters: TagFilter[]): Promise<Resource[]> =>
+    (await Promise.all(filters.map((filter) => taggedWith(aws, [filter])))).flat().filter(isUnsupported);
+  const ofClusters = (clusters: string[]): Promise<Resource[]> =>
+    ask([
+      ...NAMING_KEYS.flatMap((key) => anyOf(key, clusters)),
+      ...clusters.flatMap((name) =>
+        CLUSTER_KEY_PREFIXES.flatMap((prefix) => anyOf(prefix + name, ['owned'])),
+      ),
+    ]);
+  const isWanted = (name: string): boolean =>
+    !names.includes(name) &&
+    (scope.by === 'run' ? selectsCluster(scope, name) : parseClusterName(name) !== undefined);
+
+  const found = await Promise.all([
+    ask(anyOf(TAG.run, scope.by === 'run' ? [scope.runId] : unique(present(names.map(runIdOf))))),
+    ofClusters(names.filter((name) => runIdOf(name) === undefined)),
+    isOpenEnded ? clustersInTags(aws).then((all) => ofClusters(all.filter(isWanted))) : [],
+  ]);
+  return found.flat();
+}
+
+/** The names that any tag in the region gives a cluster, which leads to one that has nothing else left. */
+async function clustersInTags(aws: Aws): Promise<string[]> {
+  try {
+    const keys = await allPages(async (PaginationToken) => {
+      const answer = await aws.tagging(new GetTagKeysCommand({ PaginationToken }));
+      return [answer.TagKeys, answer.PaginationToken];
+    });
+    const values = NAMING_KEYS.filter((key) => keys.includes(key)).map((Key) =>
+      allPages(async (PaginationToken) => {
+        const answer = await aws.tagging(new GetTagValuesCommand({ Key, PaginationToken }));
+        return [answer.TagValues, answer.PaginationToken];
+      }),
+    );
+    return unique([...present(keys.map(clusterInKey)), ...(await Promise.all(values)).flat()]);
+  } catch (error) {
+    // The first release's policy lacks these two calls.
+    if (troubleOf(error) === 'denied') return [];
+    throw error;
+  }
+}
+
+/** The Tagging API does not show roles. This is IAM's only listing of them that has their tags. */
+export async function taggedRoles(aws: Aws): Promise<Resource[]> {
+  return allPages(async (Marker) => {
+    const answer = await aws.iam(
+      new GetAccountAuthorizationDetailsCommand({ Filter: ['Role'], MaxItems: 1000, Marker }),
+    );
+    const roles = answer.RoleDetailList?.flatMap(({ Arn = '', Tags = [] }) =>
+      Tags.length > 0 ? unsupported(Arn, fromAwsTags(Tags)) : [],
+    );
+    return [roles, answer.IsTruncated ? answer.Marker : undefined];
+  });
+}

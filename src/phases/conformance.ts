@@ -1,0 +1,178 @@
+import { HOUR, MINUTE, SECOND } from '../base/duration.js';
+import { messageOf } from '../base/errors.js';
+import { unique } from '../base/lists.js';
+import { pending, waitFor, type Pending } from '../base/wait.js';
+import type { Kube } from '../kube/client.js';
+import { api, MADE_BY_US, manifest, NAMESPACES, PODS, RBAC, selectorOf, type Pod } from '../kube/objects.js';
+import { exec, type Container, type Executed } from '../kube/streams.js';
+import type { Step } from '../report/events.js';
+import { MOST_JUNIT_BYTES, noResults, readJunit } from './conformance/junit.js';
+import { judge } from './conformance/verdict.js';
+import { isAlive, withHeartbeat } from './probes/heartbeat.js';
+import { removeOrphanedFleets } from './hollow/removal.js';
+import { OF_STATE, REAL_NODES } from './probes/nodes.js';
+import { DEFAULT_FOCUS, type Phase, type Subject } from './runner/phase.js';
+import { hasEnded, outputOf, podsReach, probePod } from './probes/probe-pods.js';
+import { pastDeadline, withProbe, type Probe } from './probes/probe.js';
+
+const NAME = 'e2e';
+const TIME_TO_COPY = 2 * MINUTE;
+const MOST_LOG_BYTES = 20 * 2 ** 20;
+
+/** Ginkgo says how many tests it will run, and prints a bullet for each that ends. */
+const PROGRESS = String.raw`cd /data; sed -n 's/.*Will run \([0-9]*\) of.*/\1/p' e2e.log | head -n 1; grep -o '•' e2e.log | wc -l; grep -c '• \[[A-Z]' e2e.log`;
+
+export const conformance: Phase = async (subject, step) => {
+  const { guest } = subject;
+  await warnOfPoorOdds(subject, step);
+  // The tests wait for every node to be Ready, and two suites would disturb each other.
+  await Promise.all([removeOrphanedFleets(guest, step), removeOrphanedSuites(guest, step)]);
+  return withProbe(subject, 'conformance', step, (probe) =>
+    withHeartbeat(guest, probe.namespace, () => runSuite(subject, probe, step)),
+  );
+};
+
+async function warnOfPoorOdds(
+  { guest, focus, parallel = 1, endsAt }: Subject,
+  { warn }: Step,
+): Promise<void> {
+  if (focus !== undefined) return;
+  if (endsAt - Date.now() < (2 * HOUR) / parallel)
+    warn('The whole suite takes about 2 hours in series, which timeout does not leave it.');
+  const untainted = (await guest.list(REAL_NODES)).filter(({ spec }) => !spec?.taints?.length);
+  if (untainted.length < 2)
+    warn(`Some tests need two untainted nodes, and the cluster has ${untainted.length}. Raise workers.`);
+}
+
+async function removeOrphanedSuites(guest: Kube, step: Step): Promise<void> {
+  const suites = (await guest.list({ api: NAMESPACES, labels: selectorOf(MADE_BY_US) })).filter(
+    ({ metadata }) => metadata.name.startsWith('cluster-e2e-conformance-') && !metadata.deletionTimestamp,
+  );
+  for (const { metadata } of suites) {
+    if (await isAlive(guest, metadata.name, step)) continue;
+    await guest.delete(NAMESPACES, metadata);
+    step.info(`stopped the tests of a run that has ended, in ${metadata.name}`);
+  }
+}
+
+async function runSuite(subject: Subject, probe: Probe, step: Step): Promise<string> {
+  const files = { pod: { name: NAME, namespace: probe.namespace }, container: 'second' };
+  await start(subject, probe, step);
+  const ended = await testsEnd(subject.guest, files, step).finally(() => keepLog(subject, files, step));
+  const ending = `the tests ended with code ${endingOf(ended)?.exitCode ?? 'unknown'}`;
+
+  const junit = await copy(subject, files, `head -c ${MOST_JUNIT_BYTES + 1} /data/junit_01.xml`).catch(
+    (error: unknown) => {
+      throw new Error(
+        `The JUnit file cannot be read (${messageOf(error)}), and ${ending}: ${outputOf(ended)}`,
+      );
+    },
+  );
+  await subject.attach?.('conformance/junit_01.xml', junit);
+  const results = noResults();
+  await readJunit([Buffer.from(junit)], results);
+  const verdict = judge(results);
+  if (endingOf(ended)?.exitCode !== 0) throw new Error(`${verdict}, but ${ending}: ${outputOf(ended)}`);
+  return verdict;
+}
+
+async function start(subject: Subject, { namespace, owner }: Probe, step: Step): Promise<void> {
+  const { guest, probeImage, focus = DEFAULT_FOCUS, parallel = 1 } = subject;
+  const { gitVersion } = await guest.json<{ gitVersion: string }>({ path: '/version' });
+  // A distribution's suffix, such as +k0s, is no part of the image's tag.
+  const [version] = /^v\d+\.\d+\.\d+(-(alpha|beta|rc)\.\d+)?/.exec(gitVersion) ?? [gitVersion];
+  const image = subject.conformanceImage ?? `registry.k8s.io/conformance:${version}`;
+  step.info(`running ${image} with the focus ${focus}`);
+
+  await guest.apply(
+    manifest(
+      api(`${RBAC}/v1`, 'ClusterRoleBinding'),
+      { name: namespace, ...owner },
+      {
+        roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: 'cluster-admin' },
+        subjects: [{ kind: 'ServiceAccount', name: 'default', namespace }],
+      },
+    ),
+  );
+  // Ginkgo is told to stop a little early, since only then does it undo what its running test has done.
+  const secondsLeft = Math.ceil((subject.endsAt - Date.now()) / SECOND);
+  const ownLimit = Math.ceil(Math.max(secondsLeft - 90, secondsLeft * 0.8));
+  const env = {
+    E2E_FOCUS: focus,
+    E2E_SKIP: subject.skip ?? '',
+    E2E_PROVIDER: 'skeleton',
+    // E2E_PARALLEL takes no number. Ginkgo itself runs the serial tests alone, after the others.
+    E2E_EXTRA_GINKGO_ARGS: `--procs=${parallel} --timeout=${ownLimit}s`,
+    E2E_EXTRA_ARGS: `--non-blocking-taints=${(await intendedTaints(guest)).join(',')}`,
+    RESULTS_DIR: '/data',
+  };
+  // The second container outlives the tests, so that their files can be copied out.
+  const second = { image: probeImage, script: 'while sleep 3600; do :; done' };
+  // Some tests taint nodes, which must not evict the runner.
+  const more = {
+    tolerations: [{ operator: 'Exists' }],
+    activeDeadlineSeconds: secondsLeft + TIME_TO_COPY / SECOND,
+  };
+  await guest.apply(probePod(namespace, { name: NAME, image, env, second, more, serviceAccount: 'default' }));
+  await podsReach(
+    guest,
+    namespace,
+    [NAME],
+    'the tests to start',
+    step,
+    (pod) =>
+      hasEnded(pod) || pod.status?.containerStatuses?.every(({ state }) => state && !state.waiting) === true,
+  );
+}
+
+/** The suite does not begin while a node has a taint that it was not told of. Those of a node's state are worth its wait. */
+async function intendedTaints(guest: Kube): Promise<string[]> {
+  const keys = (await guest.list(REAL_NODES)).flatMap(
+    ({ spec }) => spec?.taints?.map(({ key }) => key) ?? [],
+  );
+  return unique(['node-role.kubernetes.io/control-plane', ...keys.filter((key) => !OF_STATE.test(key))]);
+}
+
+const endingOf = ({ status }: Pod): { exitCode: number } | undefined =>
+  status?.containerStatuses?.find(({ name }) => name === 'probe')?.state?.terminated;
+
+function testsEnd(guest: Kube, files: Container, step: Step): Promise<Pod> {
+  const check = async (): Promise<unknown> => {
+    const pod = await guest.get(PODS, files.pod);
+    if (!pod) throw new Error("Something deleted the tests' pod.");
+    if (endingOf(pod) ?? hasEnded(pod)) return pod;
+    const { stdout = '' } = await exec(guest, files, ['sh', '-c', PROGRESS]).catch(() => ({
+      stdout: undefined,
+    }));
+    const [total, done = '', failed] = stdout.trim().split(/\s+/);
+    return pending(failed === undefined ? '' : `${done} of ${total ?? ''} done, ${failed} failed`);
+  };
+  return waitFor('the tests', check, step, { intervalMs: 2 * SECOND }) as Promise<Pod>;
+}
+
+/** It tries again after a broken stream, since the pod has the only copy of hours of work. */
+function copy(subject: Subject, files: Container, script: string): Promise<string> {
+  return pastDeadline(subject, TIME_TO_COPY, async (kube, signal) => {
+    const attempt = (): Promise<Executed | Pending> =>
+      exec(kube, files, ['sh', '-c', script], TIME_TO_COPY).catch((error: unknown) =>
+        pending(messageOf(error)),
+      );
+    const { stdout, stderr, exitCode } = await waitFor(
+      'a copy',
+      attempt,
+      { signal },
+      { intervalMs: 2 * SECOND },
+    );
+    if (exitCode !== 0) throw new Error(stderr.trim());
+    return stdout;
+  });
+}
+
+/** Also after a time-out, when it is all there is. */
+async function keepLog(subject: Subject, files: Container, { warn }: Step): Promise<void> {
+  const { attach, cancel } = subject;
+  if (!attach || cancel.aborted) return;
+  await copy(subject, files, `tail -c ${MOST_LOG_BYTES} /data/e2e.log`)
+    .then((log) => attach('conformance/e2e.log', log))
+    .catch((error: unknown) => warn(`e2e.log was not kept: ${messageOf(error)}`));
+}

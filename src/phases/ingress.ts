@@ -1,0 +1,65 @@
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { messageOf } from '../base/errors.js';
+import { present } from '../base/lists.js';
+import { proxyAgent } from '../base/proxy.js';
+import { nameOf, PODS } from '../kube/objects.js';
+import type { Step } from '../report/events.js';
+import { httpGet } from './probes/http.js';
+import { nodesToProbe } from './probes/nodes.js';
+import { NO_DATA_PATH, type Phase, type Subject } from './runner/phase.js';
+import { outputOf, runPods } from './probes/probe-pods.js';
+import { untilFaultless, withProbe } from './probes/probe.js';
+
+/** Without `|| exit`, the shell would make wget the container's first process, which ignores the signal from `timeout`. */
+const FETCH = `timeout 30 wget -Y off -q -O /dev/null "$URL" 2> /dev/termination-log || exit 1`;
+
+export const ingress: Phase = async (subject, step) => {
+  const { ingressUrl: url = '', ingressProxy: proxy, dataPath } = subject;
+  if (dataPath) await fromInside(subject, url, step);
+  else step.skip(`a request from inside the cluster: ${NO_DATA_PATH}`);
+  if (proxy !== undefined) await throughProxy(url, proxy, step);
+  const ways = present([dataPath && 'from inside the cluster', proxy && 'through the proxy']);
+  return `${url} answers ${ways.join(' and ')}`;
+};
+
+async function fromInside(subject: Subject, url: string, step: Step): Promise<void> {
+  const { guest, probeImage: image } = subject;
+  const nodes = await nodesToProbe(guest, { ...step, skip: () => undefined });
+  await withProbe(subject, 'ingress', step, ({ namespace }) =>
+    untilFaultless(`${url} to answer inside the cluster`, step, async (round, attempt) => {
+      // Where a workload would run, unless only tainted nodes are there.
+      const node = nodes.find(({ spec }) => !spec?.taints?.length) ?? nodes[0];
+      const client = {
+        name: `client-${round}`,
+        image,
+        script: FETCH,
+        env: { URL: url },
+        node: node && nameOf(node),
+      };
+      const [pod] = await runPods(guest, namespace, [client], 'the client', attempt);
+      await guest.delete(PODS, { name: client.name, namespace });
+      if (pod?.status?.phase === 'Succeeded') return [];
+      return [explain(pod ? outputOf(pod) : '')];
+    }),
+  );
+}
+
+function explain(printed: string): string {
+  const said = printed.replace(/.*validation not implemented\n?/, '').replaceAll('\n', '; ');
+  if (said.includes('bad address')) return `the name does not resolve (${said})`;
+  if (said.includes('TLS error'))
+    return `the server was reached, but BusyBox's TLS 1.2 does not suit it: use an http URL (${said})`;
+  return said || 'no answer in 30s';
+}
+
+function throughProxy(url: string, proxy: string, step: Step): Promise<void> {
+  const { protocol, host } = new URL(proxy);
+  // Left to choose, the agent would hand a plain HTTP request to the proxy, whose own error pages look like answers.
+  const agent = protocol.startsWith('socks') ? proxyAgent(() => proxy, false) : new HttpsProxyAgent(proxy);
+  return untilFaultless(`${url} to answer through the proxy at ${host}`, step, (_round, { signal }) =>
+    httpGet(url, signal, agent).then(
+      ({ status }) => (status < 400 ? [] : [`it answered with HTTP ${status}`]),
+      (error: unknown) => [messageOf(error)],
+    ),
+  );
+}

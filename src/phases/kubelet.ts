@@ -1,0 +1,190 @@
+import { quantityToScalar } from '@kubernetes/client-node/dist/util.js';
+import { X509Certificate } from 'node:crypto';
+import { connect } from 'node:tls';
+import pLimit from 'p-limit';
+import { DAY, formatDuration, HOUR, SECOND } from '../base/duration.js';
+import { messageOf } from '../base/errors.js';
+import { count, present, summarise } from '../base/lists.js';
+import { pending, withDeadline } from '../base/wait.js';
+import {
+  api,
+  conditionOf,
+  nameOf,
+  NODE_LEASES,
+  type KubeObject,
+  type Lease,
+  type Node,
+  type WithConditions,
+} from '../kube/objects.js';
+import { watchUntil } from '../kube/watch.js';
+import type { Step } from '../report/events.js';
+import { addressOf, nodesToProbe, REAL_NODES } from './probes/nodes.js';
+import { NO_DATA_PATH, type Phase, type Subject } from './runner/phase.js';
+import { outputOf, runPods } from './probes/probe-pods.js';
+import { TIME_TO_SETTLE, withProbe } from './probes/probe.js';
+
+interface SigningRequest extends KubeObject {
+  spec: { signerName: string; username?: string };
+  status?: WithConditions['status'] & { certificate?: string };
+}
+
+const SIGNING_REQUESTS = api<SigningRequest>('certificates.k8s.io/v1', 'CertificateSigningRequest');
+const KUBELET_SIGNERS = ['kubernetes.io/kubelet-serving', 'kubernetes.io/kube-apiserver-client-kubelet'];
+const MOST_MINORS_BEHIND = 3;
+/** A kubelet that rotates its certificate may hold a short-lived one, and renews it well before the end. */
+const LEAST_LIFE = { fixed: 7 * DAY, rotated: HOUR };
+
+export const kubelet: Phase = async (subject, step) => {
+  const nodes = await nodesSound(subject, step);
+  const faults = await expiringCertificates(subject, nodes, step);
+  if (subject.dataPath) faults.push(...(await unsharedVolumes(subject, step)));
+  else step.skip(`an emptyDir shared between two containers: ${NO_DATA_PATH}`);
+  if (faults.length > 0) throw new Error(summarise(faults, 6, '; '));
+  return `${count(nodes.length, 'kubelet')} sound`;
+};
+
+async function nodesSound({ guest }: Subject, step: Step): Promise<Node[]> {
+  const { gitVersion } = await guest.json<{ gitVersion: string }>({ path: '/version' });
+  const queries = { nodes: REAL_NODES, leases: NODE_LEASES, requests: { api: SIGNING_REQUESTS } };
+  const firstSeen = new Map<string, string | undefined>();
+
+  const staleness = (name: string, lease: Lease | undefined): string | undefined => {
+    const { renewTime, leaseDurationSeconds = 40 } = lease?.spec ?? {};
+    if (renewTime === undefined) return 'has no lease';
+    if (!firstSeen.has(name)) firstSeen.set(name, renewTime);
+    // A renewal that is seen to happen counts too, whatever the two clocks say.
+    const isFresh =
+      Date.now() - Date.parse(renewTime) < leaseDurationSeconds * SECOND || firstSeen.get(name) !== renewTime;
+    return isFresh ? undefined : `has not renewed its lease since ${renewTime}`;
+  };
+
+  return withDeadline(step.signal, TIME_TO_SETTLE, (signal) =>
+    watchUntil(
+      guest,
+      'sound kubelets',
+      queries,
+      ({ nodes, leases, requests }) => {
+        if (nodes.length === 0) return pending('the cluster has no nodes');
+        const leaseOf = new Map(leases.map((lease) => [nameOf(lease), lease]));
+        const faults = nodes.flatMap((node) =>
+          present([
+            staleness(nameOf(node), leaseOf.get(nameOf(node))),
+            ...pressures(node),
+            ...overcommitments(node),
+            skew(node, gitVersion),
+          ]).map((fault) => `${nameOf(node)} ${fault}`),
+        );
+        faults.push(...present(requests.map(stuckRequest)));
+        return faults.length === 0 ? nodes : pending(summarise(faults, 8, '; '));
+      },
+      { ...step, signal },
+    ),
+  );
+}
+
+const pressures = (node: Node): string[] =>
+  ['MemoryPressure', 'DiskPressure', 'PIDPressure'].flatMap((type) => {
+    const status = conditionOf(node, type)?.status;
+    return status === 'False' ? [] : status === 'True' ? `has ${type}` : `does not report ${type}`;
+  });
+
+function overcommitments({ status }: Node): string[] {
+  const { capacity = {}, allocatable = {} } = status ?? {};
+  const unreported = ['cpu', 'memory', 'pods'].filter((name) => !(name in allocatable));
+  const excessive = Object.entries(allocatable).filter(
+    ([name, amount]) => quantityToScalar(amount) > quantityToScalar(capacity[name] ?? '0'),
+  );
+  return [
+    ...unreported.map((name) => `reports no allocatable ${name}`),
+    ...excessive.map(
+      ([name, amount]) => `has ${amount} of ${name} allocatable, but a capacity of ${capacity[name] ?? '0'}`,
+    ),
+  ];
+}
+
+function skew({ status }: Node, serverVersion: string): string | undefined {
+  const version = status?.nodeInfo?.kubeletVersion ?? '';
+  const minorOf = (text: string): number => Number(/^v?1\.(\d+)\./.exec(text)?.[1]);
+  const behind = minorOf(serverVersion) - minorOf(version);
+  if (behind >= 0 && behind <= MOST_MINORS_BEHIND) return undefined;
+  return `runs kubelet "${version}", but the API server ${serverVersion} supports only its own minor version and the ${MOST_MINORS_BEHIND} before`;
+}
+
+function stuckRequest(request: SigningRequest): string | undefined {
+  const { signerName, username = 'somebody' } = request.spec;
+  const isAnswered =
+    request.status?.certificate ?? conditionOf(request, 'Denied') ?? conditionOf(request, 'Failed');
+  if (!KUBELET_SIGNERS.includes(signerName) || isAnswered) return undefined;
+  const state = conditionOf(request, 'Approved') ? 'approved but not signed' : 'pending';
+  return `the certificate request ${nameOf(request)} of ${username} is ${state}`;
+}
+
+async function expiringCertificates(subject: Subject, nodes: Node[], step: Step): Promise<string[]> {
+  const unseen: string[] = [];
+  const faults = await pLimit(32).map(nodes, async (node) => {
+    const rotated = await rotatedLife(subject, node);
+    const life = rotated ?? (subject.dataPath ? await presentedLife(node, step.signal) : undefined);
+    if (life === undefined) unseen.push(nameOf(node));
+    if (life === undefined || life >= LEAST_LIFE[rotated === undefined ? 'fixed' : 'rotated'])
+      return undefined;
+    return `the serving certificate of ${nameOf(node)} ${life > 0 ? `expires in ${formatDuration(life)}` : 'has expired'}`;
+  });
+  step.signal.throwIfAborted();
+  if (unseen.length > 0)
+    step.skip(
+      `the serving certificate of ${summarise(unseen.sort(), 3)}: it is not in kubelet's metrics, and cannot be seen from here`,
+    );
+  return present(faults);
+}
+
+/** A kubelet that rotates its serving certificate has the time left among its metrics. */
+async function rotatedLife({ guest }: Subject, node: Node): Promise<number | undefined> {
+  const metrics = await guest
+    .with({ patienceMs: 0 })
+    .text({ path: `/api/v1/nodes/${nameOf(node)}/proxy/metrics` })
+    .catch(messageOf);
+  // Where the API server checks kubelets' certificates, its refusal is all that can be seen of an expired one.
+  if (metrics.includes('x509: certificate has expired')) return 0;
+  const seconds = Number(/^kubelet_certificate_manager_server_ttl_seconds (\S+)$/m.exec(metrics)?.[1]);
+  return Number.isFinite(seconds) ? seconds * SECOND : undefined;
+}
+
+/** A private address may be another machine's as seen from here, so the certificate has to name the node. */
+function presentedLife(node: Node, signal: AbortSignal): Promise<number | undefined> {
+  const [host, port] = [addressOf(node), node.status?.daemonEndpoints?.kubeletEndpoint?.Port];
+  if (host === undefined || !port || signal.aborted) return Promise.resolve(undefined);
+  const socket = connect({ host, port, rejectUnauthorized: false, timeout: 2 * SECOND });
+  return new Promise<number | undefined>((resolve) => {
+    for (const event of ['error', 'timeout', 'close']) socket.on(event, () => resolve(undefined));
+    socket.on('secureConnect', () => {
+      const certificate = new X509Certificate(socket.getPeerCertificate().raw);
+      const isTheNodes =
+        certificate.checkHost(nameOf(node)) !== undefined ||
+        certificate.subject.includes(`system:node:${nameOf(node)}`);
+      resolve(isTheNodes ? Date.parse(certificate.validTo) - Date.now() : undefined);
+    });
+  }).finally(() => socket.destroy());
+}
+
+async function unsharedVolumes(subject: Subject, step: Step): Promise<string[]> {
+  const { guest, probeImage: image } = subject;
+  const nodes = await nodesToProbe(guest, step);
+  return withProbe(subject, 'kubelet', step, async ({ namespace, nonce }) => {
+    // The first container has started before the second does. The reader is not told the nonce.
+    const read =
+      'for try in $(seq 25); do [ -s /data/nonce ] || sleep 0.2; done; cat /data/nonce > /dev/termination-log';
+    const pod = {
+      image,
+      script: 'printf %s "$NONCE" > /data/nonce',
+      env: { NONCE: nonce },
+      second: { image, script: read },
+    };
+    const wanted = nodes.map((node, i) => ({ ...pod, name: `pair-${i}`, node: nameOf(node) }));
+    return (await runPods(guest, namespace, wanted, 'a pod on each node', step))
+      .filter((ended) => outputOf(ended) !== nonce)
+      .map(
+        (ended) =>
+          `on ${ended.spec?.nodeName ?? ''}, two containers do not share an emptyDir (${outputOf(ended)})`,
+      );
+  });
+}

@@ -1,0 +1,34 @@
+import type { Aws } from '../../aws/client.js';
+import { SECOND } from '../../base/duration.js';
+import { pending, waitFor } from '../../base/wait.js';
+import type { Step } from '../../report/events.js';
+import { NO_AWS, type Subject } from '../runner/phase.js';
+
+interface AwsCheck {
+  what: string;
+  /** Why AWS cannot be asked about it. */
+  whyNot: string | undefined;
+  exists: (aws: Aws) => Promise<boolean>;
+}
+
+const PACE = { intervalMs: SECOND };
+
+/**
+ * Sees something in AWS now, and returns the wait for it to go. Without the first look, the wrong
+ * account or region would pass for a deletion.
+ */
+export async function confirmInAws(
+  { aws }: Subject,
+  step: Step,
+  check: AwsCheck,
+): Promise<() => Promise<void>> {
+  const { what, whyNot, exists } = check;
+  if (!aws || whyNot !== undefined) {
+    step.skip(`asking AWS whether ${what} is gone: ${whyNot ?? NO_AWS}`);
+    return () => Promise.resolve();
+  }
+  const until = (wanted: boolean, obstacle: string) => async () =>
+    (await exists(aws)) === wanted ? undefined : pending(obstacle);
+  await waitFor(`AWS to list ${what}`, until(true, `it is not in ${aws.region} of this account`), step, PACE);
+  return () => waitFor(`${what} to go`, until(false, 'AWS still lists it'), step, PACE);
+}

@@ -1,0 +1,183 @@
+import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
+import { summarise } from '../../base/lists.js';
+import { pending } from '../../base/wait.js';
+import type { Kube } from '../../kube/client.js';
+import {
+  conditionOf,
+  EVENTS,
+  isTrue,
+  manifest,
+  nameOf,
+  PODS,
+  type KubeEvent,
+  type KubeObject,
+  type Manifest,
+  type Pod,
+} from '../../kube/objects.js';
+import { watchUntil } from '../../kube/watch.js';
+import type { Step } from '../../report/events.js';
+
+const NOBODY = 65534;
+export const WEB_PORT = 8080;
+
+/** Serves the nonce at /nonce, and the pod's name at /name. */
+export const WEB_SERVER = `printf %s "$NONCE" > /data/nonce; hostname > /data/name; exec httpd -f -p ${WEB_PORT} -h /data`;
+
+export interface ProbeContainer {
+  image: string;
+  /** A shell script. Without one, the image runs its own command. */
+  script?: string;
+  /** How a script is given any text that is not ours. */
+  env?: Record<string, string>;
+}
+
+export interface ProbePod extends ProbeContainer {
+  name: string;
+  /** The label `probe`, for a Service to select it by. By default it is the name. */
+  role?: string;
+  /** Mounted at /data in every container. By default it is an emptyDir. */
+  claimName?: string;
+  /** It runs there whatever the node's taints. */
+  node?: string;
+  /** A container named `second`, beside the one named `probe`. */
+  second?: ProbeContainer;
+  /** Gives the pod that account's token. */
+  serviceAccount?: string;
+  more?: Partial<V1PodSpec>;
+}
+
+const container = (name: string, { image, script, env = {} }: ProbeContainer): V1Container => ({
+  name,
+  image,
+  command: script === undefined ? undefined : ['sh', '-ec', script],
+  // Kubernetes would expand $(NAME) in a value, and reads $$ as $.
+  env: Object.entries(env).map(([key, value]) => ({ name: key, value: value.replaceAll('$', () => '$$') })),
+  // What it says comes back in its status. Logs would need the tunnel to the nodes.
+  terminationMessagePolicy: 'FallbackToLogsOnError',
+  securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+  volumeMounts: [{ name: 'data', mountPath: '/data' }],
+});
+
+/** A pod that passes the `restricted` Pod Security level. */
+export function probePod(namespace: string, pod: ProbePod): Manifest {
+  const { name, role = name, claimName, node, second, serviceAccount, more } = pod;
+  const spec: V1PodSpec = {
+    restartPolicy: 'Never',
+    terminationGracePeriodSeconds: 1,
+    serviceAccountName: serviceAccount,
+    automountServiceAccountToken: serviceAccount !== undefined,
+    ...(node !== undefined && { nodeName: node, tolerations: [{ operator: 'Exists' }] }),
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: NOBODY,
+      runAsGroup: NOBODY,
+      // A new volume belongs to root.
+      fsGroup: NOBODY,
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    containers: [container('probe', pod), ...(second ? [container('second', second)] : [])],
+    volumes: [{ name: 'data', ...(claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} }) }],
+    ...more,
+  };
+  return manifest(PODS, { name, namespace, labels: { probe: role } }, { spec });
+}
+
+/** Makes pods and waits until they are all Ready. Returns them in the same order. */
+export const startPods = (
+  guest: Kube,
+  namespace: string,
+  pods: ProbePod[],
+  goal: string,
+  step: Step,
+): Promise<Pod[]> =>
+  makePods(guest, namespace, pods, goal, step, (pod) => {
+    if (hasEnded(pod)) throw new Error(`The probe's pod ${whereIs(pod)} ended: ${outputOf(pod)}`);
+    return isTrue(pod, 'Ready');
+  });
+
+/** Makes pods and waits until they have all ended, well or badly. Returns them in the same order. */
+export const runPods = (
+  guest: Kube,
+  namespace: string,
+  pods: ProbePod[],
+  goal: string,
+  step: Step,
+): Promise<Pod[]> => makePods(guest, namespace, pods, goal, step, hasEnded);
+
+async function makePods(
+  guest: Kube,
+  namespace: string,
+  wanted: ProbePod[],
+  goal: string,
+  step: Step,
+  isThere: (pod: Pod) => boolean,
+): Promise<Pod[]> {
+  await Promise.all(wanted.map((pod) => guest.apply(probePod(namespace, pod))));
+  return podsReach(
+    guest,
+    namespace,
+    wanted.map(({ name }) => name),
+    goal,
+    step,
+    isThere,
+  );
+}
+
+export function podsReach(
+  guest: Kube,
+  namespace: string,
+  names: string[],
+  goal: string,
+  step: Step,
+  isThere: (pod: Pod) => boolean,
+): Promise<Pod[]> {
+  return watchUntil(
+    guest,
+    goal,
+    { pods: { api: PODS, namespace }, events: { api: EVENTS, namespace } },
+    ({ pods, events }) => {
+      const ours = names.map((name) => {
+        const pod = pods.find((candidate) => nameOf(candidate) === name);
+        if (!pod) throw new Error(`Something deleted the probe's pod ${name}.`);
+        return pod;
+      });
+      const late = ours.filter((pod) => !isThere(pod)).map((pod) => stateOfPod(pod, events));
+      return late.length === 0 ? ours : pending(summarise(late, 3, '; '));
+    },
+    step,
+  );
+}
+
+export const hasEnded = ({ status }: Pod): boolean =>
+  status?.phase === 'Succeeded' || status?.phase === 'Failed';
+
+const whereIs = ({ metadata, spec }: Pod): string =>
+  spec?.nodeName ? `${metadata.name} on ${spec.nodeName}` : metadata.name;
+
+/** What a pod that has ended said, or else why it was ended. */
+export function outputOf({ status }: Pod): string {
+  const said = (status?.containerStatuses ?? [])
+    .map(({ state }) => state?.terminated?.message ?? '')
+    .join('\n');
+  return said.trim() || (status?.message ?? '');
+}
+
+/** "pod writer on node-1 is Pending (ImagePullBackOff)" */
+export function stateOfPod(pod: Pod, events: KubeEvent[]): string {
+  const waiting = pod.status?.containerStatuses?.find(({ state }) => state?.waiting)?.state?.waiting;
+  const detail =
+    warningAbout(pod, events) ??
+    waiting?.message ??
+    waiting?.reason ??
+    conditionOf(pod, 'PodScheduled')?.message;
+  return `pod ${whereIs(pod)} is ${pod.status?.phase ?? 'Pending'}${detail ? ` (${detail})` : ''}`;
+}
+
+/** The latest warning that was recorded about an object. */
+export function warningAbout({ metadata }: KubeObject, events: KubeEvent[]): string | undefined {
+  const latest = events
+    .filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.uid === metadata.uid)
+    .sort((a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion))
+    .at(-1);
+  return latest && `${latest.reason ?? 'Warning'}: ${latest.message ?? ''}`;
+}

@@ -1,0 +1,97 @@
+import { randomBytes } from 'node:crypto';
+import { MINUTE, SECOND } from '../../base/duration.js';
+import { messageOf } from '../../base/errors.js';
+import { summarise } from '../../base/lists.js';
+import { pending, waitFor, withDeadline } from '../../base/wait.js';
+import type { Kube } from '../../kube/client.js';
+import {
+  MADE_BY_US,
+  manifest,
+  NAMESPACES,
+  ownedBy,
+  SERVICE_ACCOUNTS,
+  type Metadata,
+} from '../../kube/objects.js';
+import { watchUntil } from '../../kube/watch.js';
+import type { Context, Step } from '../../report/events.js';
+import type { Subject } from '../runner/phase.js';
+
+export interface Probe {
+  namespace: string;
+  /** Fresh for each probe, so that nothing left by another can pass for an answer. */
+  nonce: string;
+  /** For an object outside the namespace. Kubernetes then removes it with the namespace. */
+  owner: Pick<Metadata, 'ownerReferences'>;
+}
+
+/** A cancelled action has seven seconds in all. */
+const TIME_TO_TIDY = 3 * SECOND;
+
+/** A new cluster's tunnel, DNS and routes come up after its nodes. What is still wrong after this long is a fault. */
+export const TIME_TO_SETTLE = 3 * MINUTE;
+
+/** Runs `work` in a namespace of its own. */
+export async function withProbe<T>(
+  { guest, probeNamespaces }: Subject,
+  phase: string,
+  step: Step,
+  work: (probe: Probe) => Promise<T>,
+): Promise<T> {
+  const namespace = `cluster-e2e-${phase}-${randomBytes(4).toString('hex')}`;
+  const labels = {
+    ...MADE_BY_US,
+    'pod-security.kubernetes.io/enforce': 'restricted',
+  };
+  probeNamespaces.push(namespace);
+  const made = await guest.apply(manifest(NAMESPACES, { name: namespace, labels }));
+  // A pod is refused until its namespace has the default service account.
+  const accounts = { api: SERVICE_ACCOUNTS, namespace, name: 'default' };
+  await watchUntil(
+    guest,
+    `namespace ${namespace}`,
+    { accounts },
+    ({ accounts }) => accounts[0] ?? pending('no service account yet'),
+    { signal: step.signal },
+  );
+  return work({ namespace, nonce: randomBytes(16).toString('hex'), owner: ownedBy(made) });
+}
+
+/** It has a time limit of its own, so that it also works after a time-out or a cancel. */
+export async function removeProbes({ guest, probeNamespaces }: Subject, { report }: Context): Promise<void> {
+  const remove = (name: string): Promise<void> =>
+    withDeadline(undefined, TIME_TO_TIDY, (signal) =>
+      guest.with({ signal }).delete(NAMESPACES, { name }),
+    ).catch((error: unknown) => {
+      report({ type: 'warning', text: `The probe's namespace ${name} is still there: ${messageOf(error)}` });
+    });
+  await Promise.all(probeNamespaces.splice(0).map(remove));
+}
+
+/** For what a phase has to do even when its own time is up. Only a cancel cuts it short. */
+export const pastDeadline = <T>(
+  { guest, cancel }: Subject,
+  ms: number,
+  work: (guest: Kube, signal: AbortSignal) => Promise<T>,
+): Promise<T> => withDeadline(cancel, ms, (signal) => work(guest.with({ signal }), signal));
+
+/** Tries again and again until a try finds no fault. Otherwise it fails with those of the last try. */
+export function untilFaultless(
+  goal: string,
+  step: Step,
+  faultsOf: (round: number, step: Step) => Promise<string[]>,
+): Promise<void> {
+  let round = 0;
+  return withDeadline(step.signal, TIME_TO_SETTLE, (signal) =>
+    waitFor(
+      goal,
+      async () => {
+        const faults = await faultsOf(++round, { ...step, signal, waiting: () => undefined });
+        // A try that was cut short has nothing to say.
+        signal.throwIfAborted();
+        return faults.length === 0 ? undefined : pending(summarise(faults, 6, '; '));
+      },
+      { ...step, signal },
+      { intervalMs: SECOND },
+    ),
+  );
+}

@@ -1,0 +1,16 @@
+import { readTextFile, withHome } from '../../base/text-file.js';
+import { readYaml } from '../../base/yaml.js';
+import { manifestsIn } from '../../kube/manifest-files.js';
+import type { Manifest } from '../../kube/objects.js';
+
+/** A CNI's operator comes with megabytes of schemas. */
+const TIMES_A_TEMPLATE = 4;
+
+/** The add-ons' objects. As with kubectl, nothing in them is a variable. */
+export const readAddons = (files: string[] = []): Manifest[] =>
+  files.flatMap((file) => {
+    const what = `The add-on ${file}`;
+    const text = readTextFile(withHome(file), what, TIMES_A_TEMPLATE);
+    const documents = readYaml(text, what, { scale: TIMES_A_TEMPLATE, onRepeatedKey: () => undefined });
+    return manifestsIn(documents, file, what);
+  });

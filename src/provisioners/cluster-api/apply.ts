@@ -1,0 +1,112 @@
+import { SECOND } from '../../base/duration.js';
+import { InputError } from '../../base/errors.js';
+import { summarise, unique } from '../../base/lists.js';
+import { isRecord } from '../../base/records.js';
+import { pending, waitFor } from '../../base/wait.js';
+import { TAG } from '../../identity/tags.js';
+import type { Kube } from '../../kube/client.js';
+import { CLUSTER_CLASSES } from './kinds.js';
+import { recordManifest, type ClusterRecord } from './record.js';
+import { applyManifests } from '../../kube/manifest-files.js';
+import {
+  fieldAt,
+  groupOf,
+  isOfKind,
+  MADE_BY_US,
+  manifest,
+  nameOf,
+  NAMESPACES,
+  type Manifest,
+} from '../../kube/objects.js';
+import type { Step } from '../../report/events.js';
+import { classNameOf } from './own-template/class-fields.js';
+import { isRoot } from './own-template/objections.js';
+
+/** Applying over somebody else's object would change it, and cleanup would then delete it. */
+export async function refuseOthersObjects(kube: Kube, cluster: string, manifests: Manifest[]): Promise<void> {
+  const taken: string[] = [];
+  for (const object of manifests) {
+    const existing = (await kube.serves(object)) ? await kube.get(object, object.metadata) : undefined;
+    if (existing && existing.metadata.labels?.[TAG.cluster] !== cluster)
+      taken.push(`${object.kind} ${object.metadata.name}`);
+  }
+  if (taken.length > 0) {
+    throw new InputError(
+      `The management cluster already has ${summarise(taken)}, which this cluster did not make. ` +
+        'Put ${CLUSTER_NAME} in the name, or give the run a namespace of its own.',
+    );
+  }
+}
+
+const REFERENCES = /^(infrastructureRef|controlPlaneRef|configRef|templateRef|ref|resources)$/;
+
+/** "Kind name" for each object that Cluster API would adopt on behalf of this one. */
+function adopteesOf(data: unknown, isReference = false): string[] {
+  if (Array.isArray(data)) return data.flatMap((item) => adopteesOf(item, isReference));
+  if (!isRecord(data)) return [];
+  if (isReference && typeof data.kind === 'string' && typeof data.name === 'string')
+    return [`${data.kind} ${data.name}`];
+  return Object.entries(data).flatMap(([key, value]) => adopteesOf(value, REFERENCES.test(key)));
+}
+
+/** Cluster API adopts what an object refers to, and deletes it with the cluster. In a cluster that lives on, that may be anybody's. */
+export function refuseOutsideReferences(manifests: Manifest[]): void {
+  const inside = new Set(manifests.map(({ kind, metadata }) => `${kind} ${metadata.name}`));
+  const outside = unique(
+    manifests
+      .filter((object) => groupOf(object).endsWith('cluster.x-k8s.io'))
+      .flatMap(({ spec }) => adopteesOf(spec)),
+  ).filter((adoptee) => !inside.has(adoptee));
+  if (outside.length > 0)
+    throw new InputError(
+      `The template refers to ${summarise(outside)}, which would be deleted with the cluster. Put it in the template.`,
+    );
+}
+
+export async function writeRecord(
+  kube: Kube,
+  record: Omit<ClusterRecord, 'objects'>,
+  manifests: Manifest[],
+  step: Step,
+): Promise<void> {
+  const place = { name: record.namespace };
+  // Another run may just have finished with it.
+  const isThere = await waitFor(
+    `namespace ${place.name}`,
+    async () => {
+      const found = await kube.get(NAMESPACES, place);
+      return found?.metadata.deletionTimestamp ? pending('it is being deleted') : found !== undefined;
+    },
+    step,
+    { intervalMs: SECOND },
+  );
+  if (!isThere) await kube.create(manifest(NAMESPACES, { ...place, labels: MADE_BY_US }));
+  const objects = manifests.map(({ apiVersion, kind, metadata: { name } }) => ({ apiVersion, kind, name }));
+  await kube.apply(recordManifest({ ...record, objects }));
+}
+
+/** A ClusterClass that is not in the template has to be there already. Another run's would pass on that run's tags. */
+export async function requireClusterClass(kube: Kube, manifests: Manifest[]): Promise<void> {
+  const cluster = manifests.find(isRoot);
+  const name = classNameOf(cluster);
+  if (
+    typeof name !== 'string' ||
+    manifests.some((other) => isOfKind(other, CLUSTER_CLASSES) && nameOf(other) === name)
+  )
+    return;
+  const namespace = [
+    fieldAt(cluster, 'spec.topology.classRef.namespace'),
+    fieldAt(cluster, 'spec.topology.classNamespace'),
+    cluster?.metadata.namespace,
+  ].find((given) => typeof given === 'string');
+  const [found] = await kube.listIfServed({ api: CLUSTER_CLASSES, name, namespace });
+  const maker = found?.metadata.labels?.[TAG.cluster];
+  if (found && maker === undefined) return;
+  throw new InputError(
+    `The ClusterClass ${name} ${maker ? `belongs to ${maker}` : 'is not in the management cluster'}. Give its file in template too${maker ? ', and the run a namespace of its own' : ''}.`,
+  );
+}
+
+/** The root object comes last, since a webhook may refuse it until what it refers to exists. */
+export const applyAll = (kube: Kube, manifests: Manifest[], step: Step): Promise<void> =>
+  applyManifests(kube, [...manifests.filter((other) => !isRoot(other)), ...manifests.filter(isRoot)], step);

@@ -1,0 +1,151 @@
+import { delimiter, dirname } from 'node:path';
+import type { Aws } from '../../aws/client.js';
+import { SECOND } from '../../base/duration.js';
+import { InputError } from '../../base/errors.js';
+import { present, summarise, unique } from '../../base/lists.js';
+import { runProgram, runScript } from '../../base/program.js';
+import { pending, waitFor } from '../../base/wait.js';
+import type { Kube } from '../../kube/client.js';
+import { AWS_CLUSTERS, CLUSTERS } from './kinds.js';
+import { isDefinedIn } from '../../kube/manifest-files.js';
+import { DEPLOYMENTS, isTrue, NAMESPACES, pathOf, type Api, type Manifest } from '../../kube/objects.js';
+import { findTool } from './find-tool.js';
+import { watchUntil } from '../../kube/watch.js';
+import type { Step } from '../../report/events.js';
+import type { Management } from './management.js';
+import type { ProvisionOptions } from './options.js';
+import { claim, hasClaimed } from './ownership.js';
+import { featuresFor, initArguments, isDeployedByK0rdent, providersFor } from './providers.js';
+import { obtainTool, type Releases } from './tools.js';
+
+export interface Installation {
+  management: Management;
+  /** What the controllers are for. */
+  manifests: Manifest[];
+  options: Pick<ProvisionOptions, 'providers' | 'setup' | 'variables'>;
+  aws: Aws;
+  releases: Releases;
+}
+
+/** Installs the controllers on a cluster of this run's, and on any cluster waits until they run. */
+export async function ensureControllers(installation: Installation, step: Step): Promise<void> {
+  const { management, manifests, options } = installation;
+  const { kube, isOurs } = management;
+  const lacking = await unserved(kube, manifests);
+  const isChosen = options.setup !== undefined || options.providers !== undefined;
+
+  if (!isOurs && isChosen) {
+    throw new InputError(
+      `The cluster at ${kube.server} outlives this run, so setup and providers cannot change its controllers.`,
+    );
+  }
+  if (!isOurs && lacking.length > 0) {
+    const remedy = isDeployedByK0rdent(manifests)
+      ? 'Install k0rdent with its own.'
+      : `Install them with its own: clusterctl init ${initArguments(providersFor(manifests), undefined).join(' ')}`;
+    throw new InputError(
+      `The cluster at ${kube.server} lacks controllers for ${summarise(lacking)}, and outlives this run, so it is not given this run's credentials. ${remedy}`,
+    );
+  }
+  // Once for each cluster, however many are provisioned in it. A later cluster of the same name has another id.
+  const done = `installed-${(await kube.get(NAMESPACES, { name: 'kube-system' }))?.metadata.uid ?? ''}`;
+  if (isChosen ? !hasClaimed(done) : lacking.length > 0) {
+    await install(installation, step);
+    await claim(done);
+  }
+
+  // An operator, such as k0rdent, installs the providers only after its own installation has returned.
+  const served = async (): Promise<unknown> => {
+    const late = await unserved(kube, manifests);
+    if (late.length > 0 && options.setup === undefined)
+      throw new InputError(`No provider serves ${summarise(late)}. Add or change one in providers.`);
+    return late.length === 0 || pending(`nothing serves ${summarise(late)}`);
+  };
+  await waitFor('the controllers', served, step, { intervalMs: 2 * SECOND });
+  await watchUntil(
+    kube,
+    'the controllers',
+    { deployments: { api: DEPLOYMENTS, labels: 'cluster.x-k8s.io/provider' } },
+    ({ deployments }) => {
+      // A setup command may run its controllers any way it likes.
+      if (deployments.length === 0 && options.setup === undefined)
+        return pending('no Deployment has the label cluster.x-k8s.io/provider');
+      const unready = deployments.filter((deployment) => !isTrue(deployment, 'Available')).map(pathOf);
+      return unready.length === 0 ? undefined : pending(`${summarise(unready)} not available`);
+    },
+    step,
+  );
+}
+
+async function unserved(kube: Kube, manifests: Manifest[]): Promise<string[]> {
+  const lacking: string[] = [];
+  for (const kind of [...manifests, CLUSTERS, AWS_CLUSTERS] as Api[]) {
+    if (!isDefinedIn(manifests, kind) && !(await kube.serves(kind)))
+      lacking.push(`${kind.kind} in ${kind.apiVersion}`);
+  }
+  return unique(lacking);
+}
+
+async function install(
+  { management, manifests, options, aws, releases }: Installation,
+  step: Step,
+): Promise<void> {
+  const { kubeconfig, name, isKind, isKept } = management;
+  if (isKept && (await aws.credentials()).sessionToken === undefined) {
+    throw new InputError(
+      'keep-for would leave a static AWS key on the host. Use temporary credentials, such as those of OIDC.',
+    );
+  }
+  const env = {
+    ...featuresFor(manifests),
+    ...options.variables,
+    AWS_REGION: aws.region,
+    AWS_B64ENCODED_CREDENTIALS: await encodedCredentials(aws, step),
+    CLUSTERCTL_DISABLE_VERSIONCHECK: 'true',
+    // Providers come from github.com, whose limit for anonymous calls a shared runner soon meets.
+    GITHUB_TOKEN: releases.token,
+  };
+
+  if (options.setup === undefined) {
+    const providers = providersFor(manifests, options.providers);
+    const args = [
+      'init',
+      '--kubeconfig',
+      kubeconfig,
+      ...initArguments(providers, options.providers?.config),
+      '--wait-providers',
+    ];
+    // A clusterctl installs only the core provider of its own API version. A build of the user's has no release.
+    const { version } = options.providers?.config === undefined ? (providers[0] ?? {}) : {};
+    await runProgram(await obtainTool('clusterctl', releases, step, version), args, {
+      env,
+      signal: step.signal,
+      onLine: step.info,
+    });
+    return;
+  }
+  const tools = present([await obtainTool('clusterctl', releases, step), await findTool('kind')]);
+  const own = {
+    KUBECONFIG: kubeconfig,
+    E2E_SETUP_TARGET: isKind ? 'kind' : 'host',
+    // `kind load` reads this.
+    KIND_CLUSTER_NAME: isKind ? name : undefined,
+    PATH: [process.env.PATH, ...tools.map(dirname)].join(delimiter),
+  };
+  await runScript(options.setup, { ...env, ...own }, step);
+}
+
+/** The profile that the AWS provider reads its credentials from. They are frozen in it, and never refresh. */
+async function encodedCredentials(aws: Aws, { hide }: Step): Promise<string> {
+  const { accessKeyId, secretAccessKey, sessionToken } = await aws.credentials();
+  const profile = present([
+    '[default]',
+    `aws_access_key_id = ${accessKeyId}`,
+    `aws_secret_access_key = ${secretAccessKey}`,
+    `region = ${aws.region}`,
+    sessionToken && `aws_session_token = ${sessionToken}`,
+  ]);
+  const encoded = Buffer.from(`${profile.join('\n')}\n`).toString('base64');
+  for (const secret of present([accessKeyId, secretAccessKey, sessionToken, encoded])) hide(secret);
+  return encoded;
+}

@@ -1,0 +1,79 @@
+import type { Aws } from '../../aws/client.js';
+import { SECOND } from '../../base/duration.js';
+import { pending, waitFor, type Pending } from '../../base/wait.js';
+import { clusterGone } from './stop/cluster-remains.js';
+import { vpc } from '../../inventory/kinds/ec2/vpc.js';
+import { addTags } from '../../inventory/retagging.js';
+import { providerClusterKey, TAG, type Tags } from '../../identity/tags.js';
+import type { Kube } from '../../kube/client.js';
+import {
+  AWS_CLUSTERS,
+  awsClusterOf,
+  CLUSTERS,
+  MANAGED_BY,
+  rootKindOf,
+  type AwsCluster,
+  type ClusterRef,
+} from './kinds.js';
+import type { Step } from '../../report/events.js';
+
+const PACE = { intervalMs: SECOND };
+
+/** Why a cluster is being made where cleanup would not find it. */
+export class NotCleanable extends Error {}
+
+/**
+ * Follows a cluster's AWSCluster and VPC as they appear, and throws `NotCleanable` unless cleanup could find them.
+ * A chart has no place for our tags, and a ClusterClass may patch them away, so the AWSCluster and VPC get them here.
+ */
+export async function followInfrastructure(
+  management: Kube,
+  ref: ClusterRef,
+  aws: Aws,
+  tags: Tags,
+  { signal, info }: Step,
+): Promise<void> {
+  const find = async (): Promise<AwsCluster | Pending> => {
+    const cluster = await management.get(CLUSTERS, ref);
+    const { kind = AWS_CLUSTERS.kind } = cluster?.spec?.infrastructureRef ?? {};
+    if (kind !== AWS_CLUSTERS.kind)
+      throw new NotCleanable(`its infrastructure is ${kind}, which cleanup cannot delete`);
+    return (cluster && (await awsClusterOf(management, cluster))) ?? pending('');
+  };
+  const { metadata, spec } = await waitFor('the AWSCluster', find, { signal }, PACE);
+  if (spec?.region !== aws.region)
+    throw new NotCleanable(`it is in ${spec?.region ?? 'no region'}, but cleanup looks in ${aws.region}`);
+  // The provider then tags what it has made and goes on to make. It would strip tags that we put on its load balancer.
+  if (!spec.additionalTags?.[TAG.run])
+    await management.patch(AWS_CLUSTERS, metadata, { spec: { additionalTags: tags } });
+  if (metadata.annotations?.[MANAGED_BY] !== undefined) return;
+
+  const seen = async (): Promise<unknown> => {
+    const { spec: { network } = {}, status } = (await management.get(AWS_CLUSTERS, metadata)) ?? {};
+    const ownership = { Name: `tag:${providerClusterKey(ref.name)}`, Values: ['owned'] };
+    const id = network?.vpc?.id;
+    const [found] = await vpc.list(aws, id === undefined ? ownership : { Name: 'vpc-id', Values: [id] });
+    if (!found && id !== undefined && status?.ready)
+      throw new NotCleanable(`its VPC ${id} is not in this account, where cleanup looks`);
+    if (!found) return pending('');
+    // One that is only borrowed is not ours to tag.
+    if (found.tags[providerClusterKey(ref.name)] !== 'owned' || TAG.run in found.tags) return true;
+    await addTags(aws, [found.id], tags);
+    info(`tagged ${found.id} as this run's`);
+    return true;
+  };
+  await waitFor('the VPC', seen, { signal }, PACE);
+}
+
+/** Only its own controllers can remove such a cluster, and they may not outlive this job. */
+export async function abandon(
+  management: Kube,
+  ref: ClusterRef,
+  why: NotCleanable,
+  step: Step,
+): Promise<never> {
+  step.warn(`${ref.name} is being deleted, since ${why.message}.`);
+  await management.delete(await rootKindOf(management, ref), ref);
+  await clusterGone(management, ref, step);
+  throw new Error(`${ref.name} was deleted, since ${why.message}.`);
+}

@@ -1,0 +1,166 @@
+import { InputError } from '../../base/errors.js';
+import type { Kube } from '../../kube/client.js';
+import {
+  api,
+  betaApi,
+  decodeSecret,
+  groupOf,
+  SECRETS,
+  type Api,
+  type KubeObject,
+  type WithConditions,
+} from '../../kube/objects.js';
+
+export interface ClusterRef {
+  name: string;
+  namespace: string;
+}
+
+/** v1beta2 names the group, and v1beta1 the group with a version. */
+export interface TypedRef {
+  apiGroup?: string;
+  apiVersion?: string;
+  kind: string;
+  name: string;
+}
+
+type Status<Fields = object> = WithConditions['status'] &
+  Fields & { /** v1beta1 only. */ failureMessage?: string };
+
+export interface Cluster extends KubeObject {
+  spec?: {
+    controlPlaneRef?: TypedRef;
+    infrastructureRef?: TypedRef;
+    topology?: { workers?: { machineDeployments?: object[]; machinePools?: object[] } };
+  };
+  status?: Status<{ initialization?: { controlPlaneInitialized?: boolean } }>;
+}
+
+export interface Machine extends KubeObject {
+  status?: Status;
+}
+
+/** A control plane, a MachineDeployment or a MachinePool. */
+export interface Replicated extends KubeObject {
+  spec?: { replicas?: number; clusterName?: string; machineTemplate?: object };
+  status?: Status<{ readyReplicas?: number; ready?: boolean; phase?: string; nodeRefs?: object[] }>;
+}
+
+export interface AwsSubnet {
+  /** A name, in a VPC that the provider manages. The AWS id is `resourceID`. */
+  id: string;
+  resourceID?: string;
+  availabilityZone?: string;
+  isPublic?: boolean;
+  routeTableId?: string;
+  natGatewayId?: string;
+}
+
+export interface AwsCluster extends KubeObject, WithConditions {
+  spec?: {
+    region?: string;
+    identityRef?: { kind: string; name: string };
+    additionalTags?: Record<string, string>;
+    network?: { vpc?: { id?: string }; subnets?: AwsSubnet[] };
+  };
+  status?: WithConditions['status'] & {
+    ready?: boolean;
+    networkStatus?: { securityGroups?: Record<string, { id: string } | undefined> };
+  };
+}
+
+const CORE = 'cluster.x-k8s.io';
+export const CLUSTERS = betaApi<Cluster>(CORE, 'Cluster');
+export const CLUSTER_CLASSES = betaApi(CORE, 'ClusterClass');
+export const MACHINES = betaApi<Machine>(CORE, 'Machine');
+export const MACHINE_SETS = betaApi<Replicated>(CORE, 'MachineSet');
+export const MACHINE_DEPLOYMENTS = betaApi<Replicated>(CORE, 'MachineDeployment');
+export const MACHINE_POOLS = betaApi<Replicated>(CORE, 'MachinePool');
+
+const AWS = `infrastructure.${CORE}/v1beta2`;
+export const AWS_CLUSTERS = api<AwsCluster>(AWS, 'AWSCluster');
+export const ROLE_IDENTITIES = api<KubeObject & { spec?: { roleARN?: string } }>(
+  AWS,
+  'AWSClusterRoleIdentity',
+);
+export const AWS_MACHINES = api<Machine>(AWS, 'AWSMachine');
+export const AWS_MACHINE_POOLS = api<Machine>(AWS, 'AWSMachinePool');
+export const AWS_MACHINE_TEMPLATES = api(AWS, 'AWSMachineTemplate');
+
+export const KUBEADM_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'KubeadmControlPlane');
+export const K0S_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'K0sControlPlane');
+export const HOSTED_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'K0smotronControlPlane');
+export const KUBEADM_CONFIGS = betaApi(`bootstrap.${CORE}`, 'KubeadmConfig');
+export const K0S_WORKER_TEMPLATES = betaApi(`bootstrap.${CORE}`, 'K0sWorkerConfigTemplate');
+
+/** k0rdent's. It makes a Cluster of the same name from a Helm chart. */
+export const CLUSTER_DEPLOYMENTS = api<KubeObject & WithConditions>(
+  'k0rdent.mirantis.com/v1beta1',
+  'ClusterDeployment',
+);
+
+export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
+export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
+
+export const isHosted = (cluster: Cluster): boolean =>
+  cluster.spec?.controlPlaneRef?.kind === HOSTED_CONTROL_PLANES.kind;
+
+export async function requireCluster(management: Kube, ref: ClusterRef): Promise<Cluster> {
+  const cluster = await management.get(CLUSTERS, ref);
+  if (cluster) return cluster;
+  throw new Error(
+    `The management cluster has no Cluster ${ref.namespace}/${ref.name}. ` +
+      'If it was made by an earlier job or attempt, re-run all jobs.',
+  );
+}
+
+export async function awsClusterOf(
+  management: Kube,
+  { metadata, spec }: Cluster,
+): Promise<AwsCluster | undefined> {
+  const ref = spec?.infrastructureRef;
+  if (ref?.kind !== AWS_CLUSTERS.kind) return undefined;
+  return management.get(AWS_CLUSTERS, { name: ref.name, namespace: metadata.namespace });
+}
+
+export async function readKubeconfigOf(
+  management: Kube,
+  { name, namespace }: ClusterRef,
+): Promise<string | undefined> {
+  return decodeSecret(await management.get(SECRETS, { name: `${name}-kubeconfig`, namespace }), 'value');
+}
+
+export const groupOfRef = (ref: TypedRef): string => ref.apiGroup ?? groupOf(ref);
+
+export async function clusterDeploymentOf(
+  management: Kube,
+  ref: ClusterRef,
+): Promise<KubeObject | undefined> {
+  return (await management.serves(CLUSTER_DEPLOYMENTS))
+    ? management.get(CLUSTER_DEPLOYMENTS, ref)
+    : undefined;
+}
+
+/** The kind of the object that a cluster is made and deleted through. Deleting k0rdent's Cluster itself would hang. */
+export const rootKindOf = async (
+  management: Kube,
+  ref: ClusterRef,
+): Promise<Api<KubeObject & WithConditions>> =>
+  (await clusterDeploymentOf(management, ref)) ? CLUSTER_DEPLOYMENTS : CLUSTERS;
+
+/** Finds a cluster by its name alone. A long-lived host often lives in another namespace than its guests. */
+export async function findHost(
+  holder: Kube,
+  ref: ClusterRef,
+): Promise<{ cluster: Cluster; kubeconfig: string }> {
+  const named = (await holder.get(CLUSTERS, ref)) ?? (await holder.list({ api: CLUSTERS, name: ref.name }));
+  const [cluster, ...others] = [named].flat();
+  if (!cluster || others.length > 0) {
+    throw new InputError(
+      `host is ${ref.name}, but the management cluster has ${cluster ? 'several Clusters' : 'no Cluster'} of that name.`,
+    );
+  }
+  const kubeconfig = await readKubeconfigOf(holder, { ...ref, ...cluster.metadata });
+  if (kubeconfig === undefined) throw new Error(`The host ${ref.name} has no kubeconfig Secret yet.`);
+  return { cluster, kubeconfig };
+}

@@ -1,0 +1,77 @@
+import { present, summarise } from '../../base/lists.js';
+import { clusterName, type ControlPlane } from '../../identity/names.js';
+import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../../identity/tags.js';
+import type { Manifest } from '../../kube/objects.js';
+import type { Reporter } from '../../report/events.js';
+import { DEFAULTS } from './defaults.js';
+import { marked } from './marking.js';
+import type { ProvisionOptions } from './options.js';
+import { readOwnTemplate } from './own-template/read.js';
+import { variablesOf } from './own-template/variables.js';
+import { hostedTemplate, type HostNetwork } from './templates/hosted.js';
+import type { ClusterSpec } from './templates/spec.js';
+import { standaloneTemplate } from './templates/standalone.js';
+
+/** A standalone cluster may have to run a second set of controllers and a hosted control plane. */
+const DEFAULT_INSTANCE_TYPES: Record<ControlPlane, string> = { standalone: 't3.xlarge', hosted: 't3.medium' };
+
+/** Stands for a host that has yet to be made or read, so that a template can be checked before either. */
+export const SOME_HOST: HostNetwork = {
+  name: 'host',
+  vpcId: 'vpc-0',
+  nodeGroupId: 'sg-0',
+  subnets: [{ id: 'subnet-0', availabilityZone: 'zone', isPublic: true }],
+};
+
+/** `earlier` holds the tags of an earlier apply, whose times stand: new ones would reconfigure the machines. */
+export function tagsFor(options: ProvisionOptions, earlier: Tags = {}): Tags {
+  const { controlPlane, leg, keepForMs } = options;
+  const timeTag = (key: string, ms: number): Tags => ({ [key]: earlier[key] ?? formatTime(Date.now() + ms) });
+  return {
+    ...options.extraTags,
+    [TAG.run]: leg.runId,
+    [TAG.cluster]: clusterName(leg, controlPlane),
+    [TAG.repository]: options.repository ?? LOCAL_REPOSITORY,
+    ...timeTag(TAG.expires, options.ttlMs),
+    ...(keepForMs !== undefined && timeTag(TAG.keep, keepForMs)),
+  };
+}
+
+/** `report` hears of options that were given in vain, and of what is doubtful in a template. */
+export function manifestsFor(
+  options: ProvisionOptions,
+  hide: (secret: string) => void,
+  network = options.controlPlane === 'hosted' ? SOME_HOST : undefined,
+  tags = tagsFor(options),
+  report: Reporter = () => undefined,
+): Manifest[] {
+  const { controlPlane, leg, template, variableFiles, nameVariable } = options;
+  const warn = (text: string): void => report({ type: 'warning', text });
+  const spec: ClusterSpec = {
+    ...options,
+    name: clusterName(leg, controlPlane),
+    version: options.version ?? DEFAULTS.version,
+    controlPlaneReplicas: options.controlPlaneReplicas ?? DEFAULTS.replicas,
+    workers: options.workers ?? DEFAULTS.workers,
+    instanceType: options.instanceType ?? DEFAULT_INSTANCE_TYPES[controlPlane],
+    tags,
+  };
+  if (template === undefined) {
+    for (const option of present([variableFiles && 'variable-files', nameVariable && 'name-variable']))
+      warn(`${option} has no effect without template.`);
+    return (network ? hostedTemplate(spec, network) : standaloneTemplate(spec)).map((object) =>
+      marked(object, tags),
+    );
+  }
+
+  const variables = variablesOf(spec, options, network, hide);
+  const objects = readOwnTemplate([template].flat(), spec, variables.lookup, warn);
+  variables.unused().forEach(warn);
+  const unasked = summarise(variables.unasked(), 20);
+  if (unasked !== '')
+    report({
+      type: 'info',
+      text: `The template does not use ${unasked}, which only setup and clusterctl get.`,
+    });
+  return objects.map((object) => marked(object, tags));
+}

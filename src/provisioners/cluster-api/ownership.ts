@@ -1,0 +1,45 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Aws } from '../../aws/client.js';
+import { InputError } from '../../base/errors.js';
+import { stateFolder, writePrivateFile } from '../../base/folders.js';
+import { summarise } from '../../base/lists.js';
+import { scanCluster } from '../../inventory/scanner.js';
+import type { KubeObject } from '../../kube/objects.js';
+
+/** On a Cluster or ClusterDeployment. It tells a second apply by the same job from another job that chose the same name. */
+export const JOB_ANNOTATION = 'cluster-e2e/job';
+
+const markerOf = (name: string): string => join(stateFolder(), `${name}.job`);
+
+/** Whether this job has set out to make a cluster of this name. */
+export const hasClaimed = (name: string): boolean => existsSync(markerOf(name));
+
+/** Records that this job makes the cluster, and returns the token that proves it. */
+export async function claim(name: string): Promise<string> {
+  if (!hasClaimed(name)) await writePrivateFile(markerOf(name), randomUUID());
+  return readFile(markerOf(name), 'utf8');
+}
+
+export const nameTaken = (name: string, evidence: string): InputError =>
+  new InputError(
+    `The cluster name ${name} is taken: ${evidence}. Give each job of a run its own name, such as the matrix leg's.`,
+  );
+
+/** Refuses a name that anybody else holds, in the management cluster or in AWS. */
+export async function refuseTakenName(
+  name: string,
+  existing: KubeObject | undefined,
+  aws: Aws,
+): Promise<void> {
+  if (existing) {
+    if (hasClaimed(name) && existing.metadata.annotations?.[JOB_ANNOTATION] === (await claim(name))) return;
+    throw nameTaken(name, 'another job made a Cluster of that name');
+  }
+  const { selection, failures } = await scanCluster(aws, name);
+  if (failures[0]) throw failures[0];
+  const ids = [...selection.verdicts.keys()];
+  if (ids.length > 0) throw nameTaken(name, `AWS already has ${summarise(ids, 3)} for it`);
+}

@@ -1,0 +1,188 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { confirmAccount } from '../../aws/account.js';
+import type { Aws, ConnectAws } from '../../aws/client.js';
+import { InputError, messageOf } from '../../base/errors.js';
+import { isRecord } from '../../base/records.js';
+import { withDeadline } from '../../base/wait.js';
+import { toYaml } from '../../base/yaml.js';
+import type { GitHubAccess } from '../../github/access.js';
+import { clusterName, kindClusterName } from '../../identity/names.js';
+import { kubeconfigPathOf } from './kind.js';
+import type { Manifest } from '../../kube/objects.js';
+import { hiding, step, type Context, type Reporter, type Step } from '../../report/events.js';
+import { Secrets } from '../../report/secrets.js';
+import { failingFast } from '../../diagnosis/fail-fast.js';
+import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
+import { readAddons } from './addons.js';
+import { refuseOutsideReferences } from './apply.js';
+import { ensureControllers } from './controllers.js';
+import { create } from './create.js';
+import { ensureKind, openHost, openManagement, type Host, type Management } from './management.js';
+import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
+import { checkProvisionOptions, type ProvisionOptions } from './options.js';
+import { secretsAmong } from './own-template/variables.js';
+import { hasClaimed, refuseTakenName } from './ownership.js';
+import { preflight } from './preflight.js';
+import { providersFor } from './providers.js';
+import type { HostNetwork } from './templates/hosted.js';
+import { publicReleases, type Releases } from './tools.js';
+
+export interface ProvisionClients {
+  connectAws: ConnectAws;
+  github: GitHubAccess;
+  /** Hears of each cluster, kind's included, just before this job makes it, so that it can be removed. */
+  onClaim?: (name: string) => void;
+  /** Hears which account it works in. */
+  onAccount?: (id: string) => void;
+}
+
+export interface Provisioned {
+  clusterName: string;
+  kubeconfig: string;
+  /** The cluster that holds its Cluster object. */
+  managementKubeconfig: string;
+}
+
+/** Makes the cluster and waits until it is ready. Doing it twice is harmless. */
+export async function provision(
+  options: ProvisionOptions,
+  clients: ProvisionClients,
+  outer: Context,
+): Promise<Provisioned> {
+  const manifests = checkedManifests(options, outer, outer.report);
+  const name = clusterName(options.leg, options.controlPlane);
+  return withDeadline(outer.signal, options.timeoutMs, async (signal) => {
+    const context = { ...outer, signal };
+    const aws = clients.connectAws({ region: options.region, signal });
+    const releases = publicReleases(clients.github);
+
+    const { management, network, account } = await step(
+      context,
+      { name: 'prepare', subject: name },
+      async (speaker) => {
+        const account = await confirmAccount(aws, options.accountId);
+        speaker.info(`account ${account}, region ${aws.region}`);
+        clients.onAccount?.(account);
+        await preflight(aws, options, manifests, hasClaimed(name), speaker);
+        const place = await placeFor(options, { ...clients, aws, releases }, speaker);
+        if (!place.management.isOurs) refuseOutsideReferences(manifests);
+        await ensureControllers({ management: place.management, manifests, options, aws, releases }, speaker);
+        return { ...place, account };
+      },
+    );
+
+    const subject = { ...options, clusterName: name, managementKubeconfig: management.kubeconfig };
+    let isOurs = false as boolean;
+    const onClaim = (): void => {
+      isOurs = true;
+      clients.onClaim?.(name);
+    };
+    await concealSecrets(subject, context);
+    try {
+      const kubeconfig = await failingFast(subject, context, (watched) =>
+        step(watched, { name: 'provision', subject: name }, (speaker) =>
+          create(
+            options,
+            { management: management.kube, isKind: management.isKind, network, aws, account, onClaim },
+            speaker,
+          ),
+        ),
+      );
+      return { clusterName: name, kubeconfig, managementKubeconfig: management.kubeconfig };
+    } catch (error) {
+      // Under a name that was refused is somebody else's cluster, which is not ours to examine or keep.
+      if (isOurs)
+        await diagnoseCluster(
+          subject,
+          { step: 'provision', message: messageOf(error) },
+          clients.connectAws,
+          outer,
+        );
+      throw error;
+    }
+  });
+}
+
+/** Refuses what can be refused without contacting anything. Returns the manifests, with a stand-in for any host. */
+export function checkedManifests(
+  options: ProvisionOptions,
+  context: Context,
+  notices?: Reporter,
+): Manifest[] {
+  checkProvisionOptions(options);
+  secretsAmong(options).forEach(hiding(context));
+  const manifests = manifestsFor(options, hiding(context), undefined, undefined, notices);
+  // The API server may quote a value that it rejects.
+  for (const { stringData } of readAddons(options.addons))
+    for (const secret of isRecord(stringData) ? Object.values(stringData) : [])
+      context.recorder?.conceal(String(secret));
+  if (options.setup === undefined && options.managementKubeconfig === undefined)
+    providersFor(manifests, options.providers);
+  return manifests;
+}
+
+/** The manifests that `provision` would apply. Only a hosted cluster's need anything to be read. */
+export async function renderManifests(options: ProvisionOptions, context: Context): Promise<string> {
+  const name = checkProvisionOptions(options);
+  readAddons(options.addons);
+  const host =
+    options.controlPlane === 'hosted' && usesHost(options)
+      ? await withDeadline(context.signal, options.timeoutMs, (signal) =>
+          step({ ...context, signal }, { name: 'prepare', subject: name }, (speaker) =>
+            hostFor(options, speaker),
+          ),
+        )
+      : undefined;
+  // Blanked before they are written, since YAML's quoting would change a secret past recognition.
+  const secrets = new Secrets(1);
+  const manifests = manifestsFor(
+    options,
+    (secret) => secrets.add(secret),
+    host?.network,
+    undefined,
+    context.report,
+  );
+  return manifests.map((object) => toYaml(secrets.redactAll(object))).join('---\n');
+}
+
+/** A template whose variables are all given comes out the same whichever host it has. */
+function usesHost(options: ProvisionOptions): boolean {
+  const tags = tagsFor(options);
+  const other = { name: 'other', vpcId: 'vpc-1', nodeGroupId: 'sg-1', subnets: [] };
+  const [first, second] = [SOME_HOST, other].map((host) =>
+    manifestsFor(options, () => undefined, host, tags),
+  );
+  return !isDeepStrictEqual(first, second);
+}
+
+async function placeFor(
+  options: ProvisionOptions,
+  { aws, releases, onClaim }: ProvisionClients & { aws: Aws; releases: Releases },
+  speaker: Step,
+): Promise<{ management: Management; network?: HostNetwork }> {
+  const { controlPlane, managementKubeconfig, leg } = options;
+  if (controlPlane === 'hosted') return hostFor(options, speaker);
+  if (managementKubeconfig !== undefined)
+    return { management: openManagement(managementKubeconfig, leg, speaker) };
+  const management = await ensureKind(leg, releases, speaker, async () => {
+    await refuseTakenName(clusterName(leg, controlPlane), undefined, aws);
+    onClaim?.(kindClusterName(leg));
+  });
+  return { management };
+}
+
+function hostFor(
+  { host, managementKubeconfig, leg, namespace, region }: ProvisionOptions,
+  speaker: Step,
+): Promise<Host> {
+  const ownKind = kubeconfigPathOf(kindClusterName(leg));
+  if (managementKubeconfig === undefined && !existsSync(ownKind)) {
+    throw new InputError(
+      'A hosted cluster needs a host. Provision a standalone cluster first, with the same run-id and name, ' +
+        'or give host and management-kubeconfig.',
+    );
+  }
+  const holder = openManagement(managementKubeconfig ?? ownKind, leg, speaker).kube;
+  return openHost(holder, { name: host ?? clusterName(leg, 'standalone'), namespace }, leg, region, speaker);
+}

@@ -1,0 +1,189 @@
+import { count, present, summarise } from '../../base/lists.js';
+import { pending, type Waiter } from '../../base/wait.js';
+import type { Kube } from '../../kube/client.js';
+import {
+  CLUSTER_DEPLOYMENTS,
+  CLUSTER_LABEL,
+  clusterDeploymentOf,
+  CLUSTERS,
+  groupOfRef,
+  MACHINE_DEPLOYMENTS,
+  MACHINE_POOLS,
+  MACHINES,
+  requireCluster,
+  type Cluster,
+  type ClusterRef,
+  type Machine,
+  type Replicated,
+  type TypedRef,
+} from './kinds.js';
+import { api, conditionOf, nameOf, unmet, type KubeObject } from '../../kube/objects.js';
+import { watchUntil } from '../../kube/watch.js';
+
+const isOld = ({ apiVersion = '' }: KubeObject): boolean => apiVersion.endsWith('/v1beta1');
+
+const prefixed = (subject: string, state: string | undefined): string | undefined =>
+  state && `${subject} ${state}`;
+
+/** Waits for the Cluster, its control plane, and as many machines as were asked for. Returns how many those are. */
+export async function clusterReady(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<number> {
+  const isDeployed = (await clusterDeploymentOf(management, ref)) !== undefined;
+  // k0rdent reports Ready for a dry run too, and while it has found no Cluster.
+  if (isDeployed) await deploymentShows(management, ref, ['HelmReleaseReady'], waiter);
+  else await requireCluster(management, ref);
+  const machines = await partsReady(
+    management,
+    ref,
+    await controlPlaneRefOf(management, ref, waiter),
+    waiter,
+  );
+  if (isDeployed) await deploymentShows(management, ref, ['CAPIClusterSummary', 'Ready'], waiter);
+  return machines;
+}
+
+function deploymentShows(
+  management: Kube,
+  ref: ClusterRef,
+  conditions: string[],
+  waiter: Waiter,
+): Promise<void> {
+  return watchUntil(
+    management,
+    `ClusterDeployment ${ref.name}`,
+    { deployments: { api: CLUSTER_DEPLOYMENTS, ...ref } },
+    ({ deployments: [deployment] }) => {
+      if (!deployment || deployment.metadata.deletionTimestamp)
+        throw new Error(`ClusterDeployment ${ref.name} is being deleted.`);
+      const [state] = present(conditions.map((type) => unmet(deployment, type)));
+      // Its Ready sums up whatever is in the way of the others.
+      return state === undefined ? undefined : pending(`it is ${unmet(deployment, 'Ready') ?? state}`);
+    },
+    waiter,
+  );
+}
+
+/** A chart's Cluster appears late, and one that is made from a ClusterClass gets its references late. */
+const controlPlaneRefOf = (management: Kube, ref: ClusterRef, waiter: Waiter): Promise<TypedRef> =>
+  watchUntil(
+    management,
+    `cluster ${ref.name}`,
+    { clusters: { api: CLUSTERS, ...ref } },
+    ({ clusters: [cluster] }) => {
+      if (!cluster) return pending('there is no Cluster of that name');
+      if (!cluster.spec?.controlPlaneRef && !cluster.spec?.topology)
+        throw new Error(`Cluster ${ref.name} names no control plane.`);
+      return (
+        cluster.spec.controlPlaneRef ??
+        pending(`the Cluster is ${unmet(cluster, 'TopologyReconciled') ?? 'new'}`)
+      );
+    },
+    waiter,
+  );
+
+async function partsReady(
+  management: Kube,
+  { name, namespace }: ClusterRef,
+  planeRef: TypedRef,
+  waiter: Waiter,
+): Promise<number> {
+  const planeVersion = await management.preferredVersion(groupOfRef(planeRef));
+  const planeApi = {
+    ...api<Replicated>(planeVersion ?? '', planeRef.kind),
+    olderVersion: `${groupOfRef(planeRef)}/v1beta1`,
+  };
+  if (!planeVersion) throw new Error(`Cluster ${name} names no control plane that is installed.`);
+
+  const queries = {
+    clusters: { api: CLUSTERS, namespace, name },
+    planes: { api: planeApi, namespace, name: planeRef.name },
+    // By their spec, since a controller adds the cluster's label only some time after they are made.
+    deployments: { api: MACHINE_DEPLOYMENTS, namespace },
+    pools: { api: MACHINE_POOLS, namespace },
+    // Most pools have no Machines, so they are counted by their nodes.
+    machines: { api: MACHINES, namespace, labels: `${CLUSTER_LABEL}=${name},!cluster.x-k8s.io/pool-name` },
+  };
+  return watchUntil(
+    management,
+    `cluster ${name}`,
+    queries,
+    ({ clusters: [cluster], planes: [plane], machines, ...lists }) => {
+      if (!cluster || cluster.metadata.deletionTimestamp)
+        throw new Error(`Cluster ${name} is being deleted.`);
+      if (!plane) return pending(`${planeRef.kind} ${planeRef.name} does not exist`);
+      const failed = [cluster, plane, ...machines].find(({ status }) => status?.failureMessage);
+      if (failed)
+        throw new Error(
+          `${failed.kind ?? ''} ${nameOf(failed)} has failed for good: ${failed.status?.failureMessage ?? ''}`,
+        );
+
+      const ours = (groups: Replicated[]): Replicated[] =>
+        groups.filter(({ spec }) => spec?.clusterName === name);
+      const [deployments, pools] = [ours(lists.deployments), ours(lists.pools)];
+      const wanted = replicasOf(plane.spec?.machineTemplate ? [plane, ...deployments] : deployments);
+      const obstacle =
+        infrastructureObstacle(cluster) ??
+        controlPlaneObstacle(plane) ??
+        topologyObstacle(cluster, deployments.length + pools.length) ??
+        (wanted + replicasOf(pools) === 0 ? 'it asks for no Machines' : undefined) ??
+        machinesObstacle(machines, wanted) ??
+        present(pools.map(poolObstacle))[0] ??
+        prefixed('the Cluster is', unmet(cluster, isOld(cluster) ? 'Ready' : 'Available'));
+      return obstacle === undefined ? wanted + replicasOf(pools) : pending(obstacle);
+    },
+    waiter,
+  );
+}
+
+const replicasOf = (groups: Replicated[]): number =>
+  groups.reduce((sum, { spec }) => sum + (spec?.replicas ?? 1), 0);
+
+function infrastructureObstacle(cluster: Cluster): string | undefined {
+  const isFalse = conditionOf(cluster, 'InfrastructureReady')?.status === 'False';
+  return isFalse ? prefixed('the Cluster is', unmet(cluster, 'InfrastructureReady')) : undefined;
+}
+
+function controlPlaneObstacle(plane: Replicated): string | undefined {
+  const { kind = '', status } = plane;
+  const state = isOld(plane)
+    ? status?.ready
+      ? undefined
+      : (unmet(plane, 'Ready') ?? 'not ready')
+    : unmet(plane, 'Available');
+  // v1beta1 does not oblige a control plane without machines to count its replicas.
+  const isUncounted = isOld(plane) && !plane.spec?.machineTemplate;
+  const [ready, replicas] = [status?.readyReplicas ?? 0, replicasOf([plane])];
+  const short =
+    ready < replicas && !isUncounted
+      ? `${ready} of ${count(replicas, 'control plane replica')} ready`
+      : undefined;
+  return prefixed(`the ${kind} is`, state) ?? short;
+}
+
+function topologyObstacle({ spec }: Cluster, groups: number): string | undefined {
+  const { machineDeployments = [], machinePools = [] } = spec?.topology?.workers ?? {};
+  const wanted = machineDeployments.length + machinePools.length;
+  return groups < wanted ? `${groups} of ${count(wanted, 'group')} of workers made` : undefined;
+}
+
+function machinesObstacle(machines: Machine[], wanted: number): string | undefined {
+  const unready = present(
+    machines.map((machine) =>
+      // In v1beta1, Ready says nothing of the node.
+      prefixed(
+        `${nameOf(machine)} is`,
+        unmet(machine, 'Ready') ?? unmet(machine, isOld(machine) ? 'NodeHealthy' : 'Available'),
+      ),
+    ),
+  );
+  const ready = machines.length - unready.length;
+  if (ready === wanted && unready.length === 0) return undefined;
+  return present([`${ready} of ${count(wanted, 'Machine')} ready`, summarise(unready, 2, '; ')]).join(': ');
+}
+
+/** Not by `readyReplicas`, which in v1beta2 only repeats the number of instances. */
+function poolObstacle(pool: Replicated): string | undefined {
+  const { phase = 'Pending', nodeRefs = [] } = pool.status ?? {};
+  const wanted = replicasOf([pool]);
+  if (wanted === 0 || (phase === 'Running' && nodeRefs.length >= wanted)) return undefined;
+  return `MachinePool ${nameOf(pool)} is ${phase}, with ${nodeRefs.length} of ${count(wanted, 'node')}`;
+}

@@ -1,0 +1,117 @@
+import type { Aws } from '../../../aws/client.js';
+import { messageOf } from '../../../base/errors.js';
+import { parseClusterName } from '../../../identity/names.js';
+import { CLAIM_NAME_TAG, CLAIM_NAMESPACE_TAG, isOfOtherRepository } from '../../../identity/tags.js';
+import { pathOfManaged, type ManagedCluster } from './cluster-objects.js';
+import { vpc } from '../../../inventory/kinds/ec2/vpc.js';
+import { stuckInfrastructure } from '../../../cleanup/plan.js';
+import type { Resource } from '../../../inventory/resource.js';
+import { hasAllTags, selectsCluster } from '../../../inventory/selector.js';
+import type { Scan } from '../../../inventory/scanner.js';
+
+/** Why a cluster stays in the management cluster. With `isUnknown` it may be ours, and the result cannot be clean. */
+export interface Doubt {
+  why: string;
+  isUnknown?: boolean;
+}
+
+export interface Choice {
+  entry: ManagedCluster;
+  action: 'delete' | 'pause' | 'leave';
+  doubt?: Doubt;
+}
+
+/** What the objects themselves say against a cluster's being in this account. A management cluster may serve any account or cloud. */
+export function elsewhere(
+  { cluster, account: recorded, identity }: ManagedCluster,
+  account: string,
+): Doubt | undefined {
+  const kind = cluster?.spec?.infrastructureRef?.kind;
+  if (recorded !== undefined && recorded !== account) return { why: `it is in account ${recorded}` };
+  if (kind !== undefined && !kind.startsWith('AWS')) return { why: `its infrastructure is ${kind}` };
+  if (identity?.kind !== 'role' || identity.account === account) return undefined;
+  return identity.account === undefined
+    ? { why: 'the role that it acts as could not be read', isUnknown: true }
+    : { why: `it acts as a role of account ${identity.account}`, isUnknown: recorded !== undefined };
+}
+
+/** Whether its VPC shows that a cluster is not in this account. Undefined: it is there. */
+export async function vpcDoubt({ vpcId }: ManagedCluster, aws: Aws | undefined): Promise<Doubt | undefined> {
+  if (vpcId === undefined || !aws)
+    return { why: 'it names no VPC to show which account it is in', isUnknown: true };
+  try {
+    const [found] = await vpc.list(aws, { Name: 'vpc-id', Values: [vpcId] });
+    return found ? undefined : { why: `its VPC ${vpcId} is not in this account` };
+  } catch (error) {
+    return { why: `its VPC could not be looked up: ${messageOf(error)}`, isUnknown: true };
+  }
+}
+
+export interface Setting {
+  scan: Scan;
+  account: string;
+  repository: string | undefined;
+  vpcDoubtOf: (entry: ManagedCluster) => Promise<Doubt | undefined>;
+}
+
+/** Decides what happens to the clusters that the scope reaches in a management cluster. */
+export function chooseAmong(entries: ManagedCluster[], setting: Setting): Promise<Choice[]> {
+  return Promise.all(
+    entries
+      .filter((entry) => isReached(entry, setting))
+      .map(async (entry) => {
+        const doubt = elsewhere(entry, setting.account) ?? (await unproven(entry, setting));
+        return doubt ? { entry, action: 'leave', doubt } : fateOf(entry, setting.scan);
+      }),
+  );
+}
+
+function isReached({ name, tags, region }: ManagedCluster, { scan, repository }: Setting): boolean {
+  const { scope, regions } = scan;
+  return (
+    (selectsCluster(scope, name) || (scope.by === 'tags' && hasAllTags(scope, tags))) &&
+    (region === undefined || regions.some(({ aws }) => aws.region === region)) &&
+    !isOfOtherRepository(tags, repository) &&
+    regions.every(({ selection }) => selection.whySpared(name) === undefined)
+  );
+}
+
+/** Deleting a cluster has its controllers act with their own rights, so it has to be shown to be in this account. */
+async function unproven(entry: ManagedCluster, { scan, vpcDoubtOf }: Setting): Promise<Doubt | undefined> {
+  const { name, namespace, cluster, claims, account, vpcId = '', identity, groupIds = [] } = entry;
+  // A run's id is in one cluster's name only, but anybody may use a tag or a name like `dev`.
+  if (account !== undefined || (scan.scope.by !== 'tags' && parseClusterName(name))) return undefined;
+  const own = resourcesOf(name, scan, 'live');
+  if (!cluster) {
+    const isOfClaim = ({ tags }: Resource): boolean =>
+      tags[CLAIM_NAMESPACE_TAG] === namespace &&
+      claims.some(({ metadata }) => metadata.name === tags[CLAIM_NAME_TAG]);
+    return own.some(isOfClaim) ? undefined : { why: 'AWS has nothing of it in this account' };
+  }
+  const isInItsVpc = ({ id, vpcIds = [] }: Resource): boolean => id === vpcId || vpcIds.includes(vpcId);
+  // Keys say nothing of their account, but a security group is in one only.
+  const isShown =
+    identity?.kind === 'keys' ? own.some(({ id }) => groupIds.includes(id)) : own.some(isInItsVpc);
+  const why = `nothing of it is listed here, and its VPC ${vpcId} may be shared with another account`;
+  return (await vpcDoubtOf(entry)) ?? (isShown ? undefined : { why, isUnknown: true });
+}
+
+function fateOf(entry: ManagedCluster, scan: Scan): Choice {
+  // The sweep deletes only what it has seen, but the controllers would take everything.
+  if (scan.failures.length > 0) {
+    const doubt = { why: 'a listing that failed could hide a keep tag', isUnknown: true };
+    return { entry, action: resourcesOf(entry.name, scan, 'doomed').length > 0 ? 'pause' : 'leave', doubt };
+  }
+  const mustStay = scan.regions.some((region) => stuckInfrastructure(region, entry.name).length > 0);
+  return { entry, action: mustStay ? 'pause' : 'delete' };
+}
+
+const resourcesOf = (name: string, { regions }: Scan, which: 'live' | 'doomed'): Resource[] =>
+  regions.flatMap(({ inventory, doomed, selection }) =>
+    (which === 'live' ? inventory.live : doomed).filter((resource) =>
+      selection.ownersOf(resource).includes(name),
+    ),
+  );
+
+export const describeChoice = ({ entry, doubt }: Choice): string =>
+  `${pathOfManaged(entry)} stays in the management cluster, since ${doubt?.why ?? ''}`;

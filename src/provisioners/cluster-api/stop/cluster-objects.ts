@@ -1,0 +1,118 @@
+import { clusterOfEtcdClaim, isKept, TAG, type Tags } from '../../../identity/tags.js';
+import type { Kube } from '../../../kube/client.js';
+import {
+  AWS_CLUSTERS,
+  CLUSTER_DEPLOYMENTS,
+  CLUSTER_LABEL,
+  CLUSTERS,
+  ROLE_IDENTITIES,
+  rootKindOf,
+  type Cluster,
+  type ClusterRef,
+} from '../kinds.js';
+import { listRecords } from '../record.js';
+import { CLAIMS, pathOf, type Claim, type Metadata } from '../../../kube/objects.js';
+
+/** What a management cluster holds of one cluster. Its record and etcd claims outlive its Cluster. */
+export interface ManagedCluster extends ClusterRef {
+  cluster?: Cluster;
+  claims: Claim[];
+  /** The tags that its resources get in AWS. */
+  tags: Tags;
+  /** Where its run looks for it. */
+  region?: string;
+  /** Where its AWSCluster says that it is. */
+  madeIn?: string;
+  vpcId?: string;
+  /** By its record, or by a cleanup that paused it. */
+  account?: string;
+  /** What its controllers act as, if not as themselves. A role's account is absent if it could not be read. */
+  identity?: { kind: 'role' | 'keys'; account?: string };
+  /** The security groups that its AWSCluster has made. */
+  groupIds?: string[];
+}
+
+/** Its value is the account that the cluster was found in, since the sweep may remove the proof. */
+const PAUSED_BY_US = 'cluster-e2e/paused';
+
+export async function listManagedClusters(management: Kube): Promise<ManagedCluster[]> {
+  const [clusters, awsClusters, deployments, claims, records, roles] = await Promise.all([
+    management.list({ api: CLUSTERS }),
+    management.list({ api: AWS_CLUSTERS }),
+    management.listIfServed({ api: CLUSTER_DEPLOYMENTS }),
+    management.list({ api: CLAIMS }),
+    listRecords(management),
+    // They are cluster-wide, and a kubeconfig may lack the right to them.
+    management.listIfServed({ api: ROLE_IDENTITIES }).catch(() => []),
+  ]);
+  const managed = new Map<string, ManagedCluster>();
+  const entryOf = ({ name, namespace = '' }: Metadata): ManagedCluster => {
+    const entry = managed.get(`${namespace}/${name}`) ?? { name, namespace, claims: [], tags: {} };
+    managed.set(`${namespace}/${name}`, entry);
+    return entry;
+  };
+
+  for (const { tags, region, account, ...ref } of records)
+    Object.assign(entryOf(ref), { tags, region, account });
+  for (const cluster of clusters) {
+    const entry = entryOf(cluster.metadata);
+    const infrastructure = `${entry.namespace}/${cluster.spec?.infrastructureRef?.name ?? ''}`;
+    const { spec, status } = awsClusters.find((item) => pathOf(item) === infrastructure) ?? {};
+    const { additionalTags, network, region = entry.region, identityRef } = spec ?? {};
+    const role = roles.find(({ metadata }) => metadata.name === identityRef?.name)?.spec?.roleARN;
+    const identities: Partial<Record<string, ManagedCluster['identity']>> = {
+      [ROLE_IDENTITIES.kind]: { kind: 'role', account: role?.split(':')[4] },
+      AWSClusterStaticIdentity: { kind: 'keys' },
+    };
+    Object.assign(entry, {
+      cluster,
+      region: entry.region ?? region,
+      madeIn: region,
+      vpcId: network?.vpc?.id,
+      account: entry.account ?? /^\d{12}$/.exec(cluster.metadata.annotations?.[PAUSED_BY_US] ?? '')?.[0],
+      tags: { ...entry.tags, ...additionalTags },
+      identity: identities[identityRef?.kind ?? ''],
+      groupIds: Object.values(status?.networkStatus?.securityGroups ?? {}).flatMap(
+        (group) => group?.id ?? [],
+      ),
+    });
+  }
+  for (const { metadata } of deployments) entryOf(metadata);
+  for (const { metadata } of [...clusters, ...awsClusters, ...deployments]) {
+    const entry = managed.get(
+      pathOf({ metadata: { ...metadata, name: metadata.labels?.[CLUSTER_LABEL] ?? metadata.name } }),
+    );
+    const keep = keepOn(metadata);
+    if (entry && keep !== undefined) entry.tags = { ...entry.tags, [TAG.keep]: keep };
+  }
+  for (const claim of claims) {
+    const name = clusterOfEtcdClaim(claim.metadata.name);
+    if (name !== undefined) entryOf({ ...claim.metadata, name }).claims.push(claim);
+  }
+  return [...managed.values()];
+}
+
+/** The keep annotation or label of an object, if it is in force. */
+export const keepOn = ({ annotations = {}, labels = {} }: Metadata): string | undefined =>
+  [annotations, labels].find((marks) => isKept(marks, Date.now()))?.[TAG.keep];
+
+export const pathOfManaged = ({ namespace, name }: ManagedCluster): string => `${namespace}/${name}`;
+
+/** Stops its controllers from making things anew, without having them take its network down. */
+export async function pauseManagedCluster(
+  management: Kube,
+  { cluster }: ManagedCluster,
+  account: string,
+): Promise<void> {
+  const patch = { metadata: { annotations: { [PAUSED_BY_US]: account } }, spec: { paused: true } };
+  if (cluster) await management.patch(CLUSTERS, cluster.metadata, patch);
+}
+
+/** Only the root object: deleting the others with it leaves machines that nothing can remove. */
+export async function deleteManagedCluster(management: Kube, entry: ManagedCluster): Promise<void> {
+  const { cluster, claims } = entry;
+  if (cluster?.metadata.annotations?.[PAUSED_BY_US])
+    await management.patch(CLUSTERS, cluster.metadata, { spec: { paused: false } });
+  await management.delete(await rootKindOf(management, entry), entry);
+  for (const claim of claims) await management.delete(CLAIMS, claim.metadata);
+}

@@ -1,0 +1,124 @@
+import { SECOND } from '../../../base/duration.js';
+import { present, summarise } from '../../../base/lists.js';
+import { pending, waitFor, type Waiter } from '../../../base/wait.js';
+import { clusterOfEtcdClaim, TAG } from '../../../identity/tags.js';
+import type { Kube } from '../../../kube/client.js';
+import { CLUSTER_DEPLOYMENTS, CLUSTER_LABEL, CLUSTERS, type ClusterRef } from '../kinds.js';
+import { listRecords, readRecord, recordPlaceOf, type ClusterRecord } from '../record.js';
+import {
+  CLAIMS,
+  conditionOf,
+  CONFIG_MAPS,
+  isOfKind,
+  MADE_BY_US,
+  nameOf,
+  NAMESPACES,
+  SECRETS,
+  selectorOf,
+  type Api,
+  type KubeObject,
+} from '../../../kube/objects.js';
+
+const PACE = { intervalMs: SECOND / 2 };
+
+/** Waits until a cluster whose deletion was asked for has gone from its management cluster. */
+export function clusterGone(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<void> {
+  const check = async (): Promise<unknown> => {
+    const [left] = [
+      ...(await management.list({ api: CLUSTERS, ...ref })),
+      ...(await management.listIfServed({ api: CLUSTER_DEPLOYMENTS, ...ref })),
+    ];
+    const { reason, message } = conditionOf(left ?? {}, 'Deleting') ?? {};
+    const unsaid = left?.metadata.deletionTimestamp
+      ? `the ${left.kind ?? ''} is being deleted`
+      : 'its deletion has not begun';
+    return left && pending(present([reason, message]).join(': ') || unsaid);
+  };
+  return waitFor(`Cluster ${ref.name} to go`, check, waiter, PACE) as Promise<void>;
+}
+
+/** Once a cluster has gone, removes what no controller takes along: templates, Secrets, etcd claims, its namespace. */
+export async function removeRemains(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<void> {
+  const record = await readRecord(management, ref);
+  const check = async (): Promise<unknown> => {
+    const remains = await remainsOf(management, ref, record);
+    for (const [api, { metadata }] of remains)
+      if (!metadata.deletionTimestamp) await management.delete(api, metadata);
+    return (
+      remains.length === 0 ||
+      pending(summarise(remains.map(([{ kind }, object]) => `${kind} ${nameOf(object)}`)))
+    );
+  };
+  await waitFor(`the objects of ${ref.name} to go`, check, waiter, PACE);
+  if (!record) return;
+
+  // Asked before, so that a kill leaves no namespace that nothing points to, and after, for a run that ends with this one.
+  const removeNamespace = async (): Promise<void> => {
+    if (await isSpent(management, ref)) await management.delete(NAMESPACES, { name: ref.namespace });
+  };
+  await removeNamespace();
+  await management.delete(CONFIG_MAPS, recordPlaceOf(ref));
+  await removeNamespace();
+}
+
+async function remainsOf(
+  kube: Kube,
+  { name, namespace }: ClusterRef,
+  record: ClusterRecord | undefined,
+): Promise<[Api, KubeObject][]> {
+  const found = async (api: Api, query: { name?: string; labels?: string }): Promise<[Api, KubeObject][]> =>
+    (await kube.listIfServed({ api, namespace, ...query })).map((object) => [api, object]);
+  const lists = await Promise.all([
+    // By label too, since somebody may have made another object of that name since.
+    ...(record?.objects ?? []).map((object) =>
+      found(object, { name: object.name, labels: `${TAG.cluster}=${name}` }),
+    ),
+    // Without a record the cluster is another tool's, whose Secrets may be meant to outlast it.
+    record ? found(SECRETS, { labels: `${CLUSTER_LABEL}=${name}` }) : [],
+    found(CLAIMS, {}).then((claims) =>
+      claims.filter(([, claim]) => clusterOfEtcdClaim(nameOf(claim)) === name),
+    ),
+  ]);
+  return lists.flat();
+}
+
+/** What Kubernetes itself puts in a namespace. */
+const INCIDENTAL = /^((Event|Endpoints) .*|ConfigMap kube-root-ca\.crt|ServiceAccount default)$/;
+
+/** Whether the namespace was made for our clusters, and is known to hold nothing else. */
+async function isSpent(kube: Kube, ref: ClusterRef): Promise<boolean> {
+  const { namespace } = ref;
+  const [ours] = await kube.list({ api: NAMESPACES, name: namespace, labels: selectorOf(MADE_BY_US) });
+  if (!ours || ours.metadata.deletionTimestamp) return false;
+  // Another cluster's record is the usual reason, and the quickest to find.
+  if ((await listRecords(kube, namespace)).some(({ name }) => name !== ref.name)) return false;
+
+  try {
+    const kinds = await kube.namespacedKinds();
+    const lists = kinds.map(async (api) =>
+      (await kube.list({ api, namespace })).map((one) => ({ ...one, ...api })),
+    );
+    const objects = (await Promise.all(lists)).flat();
+    const byUid = new Map(objects.map((object) => [object.metadata.uid, object]));
+    // Kubernetes removes what has lost all its owners. An owner outside the namespace is not ours, and may well live.
+    const isLeaving = ({ metadata }: KubeObject, path: string[] = []): boolean =>
+      metadata.deletionTimestamp !== undefined ||
+      (metadata.ownerReferences !== undefined &&
+        metadata.ownerReferences.length > 0 &&
+        metadata.ownerReferences.every((reference) => {
+          const owner = byUid.get(reference.uid);
+          if (!owner)
+            return kinds.some((api) =>
+              isOfKind({ apiVersion: reference.apiVersion, kind: reference.kind, metadata }, api),
+            );
+          return !path.includes(reference.uid) && isLeaving(owner, [...path, reference.uid]);
+        }));
+    const isRecord = ({ kind, metadata }: KubeObject): boolean =>
+      kind === CONFIG_MAPS.kind && metadata.name === recordPlaceOf(ref).name;
+    return objects.every(
+      (one) => isLeaving(one) || isRecord(one) || INCIDENTAL.test(`${one.kind} ${nameOf(one)}`),
+    );
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,58 @@
+import { mkdir, readdir } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { messageOf } from '../../../base/errors.js';
+import { stateFolder } from '../../../base/folders.js';
+import { parseKindClusterName } from '../../../identity/names.js';
+import { KindProgram } from '../kind.js';
+import { findTool } from '../find-tool.js';
+import { step, type Context, type Step } from '../../../report/events.js';
+
+/**
+ * Deletes the kind clusters on this machine that are `isDoomed`. While one runs,
+ * its controllers make anew whatever is deleted in AWS. Returns what went wrong.
+ */
+export async function stopKindClusters(
+  isDoomed: (kindCluster: string) => boolean,
+  speaker: Step,
+): Promise<string[]> {
+  const path = await findTool('kind');
+  if (path === undefined) return [];
+  const kind = new KindProgram(path, { signal: speaker.signal });
+
+  const problems: string[] = [];
+  const names = await kind.clusters().catch(async (error: unknown) => {
+    // Usually there is no container engine, and so no cluster. A kubeconfig of this job's says otherwise.
+    const files = await readdir(stateFolder()).catch(() => []);
+    const made = files
+      .map((file) => basename(file, '.kubeconfig'))
+      .filter((name) => parseKindClusterName(name) && isDoomed(name));
+    problems.push(
+      ...made.map((name) => `the kind cluster ${name} may still be making resources: ${messageOf(error)}`),
+    );
+    speaker.info(`kind could not list its clusters: ${messageOf(error)}`);
+    return [];
+  });
+  for (const name of names) {
+    if (!parseKindClusterName(name) || !isDoomed(name)) continue;
+    try {
+      await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
+      await kind.delete(name);
+      speaker.info(`stopped the kind cluster ${name}`);
+    } catch (error) {
+      problems.push(`the kind cluster ${name} may still be making resources: ${messageOf(error)}`);
+    }
+  }
+  return problems;
+}
+
+/** The same as a step of its own, which needs no AWS credentials. */
+export const stopKindStep = (
+  isDoomed: (kindCluster: string) => boolean,
+  context: Context,
+): Promise<string[]> =>
+  step(
+    context,
+    { name: 'stop kind' },
+    (speaker) => stopKindClusters(isDoomed, speaker),
+    (problems) => [problems.length > 0 ? 'failed' : 'passed', problems.join('; ')],
+  );

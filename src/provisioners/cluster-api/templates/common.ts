@@ -1,0 +1,103 @@
+import {
+  AWS_CLUSTERS,
+  AWS_MACHINE_TEMPLATES,
+  CLUSTER_LABEL,
+  CLUSTERS,
+  K0S_WORKER_TEMPLATES,
+  MACHINE_DEPLOYMENTS,
+  type TypedRef,
+} from '../kinds.js';
+import { groupOf, manifest, type Api, type Manifest, type Metadata } from '../../../kube/objects.js';
+import { cloudProviderArgs, POD_CIDR, SERVICE_CIDR } from './k0s-config.js';
+import type { ClusterSpec } from './spec.js';
+
+/**
+ * Made once per account by `clusterawsadm`. Workers get it too: only this profile may manage load
+ * balancers and volumes, and the controllers that do so also run on workers.
+ */
+const INSTANCE_PROFILE = 'control-plane.cluster-api-provider-aws.sigs.k8s.io';
+
+/** k0s installs itself, so Amazon's stock image will do. */
+const AMAZON_LINUX = { imageLookupOrg: '137112412989', imageLookupFormat: 'al2023-ami-2023.*' };
+
+export function metadataOf(
+  spec: ClusterSpec,
+  suffix?: string,
+  annotations?: Record<string, string>,
+): Metadata {
+  return {
+    name: suffix === undefined ? spec.name : `${spec.name}-${suffix}`,
+    namespace: spec.namespace,
+    labels: { [CLUSTER_LABEL]: spec.name },
+    ...(annotations && { annotations }),
+  };
+}
+
+const refTo = (api: Api, name: string): TypedRef => ({ apiGroup: groupOf(api), kind: api.kind, name });
+
+export function cluster(spec: ClusterSpec, controlPlane: Manifest): Manifest {
+  return manifest(CLUSTERS, metadataOf(spec), {
+    spec: {
+      clusterNetwork: { pods: { cidrBlocks: [POD_CIDR] }, services: { cidrBlocks: [SERVICE_CIDR] } },
+      controlPlaneRef: refTo(controlPlane, controlPlane.metadata.name),
+      infrastructureRef: refTo(AWS_CLUSTERS, spec.name),
+    },
+  });
+}
+
+export function awsCluster(
+  spec: ClusterSpec,
+  fields: object,
+  annotations?: Record<string, string>,
+): Manifest {
+  return manifest(AWS_CLUSTERS, metadataOf(spec, undefined, annotations), {
+    // Left out, the key pair is one named "default".
+    spec: { region: spec.region, sshKeyName: '', ...fields },
+  });
+}
+
+export function machineTemplate(spec: ClusterSpec, suffix: string, fields: object = {}): Manifest {
+  const machine = {
+    ...AMAZON_LINUX,
+    instanceType: spec.instanceType,
+    iamInstanceProfile: INSTANCE_PROFILE,
+    sshKeyName: '',
+    publicIP: true,
+    rootVolume: { size: 30 },
+    // The stock image cannot fetch its user data from Secrets Manager, and EC2 takes only 16 KB of it.
+    cloudInit: { insecureSkipSecretsManager: true },
+    uncompressedUserData: false,
+    // A pod is one hop further from the metadata service than its node.
+    instanceMetadataOptions: { httpPutResponseHopLimit: 2 },
+    ...fields,
+  };
+  return manifest(AWS_MACHINE_TEMPLATES, metadataOf(spec, suffix), { spec: { template: { spec: machine } } });
+}
+
+export function workers(spec: ClusterSpec, machineFields: object = {}): Manifest[] {
+  if (spec.workers === 0) return [];
+  const machines = machineTemplate(spec, 'md', machineFields);
+  const bootstrap = manifest(K0S_WORKER_TEMPLATES, metadataOf(spec, 'md'), {
+    spec: { template: { spec: { version: spec.version.k0s, args: cloudProviderArgs(spec) } } },
+  });
+  // Cluster API takes the k0s suffix of the control plane's version for an upgrade under way.
+  const annotations = { 'machineset.cluster.x-k8s.io/skip-preflight-checks': 'ControlPlaneIsStable' };
+  const labels = { [CLUSTER_LABEL]: spec.name, 'cluster.x-k8s.io/deployment-name': `${spec.name}-md` };
+  const deployment = manifest(MACHINE_DEPLOYMENTS, metadataOf(spec, 'md', annotations), {
+    spec: {
+      clusterName: spec.name,
+      replicas: spec.workers,
+      selector: { matchLabels: labels },
+      template: {
+        metadata: { labels },
+        spec: {
+          clusterName: spec.name,
+          version: spec.version.plain,
+          bootstrap: { configRef: refTo(bootstrap, bootstrap.metadata.name) },
+          infrastructureRef: refTo(machines, machines.metadata.name),
+        },
+      },
+    },
+  });
+  return [machines, bootstrap, deployment];
+}

@@ -1,0 +1,62 @@
+import { PUBLIC_API, type GitHubAccess } from '../../github/access.js';
+import { cachedToolPath, findTool, TOOL_VERSIONS, type Tool } from './find-tool.js';
+import type { Step } from '../../report/events.js';
+
+/** Where releases come from. */
+export interface Releases extends GitHubAccess {
+  downloadUrl: string;
+}
+
+/** Both tools are released on github.com, which must never see the token of another server. */
+export const publicReleases = ({ apiUrl, token }: GitHubAccess): Releases => ({
+  downloadUrl: 'https://github.com',
+  apiUrl: PUBLIC_API,
+  token: apiUrl === PUBLIC_API ? token : undefined,
+});
+
+const OWNER = 'kubernetes-sigs';
+const REPOSITORIES: Record<Tool, string> = { kind: 'kind', clusterctl: 'cluster-api' };
+
+/** The tool from PATH, or else a release, checked against its published checksum. */
+export async function obtainTool(
+  tool: Tool,
+  releases: Releases,
+  { signal, info }: Step,
+  version = TOOL_VERSIONS[tool],
+): Promise<string> {
+  const found = await findTool(tool, version);
+  if (found !== undefined) return found;
+
+  // Loaded only now, since most runs download nothing.
+  const { downloadProgram, downloadText } = await import('../../github/download.js');
+  const asset = `${tool}-${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+  const url = `${releases.downloadUrl}/${OWNER}/${REPOSITORIES[tool]}/releases/download/${version}/${asset}`;
+  info(`downloading ${url}`);
+  // kind publishes a checksum file. Cluster API has only the digest that GitHub records for each asset.
+  const published =
+    tool === 'kind'
+      ? await downloadText(`${url}.sha256sum`, signal)
+      : await digestOf(tool, version, asset, releases, signal);
+  const sha256 = /\b[0-9a-f]{64}\b/.exec(published ?? '')?.[0];
+  if (sha256 === undefined)
+    throw new Error(`No checksum is published for ${url}. Install ${tool} on PATH yourself.`);
+  await downloadProgram(url, sha256, cachedToolPath(tool, version), signal);
+  return cachedToolPath(tool, version);
+}
+
+async function digestOf(
+  tool: Tool,
+  version: string,
+  asset: string,
+  releases: Releases,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { connectGitHub, within } = await import('../../github/client.js');
+  const { data } = await connectGitHub(releases).rest.repos.getReleaseByTag({
+    owner: OWNER,
+    repo: REPOSITORIES[tool],
+    tag: version,
+    ...within(signal),
+  });
+  return data.assets.find(({ name }) => name === asset)?.digest ?? undefined;
+}
