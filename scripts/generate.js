@@ -12,7 +12,7 @@ const { ACTION_COMMANDS, rootAction, runCommand, variableFor, cleanupPolicy, pro
   await loadSource(
     'entry/commands/index',
     'base/variable-name',
-    'cleanup/policy',
+    'inventory/policy',
     'provisioners/cluster-api/policy',
   );
 

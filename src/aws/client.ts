@@ -34,6 +34,8 @@ export interface Aws {
   iam: Send;
   quotas: Send;
   sts: Send;
+  /** Any other service, by its prefix in IAM. Its client is made when it is first asked for. */
+  service: (prefix: string, Client: new (config: object) => SdkClient) => Send;
   credentials: () => Promise<AwsCredentialIdentity>;
 }
 
@@ -71,8 +73,13 @@ export function connectAws(
   };
   const sts = new STSClient(base);
   const config = { ...base, credentials: () => sts.config.credentials() };
+  const others = new Map<unknown, Send>();
   return {
     region: settings.region,
+    service(prefix, Client) {
+      if (!others.has(Client)) others.set(Client, sender(prefix, new Client(config), settings));
+      return others.get(Client) as Send;
+    },
     ec2: sender('ec2', new EC2Client(config), settings),
     elb: sender('elasticloadbalancing', new ElasticLoadBalancingClient(config), settings),
     elbv2: sender('elasticloadbalancing', new ElasticLoadBalancingV2Client(config), settings),

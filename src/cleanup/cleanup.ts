@@ -13,6 +13,7 @@ import { describeChoice, type Choice } from '../provisioners/cluster-api/stop/cl
 import { pathOfManaged } from '../provisioners/cluster-api/stop/cluster-objects.js';
 import { DEFAULT_MAX_VPCS } from './options.js';
 import { ManagementSide } from '../provisioners/cluster-api/stop/management-side.js';
+import { kindOf } from '../inventory/kinds/index.js';
 import { askOtherRegions, type OtherRegions } from '../inventory/other-regions.js';
 import {
   borrowedAddresses,
@@ -24,7 +25,7 @@ import {
   type Confirm,
   type Item,
 } from './outcome.js';
-import type { Staying } from './plan.js';
+import type { Staying } from '../inventory/fates.js';
 import type { Resource } from '../inventory/resource.js';
 import { describeSelector, selectsCluster, type Selector } from '../inventory/selector.js';
 import { stopKindClusters } from '../provisioners/cluster-api/stop/stop-kind.js';
@@ -249,7 +250,7 @@ class Cleanup {
   /** Finding nothing may mean that the wrong region was given. For `abandoned`, it is the usual thing. */
   private async askOtherRegions({ regions }: Scan): Promise<OtherRegions | undefined> {
     const { selector, repository, ignoreKeep, isRegionKnown } = this.options;
-    const isInRegion = ({ id }: Resource): boolean => !/^arn:[^:]*:iam:/.test(id);
+    const isInRegion = (one: Resource): boolean => kindOf(one)?.scope !== 'global' && !/^arn:[^:]*:iam:/.test(one.id);
     const hasFound = regions.some(({ selection }) =>
       [...selection.verdicts.values()].some(
         ({ resource, fate }) => fate !== 'spared' && isInRegion(resource),

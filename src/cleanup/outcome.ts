@@ -2,7 +2,7 @@ import { count, present, summarise, unique } from '../base/lists.js';
 import { ownersOf } from '../identity/tags.js';
 import { KINDS } from '../inventory/kinds/index.js';
 import type { OtherRegions } from '../inventory/other-regions.js';
-import type { Staying } from './plan.js';
+import type { Staying } from '../inventory/fates.js';
 import { label, type Resource } from '../inventory/resource.js';
 import type { RegionScan, Scan } from '../inventory/scanner.js';
 import { ROLES_ACTION } from '../inventory/unsupported.js';
@@ -48,8 +48,8 @@ export interface CleanupResult {
   problems: string[];
 }
 
-/** By their prefixes in IAM. */
-const SERVICES = {
+/** By their prefixes in IAM. Any other service goes by its prefix. */
+const SERVICES: Partial<Record<string, string>> = {
   ec2: 'EC2',
   elasticloadbalancing: 'Elastic Load Balancing',
   autoscaling: 'Auto Scaling',
@@ -60,8 +60,9 @@ const SERVICES = {
 
 export function coverageOf({ regions, failures, hasRoles }: Scan, others?: OtherRegions): Coverage {
   const failed = [...failures.map(({ action }) => action), ...(hasRoles ? [] : [ROLES_ACTION])];
-  const services = Object.entries(SERVICES).map(([prefix, name]) => ({
-    name,
+  const prefixes = KINDS.flatMap(({ actions }) => actions).map((action) => action.replace(/:.*/, ''));
+  const services = unique([...Object.keys(SERVICES), ...prefixes]).map((prefix) => ({
+    name: SERVICES[prefix] ?? prefix,
     failure: failed.find((action) => action.startsWith(`${prefix}:`)),
   }));
   return {

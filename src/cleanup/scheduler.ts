@@ -7,7 +7,7 @@ import { kindNamed } from '../inventory/kinds/index.js';
 import { recoverable } from '../inventory/listing.js';
 import type { Task } from './plan.js';
 import { isLive, label, MOST_FILTER_VALUES, type Kind } from '../inventory/resource.js';
-import { addTags, removeTags } from '../inventory/retagging.js';
+import { retag } from '../inventory/retagging.js';
 
 interface Progress {
   /** `begun`: AWS accepted a slow deletion. `resting`: it was refused, and will be tried again. */
@@ -155,8 +155,7 @@ export class Scheduler {
   private async perform(kind: Kind, batch: Task[]): Promise<Map<string, Error> | undefined> {
     const resources = batch.map(({ resource }) => resource);
     for (const { action, resource, tags = {} } of batch) {
-      if (action === 'stamp') await addTags(this.aws, [resource.id], tags);
-      else if (action === 'unmark') await removeTags(this.aws, [resource.id], tags);
+      if (action === 'stamp' || action === 'unmark') await retag(this.aws, { action, resource, tags });
       else if (kind.removeMany) return kind.removeMany(this.aws, resources);
       else await kind.remove?.(this.aws, resource, this.info);
     }

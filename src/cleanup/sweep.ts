@@ -4,7 +4,8 @@ import { Interruption, messageOf } from '../base/errors.js';
 import { count, indexBy, unique } from '../base/lists.js';
 import { pending, waitFor } from '../base/wait.js';
 import type { Step } from '../report/events.js';
-import type { Staying, Task } from './plan.js';
+import type { Staying } from '../inventory/fates.js';
+import { tasksFor, type Task } from './plan.js';
 import type { Resource } from '../inventory/resource.js';
 import { Scheduler } from './scheduler.js';
 import type { Scan, Scanner } from '../inventory/scanner.js';
@@ -47,9 +48,10 @@ export async function sweep(
 
   try {
     for (;;) {
-      for (const [i, { doomed, tasks }] of scan.regions.entries()) {
+      const plans = scan.regions.map(tasksFor);
+      for (const [i, { doomed }] of scan.regions.entries()) {
         for (const resource of doomed) everDoomed[i]?.set(resource.id, resource);
-        schedulers[i]?.load(tasks, scan.startedAt);
+        schedulers[i]?.load(plans[i] ?? [], scan.startedAt);
       }
       const hurried = hasWork();
       if (hurried) {
@@ -60,7 +62,7 @@ export async function sweep(
         const isSettled =
           scan !== first &&
           !options.isInterim &&
-          scan.regions.every(({ tasks }, i) => schedulers[i]?.open().length === tasks.length);
+          plans.every((tasks, i) => schedulers[i]?.open().length === tasks.length);
         const mayPass = scan.failures.some(
           ({ trouble }) => trouble === 'throttled' || trouble === 'transient',
         );

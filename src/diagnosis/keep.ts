@@ -1,7 +1,6 @@
 import type { ConnectAws } from '../aws/client.js';
-import { chunks } from '../base/lists.js';
-import { kindOfId } from '../inventory/kinds/index.js';
-import { addTags } from '../inventory/retagging.js';
+import { chunks, indexBy, present } from '../base/lists.js';
+import { kindOf } from '../inventory/kinds/index.js';
 import { scanCluster } from '../inventory/scanner.js';
 import { formatTime, isKept, TAG } from '../identity/tags.js';
 import type { ClusterAddress } from './diagnose-cluster.js';
@@ -20,7 +19,7 @@ export async function keepCluster(
   const { selection } = await scanCluster(aws, clusterName, { repository, ignoreKeep: true });
   const own = [...selection.verdicts.values()]
     .filter(
-      ({ fate, resource }) => fate === 'selected' && kindOfId(resource.id) && resource.state !== 'deleting',
+      ({ fate, resource }) => fate === 'selected' && kindOf(resource)?.tagging && resource.state !== 'deleting',
     )
     .map(({ resource }) => resource)
     // A volume of a hosted cluster also names its host, and an interface may be gone in a moment.
@@ -33,7 +32,8 @@ export async function keepCluster(
 
   const until = Date.now() + keepOnFailureMs;
   // A tag that keeps for longer is not shortened.
-  const ids = own.filter(({ tags }) => !isKept(tags, until)).map(({ id }) => id);
-  for (const batch of chunks(ids, 200)) await addTags(aws, batch, { [TAG.keep]: formatTime(until) });
+  const due = own.filter(({ tags }) => !isKept(tags, until));
+  for (const [tagging, all] of indexBy(due, (resource) => present([kindOf(resource)?.tagging])))
+    for (const batch of chunks(all, 200)) await tagging.add(aws, batch, { [TAG.keep]: formatTime(until) });
   return formatTime(until);
 }

@@ -31,6 +31,7 @@ export class Listing {
   constructor(
     private readonly aws: Aws,
     skipped: Map<Kind, AwsError>,
+    private readonly hasGlobals: boolean,
   ) {
     this.failures = new Map(skipped);
   }
@@ -123,7 +124,7 @@ export class Listing {
   }
 
   private async query(kind: Kind, filter?: Filter, isWanted?: (found: Resource) => boolean): Promise<void> {
-    if (this.failures.has(kind)) return;
+    if (this.failures.has(kind) || (kind.scope === 'global' && !this.hasGlobals)) return;
     this.queries++;
     try {
       this.add((await kind.list(this.aws, filter)).filter(isWanted ?? Boolean));

@@ -3,9 +3,9 @@ import { AwsError, unlessGone } from '../aws/errors.js';
 import { present, unique } from '../base/lists.js';
 import { isKept, TAG } from '../identity/tags.js';
 import type { Inventory } from './inventory.js';
-import { KINDS } from './kinds/index.js';
+import { kindOf, KINDS } from './kinds/index.js';
 import { Listing, recoverable } from './listing.js';
-import type { Plan } from '../cleanup/plan.js';
+import type { Fates } from './fates.js';
 import { isLive, type Kind, type Resource } from './resource.js';
 import type { Selection } from './selection.js';
 import type { Selector } from './selector.js';
@@ -24,22 +24,22 @@ export interface ListingOptions {
 /** Lists one region again and again, and remembers what the next listing needs. */
 export class RegionLister {
   listing: Listing;
-  private previous: Plan | undefined;
+  private previous: Fates | undefined;
   private options: ListingOptions = {};
   private readonly protections = new Map<string, string | undefined>();
   /** The keep and expiry tags that a plan has taken into account, as `id key value`. */
   private readonly known = new Set<string>();
   private readonly failedChecks = new Set<string>();
 
-  constructor(readonly aws: Aws) {
-    this.listing = new Listing(aws, new Map<Kind, AwsError>());
+  constructor(readonly aws: Aws, private readonly hasGlobals: boolean) {
+    this.listing = new Listing(aws, new Map<Kind, AwsError>(), hasGlobals);
   }
 
   async begin(selector: Selector, options: ListingOptions, pinned: string[]): Promise<void> {
     const hung = [...this.listing.failures].filter(
       ([, { trouble }]) => options.hurried && trouble === 'timeout',
     );
-    this.listing = new Listing(this.aws, new Map(hung));
+    this.listing = new Listing(this.aws, new Map(hung), this.hasGlobals);
     this.options = options;
     // Asking for these by id as well covers a tag index that lags behind a stamp.
     const expected = this.previous?.doomed.map(({ id }) => id).filter((id) => !this.isDeleted(id));
@@ -61,9 +61,9 @@ export class RegionLister {
     );
   }
 
-  remember(plan: Plan): void {
-    this.previous = plan;
-    for (const mark of marksOf(plan.inventory.all)) this.known.add(mark);
+  remember(fates: Fates): void {
+    this.previous = fates;
+    for (const mark of marksOf(fates.inventory.all)) this.known.add(mark);
   }
 
   /** After a pause, protections are asked for anew. */
@@ -78,7 +78,7 @@ export class RegionLister {
     );
     const failures = await Promise.all(
       selected.map(async ({ resource }) => {
-        const kind = KINDS.find(({ name }) => name === resource.kind);
+        const kind = kindOf(resource);
         if (!kind?.protectionOf) return undefined;
         try {
           if (!this.protections.has(resource.id))

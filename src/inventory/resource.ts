@@ -53,10 +53,18 @@ export interface Filter {
 
 export const MOST_FILTER_VALUES = 200;
 
+type Retag = (aws: Aws, resources: Resource[], tags: Tags) => Promise<unknown>;
+
 export interface Kind<Details = unknown> {
   name: string;
-  /** Every IAM action that the kind's calls need. */
+  /** A global kind is listed once, however many regions are searched. */
+  scope: 'regional' | 'global';
+  /** How its ARNs, and those of parts that go with it, begin without region and account: `ec2:vpc/`. */
+  arnTypes: string[];
+  /** Every IAM action that listing and deleting need. */
   actions: string[];
+  /** Without this, nothing of the kind is ever tagged. */
+  tagging?: { actions: string[]; add: Retag; remove: Retag };
 
   /** How EC2 can narrow a listing. A kind without this is always listed whole. */
   lookups?: {

@@ -1,6 +1,4 @@
-import { CreateTagsCommand, DeleteTagsCommand } from '@aws-sdk/client-ec2';
 import type { Aws } from '../aws/client.js';
-import { toAwsTags } from '../aws/tags.js';
 import {
   CLUSTER_VALUE_KEYS,
   clusterInKey,
@@ -12,13 +10,20 @@ import {
   type Tags,
 } from '../identity/tags.js';
 import { claimIn, runIdOf } from './claims.js';
-import { kindOfId } from './kinds/index.js';
+import { kindOf } from './kinds/index.js';
 import type { Resource } from './resource.js';
 import type { Selection } from './selection.js';
 import { hasAllTags, selectsCluster, type Scope } from './selector.js';
 import type { Rules } from './verdicts.js';
 
-export const RETAGGING_ACTIONS = ['ec2:CreateTags', 'ec2:DeleteTags'];
+/** `stamp` adds tags that show whose a resource is, and `unmark` removes those of a cluster that borrowed it. */
+export interface Retagging {
+  action: 'stamp' | 'unmark';
+  resource: Resource;
+  tags?: Tags;
+  /** What a resource to be stamped was reached from. */
+  origin?: Resource;
+}
 
 const isReserved = (key: string): boolean => key.startsWith('aws:');
 
@@ -38,11 +43,12 @@ export function stampFor(resource: Resource, origin: Resource, scope: Scope, sel
 }
 
 /** The tags that the selected clusters put on a resource that they only borrowed. */
-export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: Selection): Tags {
+export function borrowersTags(resource: Resource, rules: Rules, selection: Selection): Tags {
+  const { tags } = resource;
   const { scope, repository } = rules;
   const { takesCluster, whySpared } = selection;
   const sharers = sharersOf(tags);
-  if (sharers.length === 0 || scope.by === 'tags' || !kindOfId(id)) return {};
+  if (sharers.length === 0 || scope.by === 'tags' || !kindOf(resource)?.tagging) return {};
 
   // A long-lived host's subnet has cluster-e2e tags of its own, and those stay.
   const ourOwn = pick(tags, (key) => key.startsWith(TAG_PREFIX));
@@ -67,9 +73,5 @@ export function borrowersTags({ id, tags }: Resource, rules: Rules, selection: S
   return isSelected || isExposed ? {} : ours;
 }
 
-export const addTags = (aws: Aws, ids: string[], tags: Tags): Promise<unknown> =>
-  aws.ec2(new CreateTagsCommand({ Resources: ids, Tags: toAwsTags(tags) }));
-
-/** One call, and each tag only if it still has the value that was seen. */
-export const removeTags = (aws: Aws, ids: string[], tags: Tags): Promise<unknown> =>
-  aws.ec2(new DeleteTagsCommand({ Resources: ids, Tags: toAwsTags(tags) }));
+export const retag = async (aws: Aws, { action, resource, tags = {} }: Retagging): Promise<unknown> =>
+  kindOf(resource)?.tagging?.[action === 'stamp' ? 'add' : 'remove'](aws, [resource], tags);

@@ -5,7 +5,7 @@ import { TAG } from '../identity/tags.js';
 import { namesIn, runIdOf } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { recoverable } from './listing.js';
-import { makePlan, type Plan, type PlanRules } from '../cleanup/plan.js';
+import { decideFates, type FateRules, type Fates } from './fates.js';
 import { marksOf, RegionLister, type ListingOptions } from './region-lister.js';
 import { listRelated } from './related.js';
 import type { Resource } from './resource.js';
@@ -13,7 +13,7 @@ import { selectAll, type Selection } from './selection.js';
 import { selectsCluster, type Scope, type Selector } from './selector.js';
 import { findUnsupported, taggedRoles } from './unsupported.js';
 
-export interface Target extends Pick<PlanRules, 'repository' | 'ignoreKeep' | 'volumesWillDetach'> {
+export interface Target extends Pick<FateRules, 'repository' | 'ignoreKeep' | 'volumesWillDetach'> {
   selector: Selector;
   /** For `abandoned`: which owners are, by this evidence. */
   abandonedAmong?: (evidence: Resource[]) => Promise<string[]>;
@@ -21,9 +21,11 @@ export interface Target extends Pick<PlanRules, 'repository' | 'ignoreKeep' | 'v
   readObjects?: () => Promise<Resource[]>;
   /** Also looks at the kinds that cleanup cannot delete. */
   includesUnsupported?: boolean;
+  /** Leaves out the global kinds, which are otherwise listed with the first region. */
+  isRegionalOnly?: boolean;
 }
 
-export interface RegionScan extends Plan {
+export interface RegionScan extends Fates {
   aws: Aws;
 }
 
@@ -59,7 +61,7 @@ export class Scanner {
     regions: Aws[],
     private readonly target: Target,
   ) {
-    this.listers = regions.map((aws) => new RegionLister(aws));
+    this.listers = regions.map((aws, i) => new RegionLister(aws, i === 0 && !target.isRegionalOnly));
   }
 
   /** After a pause, nothing that was read before it is believed. */
@@ -146,7 +148,7 @@ export class Scanner {
     let inventories: Inventory[];
     let selections: Selection[];
     let asked: number;
-    let rules: PlanRules;
+    let rules: FateRules;
     do {
       asked = queries();
       inventories = listers.map((lister, i) =>
@@ -166,10 +168,10 @@ export class Scanner {
         const [inventory, selection] = [inventories[i] as Inventory, selections[i] as Selection];
         failures.push(...(await lister.addProtections(selection)));
         failures.push(...lister.listing.failures.values(), ...lister.listing.otherFailures);
-        const plan = makePlan(inventory, rules, selection);
-        lister.remember(plan);
-        for (const { resource, origin } of plan.tasks) if (origin) this.pinned.set(resource.id, origin);
-        return { ...plan, aws: lister.aws };
+        const fates = decideFates(inventory, rules, selection);
+        lister.remember(fates);
+        for (const { resource, origin } of fates.retaggings) if (origin) this.pinned.set(resource.id, origin);
+        return { ...fates, aws: lister.aws };
       }),
     );
     for (const [key, resource] of this.keyed(inventories)) this.seen.set(key, resource);
@@ -182,7 +184,7 @@ export class Scanner {
     return new Map(lists.flatMap((list, i) => list.map((resource) => [`${i} ${resource.id}`, resource])));
   }
 
-  private async rulesFor(inventories: Inventory[]): Promise<PlanRules> {
+  private async rulesFor(inventories: Inventory[]): Promise<FateRules> {
     const { selector, abandonedAmong } = this.target;
     const listed = this.keyed(inventories);
     const gone = [...this.seen].flatMap(([key, one]) =>

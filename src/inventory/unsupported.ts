@@ -12,7 +12,7 @@ import { chunks, present, unique } from '../base/lists.js';
 import { parseClusterName } from '../identity/names.js';
 import { CLUSTER_KEY_PREFIXES, CLUSTER_VALUE_KEYS, clusterInKey, TAG } from '../identity/tags.js';
 import { runIdOf } from './claims.js';
-import { BOOTSTRAP_SECRET_PREFIX } from './kinds/secrets-manager/bootstrap-secret.js';
+import { KINDS } from './kinds/index.js';
 import { unsupported, type Resource } from './resource.js';
 import { selectsCluster, type Scope } from './selector.js';
 
@@ -21,21 +21,11 @@ export const UNSUPPORTED_ACTIONS = ['tag:GetResources', 'tag:GetTagKeys', 'tag:G
 
 const NAMING_KEYS = [TAG.cluster, ...CLUSTER_VALUE_KEYS];
 
-/**
- * Kinds that cleanup lists for itself, and parts that go with them. The Tagging API shows them for
- * hours after they are deleted, so it is never believed about these.
- */
-const HANDLED = new RegExp(
-  '^arn:[^:]+:(' +
-    'ec2:[^:]*:[^:]*:(instance|volume|snapshot|launch-template|network-interface|natgateway|elastic-ip|' +
-    'internet-gateway|egress-only-internet-gateway|vpc-endpoint|vpc-peering-connection|route-table|subnet|' +
-    'security-group|security-group-rule|network-acl|dhcp-options|vpc|spot-instances-request)/|' +
-    'elasticloadbalancing:[^:]*:[^:]*:(loadbalancer|targetgroup|listener|listener-rule)/|' +
-    'autoscaling:[^:]*:[^:]*:autoScalingGroup:|' +
-    `secretsmanager:[^:]*:[^:]*:secret:${BOOTSTRAP_SECRET_PREFIX})`,
-);
-
-export const isUnsupported = ({ id }: Resource): boolean => !HANDLED.test(id);
+/** The Tagging API shows things for hours after they are deleted, so it is never believed about a kind that can be listed. */
+export function isUnsupported({ id }: Resource): boolean {
+  const type = id.replace(/^arn:[^:]+:([^:]+):[^:]*:[^:]*:/, '$1:');
+  return !KINDS.some(({ arnTypes }) => arnTypes.some((start) => type.startsWith(start)));
+}
 
 /** What the Tagging API shows with all of these tags, of any kind. */
 export function taggedWith(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
@@ -117,6 +107,6 @@ export async function taggedRoles(aws: Aws): Promise<Resource[]> {
     const roles = answer.RoleDetailList?.flatMap(({ Arn = '', Tags = [] }) =>
       Tags.length > 0 ? unsupported(Arn, fromAwsTags(Tags)) : [],
     );
-    return [roles, answer.IsTruncated ? answer.Marker : undefined];
+    return [roles?.filter(isUnsupported), answer.IsTruncated ? answer.Marker : undefined];
   });
 }

@@ -1,5 +1,5 @@
 import { summarise } from '../base/lists.js';
-import { pending } from '../base/wait.js';
+import { pending, type Waiter } from '../base/wait.js';
 import type { Kube } from './client.js';
 import {
   CLAIMS,
@@ -14,7 +14,6 @@ import {
   type Pod,
 } from './objects.js';
 import { watchUntil } from './watch.js';
-import type { Step } from '../report/events.js';
 
 /** What to take from a cluster: every LoadBalancer Service and claim, or only some claims. */
 export interface Holdings {
@@ -30,7 +29,7 @@ export function releaseCloudResources(
   kube: Kube,
   goal: string,
   holdings: Holdings,
-  step: Step,
+  waiter: Waiter,
 ): Promise<void> {
   const asked = new Set<string | undefined>();
   const remove = async (api: Api, { metadata }: KubeObject): Promise<void> => {
@@ -78,7 +77,7 @@ export function releaseCloudResources(
       ];
       return left.length === 0 ? undefined : pending(summarise(left));
     },
-    step,
+    waiter,
   );
 }
 

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import { connectAws } from '../../src/aws/client.js';
 import { cleanup } from '../../src/cleanup/cleanup.js';
-import { cleanupPolicy } from '../../src/cleanup/policy.js';
+import { cleanupPolicy } from '../../src/inventory/policy.js';
 import { Gateway } from '../../sandbox/aws/gateway.js';
 import { Moto } from '../../sandbox/aws/moto.js';
 import { iamActionOf } from '../../sandbox/aws/wire.js';

@@ -1,4 +1,4 @@
-import type { Kind } from '../resource.js';
+import type { Kind, Resource } from '../resource.js';
 import { address } from './ec2/address.js';
 import { autoScalingGroup } from './auto-scaling/group.js';
 import { bootstrapSecret } from './secrets-manager/bootstrap-secret.js';
@@ -49,6 +49,9 @@ export const KINDS: Kind[] = [
   vpc,
   dhcpOptions,
 ];
+
+/** Undefined for what is known by its tags alone. */
+export const kindOf = ({ kind }: Resource): Kind | undefined => KINDS.find(({ name }) => name === kind);
 
 export function kindNamed(name: string): Kind {
   const kind = KINDS.find((candidate) => candidate.name === name);

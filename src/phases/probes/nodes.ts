@@ -3,15 +3,6 @@ import type { Kube } from '../../kube/client.js';
 import { nameOf, NODES, type Node } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 
-/** On hollow nodes and their leases. Its value is the namespace of the probe that made them. */
-export const HOLLOW_LABEL = 'cluster-e2e/hollow';
-
-/** Another run's hollow nodes, live or left behind, say nothing of the cluster. */
-export const REAL_NODES = { api: NODES, labels: `!${HOLLOW_LABEL}` };
-
-/** The taints that pass with a node's state. */
-export const OF_STATE = /^node\.(kubernetes|cloudprovider\.kubernetes|cluster\.x-k8s)\.io\//;
-
 const MOST_PROBED = 10;
 
 /** The nodes that get a probe's pod: all that can run one, or on a large cluster an even sample. */
@@ -36,11 +27,3 @@ export async function nodesToProbe(guest: Kube, { skip }: Step): Promise<Node[]>
 export const addressOf = ({ status }: Node): string | undefined =>
   status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
 
-/** Those that no lasting taint keeps an ordinary pod from, or all if there is none such. */
-export function nodesForWorkloads(nodes: Node[]): Node[] {
-  const open = nodes.filter(
-    ({ spec }) =>
-      !spec?.taints?.some(({ key, effect }) => effect !== 'PreferNoSchedule' && !OF_STATE.test(key)),
-  );
-  return open.length > 0 ? open : nodes;
-}

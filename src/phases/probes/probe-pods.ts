@@ -151,8 +151,7 @@ export function podsReach(
 export const hasEnded = ({ status }: Pod): boolean =>
   status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
-const whereIs = ({ metadata, spec }: Pod): string =>
-  spec?.nodeName ? `${metadata.name} on ${spec.nodeName}` : metadata.name;
+
 
 /** What a pod that has ended said, or else why it was ended. */
 export function outputOf({ status }: Pod): string {
@@ -162,22 +161,3 @@ export function outputOf({ status }: Pod): string {
   return said.trim() || (status?.message ?? '');
 }
 
-/** "pod writer on node-1 is Pending (ImagePullBackOff)" */
-export function stateOfPod(pod: Pod, events: KubeEvent[]): string {
-  const waiting = pod.status?.containerStatuses?.find(({ state }) => state?.waiting)?.state?.waiting;
-  const detail =
-    warningAbout(pod, events) ??
-    waiting?.message ??
-    waiting?.reason ??
-    conditionOf(pod, 'PodScheduled')?.message;
-  return `pod ${whereIs(pod)} is ${pod.status?.phase ?? 'Pending'}${detail ? ` (${detail})` : ''}`;
-}
-
-/** The latest warning that was recorded about an object. */
-export function warningAbout({ metadata }: KubeObject, events: KubeEvent[]): string | undefined {
-  const latest = events
-    .filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.uid === metadata.uid)
-    .sort((a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion))
-    .at(-1);
-  return latest && `${latest.reason ?? 'Warning'}: ${latest.message ?? ''}`;
-}

@@ -1,5 +1,6 @@
 import { BOOTSTRAP_SECRET_PREFIX } from '../../inventory/kinds/secrets-manager/bootstrap-secret.js';
-import { allow, cleanupPolicy, policyOf, type Policy } from '../../cleanup/policy.js';
+import { allow, policyOf, type Policy } from '../../aws/policy.js';
+import { cleanupPolicy } from '../../inventory/policy.js';
 import { PREFLIGHT_ACTIONS } from './preflight.js';
 
 /** The run's credentials are also the AWS provider's. These are its calls for the built-in templates. */

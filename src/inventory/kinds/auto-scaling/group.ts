@@ -10,6 +10,8 @@ import type { Kind } from '../../resource.js';
 
 export const autoScalingGroup: Kind<{ name: string }> = {
   name: 'auto-scaling-group',
+  scope: 'regional',
+  arnTypes: ['autoscaling:autoScalingGroup:'],
   actions: ['autoscaling:DescribeAutoScalingGroups', 'autoscaling:DeleteAutoScalingGroup'],
   slow: true,
   // It holds its instances only because it would replace them, which it stops doing at once.

@@ -2,9 +2,10 @@ import { DescribeAddressesCommand, ReleaseAddressCommand } from '@aws-sdk/client
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
+import { ec2Kind } from './common.js';
 
 export const address: Kind<{ borderGroup?: string; pool: string }> = {
-  name: 'elastic-ip',
+  ...ec2Kind('elastic-ip'),
   actions: ['ec2:DescribeAddresses', 'ec2:ReleaseAddress'],
   lookups: { idPrefix: 'eipalloc', byId: 'allocation-id' },
 

@@ -2,11 +2,11 @@ import { DeleteDhcpOptionsCommand, DescribeDhcpOptionsCommand } from '@aws-sdk/c
 import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 /** Often shared by many VPCs, so a set lies in none of them and goes only by its own tags. */
 export const dhcpOptions: Kind = {
-  name: 'dhcp-options',
+  ...ec2Kind('dhcp-options'),
   actions: ['ec2:DescribeDhcpOptions', 'ec2:DeleteDhcpOptions'],
   lookups: { idPrefix: 'dopt', byId: 'dhcp-options-id' },
 

@@ -6,11 +6,12 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 /** Listed whole: EC2 filters these by tag only, and a region has at most one per VPC. */
 export const egressOnlyGateway: Kind = {
-  name: 'egress-only-internet-gateway',
+  ...ec2Kind('egress-only-internet-gateway'),
+  tagging: undefined,
   actions: ['ec2:DescribeEgressOnlyInternetGateways', 'ec2:DeleteEgressOnlyInternetGateway'],
 
   async list(aws) {

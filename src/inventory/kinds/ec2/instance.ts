@@ -7,10 +7,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import { stateOf, type Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const instance: Kind = {
-  name: 'instance',
+  ...ec2Kind('instance'),
   actions: ['ec2:DescribeInstances', 'ec2:DescribeInstanceAttribute', 'ec2:TerminateInstances'],
   lookups: { idPrefix: 'i', byId: 'instance-id', by: { vpc: ['vpc-id'] } },
   slow: true,

@@ -8,10 +8,10 @@ import { AwsError, unlessGone } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const internetGateway: Kind = {
-  name: 'internet-gateway',
+  ...ec2Kind('internet-gateway'),
   actions: ['ec2:DescribeInternetGateways', 'ec2:DetachInternetGateway', 'ec2:DeleteInternetGateway'],
   lookups: { idPrefix: 'igw', byId: 'internet-gateway-id', by: { vpc: ['attachment.vpc-id'] } },
 

@@ -2,10 +2,10 @@ import { DeleteLaunchTemplateCommand, DescribeLaunchTemplatesCommand } from '@aw
 import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const launchTemplate: Kind = {
-  name: 'launch-template',
+  ...ec2Kind('launch-template'),
   actions: ['ec2:DescribeLaunchTemplates', 'ec2:DeleteLaunchTemplate'],
   lookups: { idPrefix: 'lt', byId: 'launch-template-id' },
 

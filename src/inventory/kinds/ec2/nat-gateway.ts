@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import { stateOf, type Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const natGateway: Kind = {
-  name: 'nat-gateway',
+  ...ec2Kind('nat-gateway', ['natgateway']),
   actions: ['ec2:DescribeNatGateways', 'ec2:DeleteNatGateway'],
   lookups: { idPrefix: 'nat', byId: 'nat-gateway-id', by: { vpc: ['vpc-id'] } },
   slow: true,

@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const networkAcl: Kind = {
-  name: 'network-acl',
+  ...ec2Kind('network-acl'),
   actions: ['ec2:DescribeNetworkAcls', 'ec2:DeleteNetworkAcl'],
   lookups: { idPrefix: 'acl', byId: 'network-acl-id', by: { vpc: ['vpc-id'] } },
 

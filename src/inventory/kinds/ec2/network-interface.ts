@@ -8,10 +8,10 @@ import { AwsError } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const networkInterface: Kind = {
-  name: 'network-interface',
+  ...ec2Kind('network-interface'),
   actions: ['ec2:DescribeNetworkInterfaces', 'ec2:DeleteNetworkInterface'],
   lookups: {
     idPrefix: 'eni',

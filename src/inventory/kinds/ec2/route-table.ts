@@ -8,10 +8,10 @@ import { unlessGone } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const routeTable: Kind<{ associationIds: string[] }> = {
-  name: 'route-table',
+  ...ec2Kind('route-table'),
   actions: ['ec2:DescribeRouteTables', 'ec2:DisassociateRouteTable', 'ec2:DeleteRouteTable'],
   lookups: { idPrefix: 'rtb', byId: 'route-table-id', by: { vpc: ['vpc-id'] } },
 

@@ -11,7 +11,7 @@ import { unlessGone } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Filter, Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 const DIRECTIONS = [
   { filter: 'ip-permission.group-id', rules: 'IpPermissions' },
@@ -19,7 +19,7 @@ const DIRECTIONS = [
 ] as const;
 
 export const securityGroup: Kind = {
-  name: 'security-group',
+  ...ec2Kind('security-group', ['security-group', 'security-group-rule']),
   actions: [
     'ec2:DescribeSecurityGroups',
     'ec2:RevokeSecurityGroupIngress',

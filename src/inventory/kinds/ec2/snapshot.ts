@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { AwsError } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const snapshot: Kind = {
-  name: 'snapshot',
+  ...ec2Kind('snapshot'),
   actions: ['ec2:DescribeSnapshots', 'ec2:DeleteSnapshot'],
   lookups: { idPrefix: 'snap', byId: 'snapshot-id' },
 

@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const subnet: Kind = {
-  name: 'subnet',
+  ...ec2Kind('subnet'),
   actions: ['ec2:DescribeSubnets', 'ec2:DeleteSubnet'],
   lookups: { idPrefix: 'subnet', byId: 'subnet-id', by: { vpc: ['vpc-id'] } },
 

@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import { stateOf, type Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const volume: Kind = {
-  name: 'volume',
+  ...ec2Kind('volume'),
   actions: ['ec2:DescribeVolumes', 'ec2:DeleteVolume'],
   lookups: { idPrefix: 'vol', byId: 'volume-id', by: { instance: ['attachment.instance-id'] } },
   slow: true,

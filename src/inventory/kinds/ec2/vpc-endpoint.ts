@@ -4,10 +4,10 @@ import { AwsError } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import { stateOf, type Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const vpcEndpoint: Kind = {
-  name: 'vpc-endpoint',
+  ...ec2Kind('vpc-endpoint'),
   actions: ['ec2:DescribeVpcEndpoints', 'ec2:DeleteVpcEndpoints'],
   lookups: { idPrefix: 'vpce', byId: 'vpc-endpoint-id', by: { vpc: ['vpc-id'] } },
   slow: true,

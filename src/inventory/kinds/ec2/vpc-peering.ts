@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import { stateOf, type Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const vpcPeering: Kind = {
-  name: 'vpc-peering-connection',
+  ...ec2Kind('vpc-peering-connection'),
   actions: ['ec2:DescribeVpcPeeringConnections', 'ec2:DeleteVpcPeeringConnection'],
   lookups: {
     idPrefix: 'pcx',

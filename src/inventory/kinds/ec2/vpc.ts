@@ -3,10 +3,10 @@ import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { page } from './common.js';
+import { ec2Kind, page } from './common.js';
 
 export const vpc: Kind = {
-  name: 'vpc',
+  ...ec2Kind('vpc'),
   actions: ['ec2:DescribeVpcs', 'ec2:DeleteVpc'],
   lookups: { idPrefix: 'vpc', byId: 'vpc-id', by: { 'dhcp-options': ['dhcp-options-id'] } },
 

@@ -6,6 +6,8 @@ import { tagsInBatches } from './tags.js';
 
 export const classicLoadBalancer: Kind<{ name: string }> = {
   name: 'classic-load-balancer',
+  scope: 'regional',
+  arnTypes: ['elasticloadbalancing:loadbalancer/'],
   actions: [
     'elasticloadbalancing:DescribeLoadBalancers',
     'elasticloadbalancing:DescribeTags',

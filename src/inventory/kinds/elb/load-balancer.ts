@@ -10,6 +10,8 @@ import { idInArn, tagsByArn } from './tags.js';
 /** Network, application and gateway load balancers. */
 export const loadBalancer: Kind<{ arn: string }> = {
   name: 'load-balancer',
+  scope: 'regional',
+  arnTypes: ['loadbalancer', 'listener', 'listener-rule'].map((type) => `elasticloadbalancing:${type}/`),
   actions: [
     'elasticloadbalancing:DescribeLoadBalancers',
     'elasticloadbalancing:DescribeTags',

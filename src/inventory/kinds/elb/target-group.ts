@@ -9,6 +9,8 @@ import { idInArn, tagsByArn } from './tags.js';
 
 export const targetGroup: Kind<{ arn: string }> = {
   name: 'target-group',
+  scope: 'regional',
+  arnTypes: ['elasticloadbalancing:targetgroup/'],
   actions: [
     'elasticloadbalancing:DescribeTargetGroups',
     'elasticloadbalancing:DescribeTags',

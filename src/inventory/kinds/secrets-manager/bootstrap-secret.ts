@@ -8,6 +8,8 @@ export const BOOTSTRAP_SECRET_PREFIX = 'aws.cluster.x-k8s.io/';
 
 export const bootstrapSecret: Kind<{ arn: string }> = {
   name: 'bootstrap-secret',
+  scope: 'regional',
+  arnTypes: [`secretsmanager:secret:${BOOTSTRAP_SECRET_PREFIX}`],
   actions: ['secretsmanager:ListSecrets', 'secretsmanager:DeleteSecret'],
   listsLate: true,
 

@@ -4,7 +4,7 @@ import { parseClusterName } from '../../../identity/names.js';
 import { CLAIM_NAME_TAG, CLAIM_NAMESPACE_TAG, isOfOtherRepository } from '../../../identity/tags.js';
 import { pathOfManaged, type ManagedCluster } from './cluster-objects.js';
 import { vpc } from '../../../inventory/kinds/ec2/vpc.js';
-import { stuckInfrastructure } from '../../../cleanup/plan.js';
+import { stuckInfrastructure } from '../../../inventory/fates.js';
 import type { Resource } from '../../../inventory/resource.js';
 import { hasAllTags, selectsCluster } from '../../../inventory/selector.js';
 import type { Scan } from '../../../inventory/scanner.js';

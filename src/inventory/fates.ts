@@ -1,0 +1,153 @@
+import { present, unique } from '../base/lists.js';
+import { ownersOf, sharersOf, type Tags } from '../identity/tags.js';
+import type { Inventory } from './inventory.js';
+import { label, UNSUPPORTED, type Resource } from './resource.js';
+import { borrowersTags, stampFor, type Retagging } from './retagging.js';
+import { selectAll, type Selection } from './selection.js';
+import type { Rules } from './verdicts.js';
+
+export interface Staying {
+  resource: Resource;
+  why: string;
+}
+
+/** What becomes of each resource that a selector reaches. */
+export interface Fates {
+  inventory: Inventory;
+  selection: Selection;
+  /** What is to go. */
+  doomed: Resource[];
+  retaggings: Retagging[];
+  /** Ours, but protected or needed by somebody else: a leak. */
+  stuck: Staying[];
+  kept: Staying[];
+  spared: Staying[];
+}
+
+export interface FateRules extends Rules {
+  /** Clusters are being deleted on a host that survives, so its instances will let go of their volumes. */
+  volumesWillDetach?: boolean;
+}
+
+/** It calls nothing, so a dry run shows exactly what a real one starts from. */
+export function decideFates(
+  inventory: Inventory,
+  rules: FateRules,
+  selection = selectAll([inventory], rules)[0] as Selection,
+): Fates {
+  const doomed = new Map<string, Resource>();
+  const [kept, spared, stuck]: [Staying[], Staying[], Staying[]] = [[], [], []];
+  for (const verdict of selection.verdicts.values()) {
+    const { resource } = verdict;
+    if (verdict.fate !== 'selected') ({ kept, spared, disputed: stuck })[verdict.fate].push(verdict);
+    else if (resource.obstacle) stuck.push({ resource, why: resource.obstacle });
+    else doomed.set(resource.id, resource);
+  }
+
+  const rescue = (roots: Resource[], into: Staying[], verb: string): void => {
+    for (const [resource, root] of dependenciesOfAll(inventory, roots)) {
+      if (doomed.delete(resource.id)) into.push({ resource, why: `${verb} ${label(root)}` });
+    }
+  };
+  const resourcesOf = (list: Staying[]): Resource[] => list.map(({ resource }) => resource);
+  const others = othersInTheWay(inventory, doomed, selection, rules);
+  // AWS would remove a kept interface with its instance.
+  for (const { resource } of kept.filter(({ resource }) => resource.goesWithOwner)) {
+    const owner = inventory.ownerOf(resource);
+    if (owner && doomed.delete(owner.id))
+      kept.push({ resource: owner, why: `it is needed by ${label(resource)}` });
+  }
+  rescue(resourcesOf(kept), kept, 'it is needed by');
+  rescue([...resourcesOf(stuck), ...others], stuck, 'is held by');
+  // A holder or user that no listing showed may be anybody's.
+  for (const resource of doomed.values()) {
+    const { heldBy = [], neededBy = [] } = resource;
+    const unseen = [...heldBy, ...neededBy].find((id) => !inventory.knows(id) && rules.couldHide?.(id));
+    if (unseen && doomed.delete(resource.id)) stuck.push({ resource, why: `is held by ${unseen}` });
+  }
+  rescue(resourcesOf(stuck), stuck, 'is held by');
+
+  const retaggings = [...stampings(doomed, selection, rules), ...unmarkings(inventory, selection, rules)];
+  return { inventory, selection, doomed: [...doomed.values()], retaggings, stuck, kept, spared };
+}
+
+export const isLeaving = (inventory: Inventory, resource: Resource): boolean =>
+  resource.state === 'deleting' ||
+  (resource.goesWithOwner === true && inventory.ownerOf(resource)?.state === 'deleting');
+
+/** Other people's resources that hold or need something of ours. Owners come before their interfaces, to be the ones named. */
+function othersInTheWay(
+  inventory: Inventory,
+  doomed: Map<string, Resource>,
+  selection: Selection,
+  { volumesWillDetach }: FateRules,
+): Resource[] {
+  const holders = [...doomed.values()]
+    .filter(({ kind }) => !(volumesWillDetach && kind === 'volume'))
+    .flatMap((resource) => [...inventory.holdersOf(resource), ...inventory.find(resource.neededBy)]);
+  const ours = new Set([...doomed.values()].flatMap(selection.ownersOf));
+  // Terminating an instance would destroy a volume of theirs that is set to go with it.
+  const theirVolumes = inventory.live.filter(
+    (volume) =>
+      volume.kind === 'volume' &&
+      volume.needs?.some((id) => doomed.has(id)) &&
+      (sharersOf(volume.tags).length > 0 || selection.ownersOf(volume).some((owner) => !ours.has(owner))),
+  );
+  return unique([
+    ...holders.map((holder) => inventory.ownerOf(holder) ?? holder),
+    ...holders,
+    ...theirVolumes,
+  ])
+    .filter((resource) => !doomed.has(resource.id) && !isLeaving(inventory, resource))
+    .sort((a, b) => Number(a.partOf !== undefined) - Number(b.partOf !== undefined));
+}
+
+/** Everything that the roots depend on, however indirectly, each with the first root that reaches it. */
+function dependenciesOfAll(inventory: Inventory, roots: Resource[]): Map<Resource, Resource> {
+  const reached = new Map<Resource, Resource>();
+  for (const root of roots) {
+    const queue = inventory.dependenciesOf(root);
+    for (const resource of queue) {
+      if (reached.has(resource)) continue;
+      reached.set(resource, root);
+      queue.push(...inventory.dependenciesOf(resource));
+    }
+  }
+  return reached;
+}
+
+/** A volume or an internet gateway that was reached through an attachment is tagged before that is undone. */
+function stampings(doomed: Map<string, Resource>, selection: Selection, { scope }: Rules): Retagging[] {
+  return present(
+    [...doomed.values()].map((resource) => {
+      const verdict = selection.verdicts.get(resource.id);
+      const origin = verdict?.fate === 'selected' ? verdict.through : undefined;
+      if (!origin || !['volume', 'internet-gateway'].includes(resource.kind)) return undefined;
+      const stamp = retagging('stamp', resource, stampFor(resource, origin, scope, selection));
+      return stamp && { ...stamp, origin };
+    }),
+  );
+}
+
+function unmarkings(inventory: Inventory, selection: Selection, rules: Rules): Retagging[] {
+  const isSelected = ({ id }: Resource): boolean => selection.verdicts.get(id)?.fate === 'selected';
+  return present(
+    inventory.live
+      // Inside a selected VPC, a resource that lost its `shared` tag would be selected next time.
+      .filter((resource) => !isSelected(resource) && !inventory.vpcsOf(resource).some(isSelected))
+      .map((resource) => retagging('unmark', resource, borrowersTags(resource, rules, selection))),
+  );
+}
+
+function retagging(action: Retagging['action'], resource: Resource, tags: Tags): Retagging | undefined {
+  if (Object.keys(tags).length === 0) return undefined;
+  return { action, resource, tags };
+}
+
+/** The parts of a cluster that have to stay, but that its own controllers would take down with it. */
+export const stuckInfrastructure = ({ stuck, selection }: Fates, cluster: string): Staying[] =>
+  stuck.filter(
+    ({ resource }) =>
+      ![UNSUPPORTED, 'volume', 'snapshot'].includes(resource.kind) &&
+      [...selection.ownersOf(resource), ...ownersOf(resource.tags)].includes(cluster),
+  );

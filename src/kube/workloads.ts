@@ -1,0 +1,42 @@
+import { conditionOf, NODES, type KubeEvent, type KubeObject, type Node, type Pod } from './objects.js';
+
+/** On hollow nodes and their leases. Its value is the namespace of the probe that made them. */
+export const HOLLOW_LABEL = 'cluster-e2e/hollow';
+
+/** Another run's hollow nodes, live or left behind, say nothing of the cluster. */
+export const REAL_NODES = { api: NODES, labels: `!${HOLLOW_LABEL}` };
+
+/** The taints that pass with a node's state. */
+export const OF_STATE = /^node\.(kubernetes|cloudprovider\.kubernetes|cluster\.x-k8s)\.io\//;
+
+/** Those that no lasting taint keeps an ordinary pod from, or all if there is none such. */
+export function nodesForWorkloads(nodes: Node[]): Node[] {
+  const open = nodes.filter(
+    ({ spec }) =>
+      !spec?.taints?.some(({ key, effect }) => effect !== 'PreferNoSchedule' && !OF_STATE.test(key)),
+  );
+  return open.length > 0 ? open : nodes;
+}
+
+export const whereIs = ({ metadata, spec }: Pod): string =>
+  spec?.nodeName ? `${metadata.name} on ${spec.nodeName}` : metadata.name;
+
+/** "pod writer on node-1 is Pending (ImagePullBackOff)" */
+export function stateOfPod(pod: Pod, events: KubeEvent[]): string {
+  const waiting = pod.status?.containerStatuses?.find(({ state }) => state?.waiting)?.state?.waiting;
+  const detail =
+    warningAbout(pod, events) ??
+    waiting?.message ??
+    waiting?.reason ??
+    conditionOf(pod, 'PodScheduled')?.message;
+  return `pod ${whereIs(pod)} is ${pod.status?.phase ?? 'Pending'}${detail ? ` (${detail})` : ''}`;
+}
+
+/** The latest warning that was recorded about an object. */
+export function warningAbout({ metadata }: KubeObject, events: KubeEvent[]): string | undefined {
+  const latest = events
+    .filter(({ type, involvedObject }) => type === 'Warning' && involvedObject.uid === metadata.uid)
+    .sort((a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion))
+    .at(-1);
+  return latest && `${latest.reason ?? 'Warning'}: ${latest.message ?? ''}`;
+}
