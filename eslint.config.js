@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { noCircles } from './scripts/no-circles.js';
 
 // A folder may import only from the rows below its own.
 const layers = [
@@ -31,7 +32,7 @@ const importDirection = [
         `src/${folder}/**`,
         `^(\\.\\./)+(${above.join('|')})/`,
         'Imports point down the layers in eslint.config.js, and no product code knows the sandbox.',
-        ['src/entry/sandbox-command.ts'],
+        ['src/entry/cli.ts'],
       );
     }),
   ),
@@ -62,4 +63,5 @@ export default defineConfig(
     },
   },
   importDirection,
+  { files: ['src/**/*.ts'], plugins: { local: { rules: { 'no-circles': noCircles } } }, rules: { 'local/no-circles': 'error' } },
 );

@@ -4,24 +4,32 @@ import { dirname, join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { root } from './bundle.js';
 import { compositeAction, javascriptAction } from './generators/actions.js';
+import { kindsPage } from './generators/kinds-page.js';
 import { optionsPage } from './generators/options-page.js';
 import { rolesTemplate } from './generators/roles.js';
+import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
-const { ACTION_COMMANDS, rootAction, runCommand, variableFor, cleanupPolicy, provisionPolicy } =
+const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, provisionPolicy } =
   await loadSource(
     'entry/commands/index',
     'base/variable-name',
+    'inventory/kinds/index',
     'inventory/policy',
     'provisioners/cluster-api/policy',
   );
+const [run, rootAction, ...actions] = await Promise.all(
+  ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
+);
 
 const files = {
   'action.yml': javascriptAction(rootAction),
   ...Object.fromEntries(
-    ACTION_COMMANDS.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),
+    actions.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),
   ),
-  'docs/options.md': optionsPage([...ACTION_COMMANDS, runCommand, rootAction], variableFor),
+  '.github/workflows/e2e.yml': workflow(await loadCommand('lifecycle'), variableFor),
+  'docs/options.md': optionsPage([...actions, run, rootAction], variableFor),
+  'docs/kinds.md': kindsPage(KINDS),
   'examples/aws/cleanup-policy.json': JSON.stringify(cleanupPolicy, null, 2),
   'examples/aws/provision-policy.json': JSON.stringify(provisionPolicy, null, 2),
   'examples/aws/roles.yml': rolesTemplate(provisionPolicy, cleanupPolicy),

@@ -1,7 +1,10 @@
 import { stringify } from 'yaml';
 
-export const yamlFile = (value) =>
-  `# Written by \`npm run generate\`.\n${stringify(value, { lineWidth: 100, aliasDuplicateObjects: false })}`;
+export const yamlFile = (value, lineWidth = 100) =>
+  `# Written by \`npm run generate\`.\n${stringify(value, { lineWidth, aliasDuplicateObjects: false })}`;
+
+export const describeOption = (option) =>
+  option.default === undefined ? option.description : `${option.description} Default: \`${option.default}\`.`;
 
 /** Defaults stay out of action.yml, so that an absent input can still be read from its variable. */
 function inputsOf({ options }) {
@@ -10,10 +13,7 @@ function inputsOf({ options }) {
     inputs.map(([name, option]) => [
       name,
       {
-        description:
-          option.default === undefined
-            ? option.description
-            : `${option.description} Default: \`${option.default}\`.`,
+        description: describeOption(option),
         ...(option.actionDefault && { default: option.actionDefault }),
       },
     ]),

@@ -1,5 +1,5 @@
-const code = (text) => `\`${text}\``;
-const table = (head, rows) =>
+export const code = (text) => `\`${text}\``;
+export const table = (head, rows) =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
 function section({ name, summary, options, outputs }) {

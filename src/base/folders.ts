@@ -18,6 +18,9 @@ export function stateFolder(): string {
   return join(root, 'cluster-e2e');
 }
 
+/** Where this job keeps a cluster's kubeconfig. */
+export const kubeconfigPathOf = (cluster: string): string => join(stateFolder(), `${cluster}.kubeconfig`);
+
 /** Replaces the file in one step, so that it is never half written. A failure leaves no draft. */
 export async function replaceFile(path: string, content: string, mode?: number): Promise<void> {
   const draft = `${path}.${randomUUID()}`;

@@ -1,6 +1,6 @@
 import { InputError } from './errors.js';
 import { present } from './lists.js';
-import type { Value } from './values.js';
+import type { Duration, Value } from './values.js';
 import { variableFor } from './variable-name.js';
 
 export interface Option<T = unknown> {
@@ -29,6 +29,24 @@ export type Values<Table extends Options> = {
       : T | undefined
     : never;
 };
+
+type Camel<Name> = Name extends `${infer First}-${infer Rest}` ? `${First}${Capitalize<Camel<Rest>>}` : Name;
+type KeyOf<Name, Of> = Of extends { value: Duration } ? `${Camel<Name> & string}Ms` : Camel<Name> & string;
+
+/** Options as the code reads them: `run-id` is `runId`, and the duration `keep-for` is `keepForMs`. */
+export type Settings<Table extends Options> = {
+  [
+    Name in keyof Table as Table[Name] extends { default: string } ? KeyOf<Name, Table[Name]> : never
+  ]: Values<Table>[Name];
+} & { [Name in keyof Table as KeyOf<Name, Table[Name]>]?: Values<Table>[Name] };
+
+export const keyOf = (name: string, { value }: Option): string =>
+  name.replace(/-./g, (part) => part.slice(1).toUpperCase()) + ('isDuration' in value ? 'Ms' : '');
+
+export const settingsOf = <Table extends Options>(table: Table, values: Values<Table>): Settings<Table> =>
+  Object.fromEntries(
+    Object.entries(table).map(([name, option]) => [keyOf(name, option), values[name]]),
+  ) as Settings<Table>;
 
 /** Flags or action inputs, by option name. */
 export type Given = Record<string, string | undefined>;

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import * as z from 'zod';
 import { DAY, parseDuration } from './duration.js';
 import { present, unique } from './lists.js';
 import { withHome } from './text-file.js';
-import { CLUSTER_VALUE_KEYS, clusterInKey, TAG_PREFIX, type Tags } from '../identity/tags.js';
+import * as z from 'zod';
 
 /** Turns what a person typed into a value. Its error says what would have been accepted. */
 export type Value<T> = z.ZodType<T, string>;
@@ -36,15 +35,21 @@ export const integer = (least: number, most: number): Value<number> =>
     `a whole number from ${least} to ${most}`,
   );
 
-export const duration = (mostDays: number, leastMs = 1): Value<number> =>
-  parsed((given) => {
+/** In milliseconds, and so it reaches the code with `Ms` after its name. */
+export type Duration = Value<number> & { isDuration: true };
+
+const parsedDuration = (parse: (text: string) => number | undefined, expected: string): Duration =>
+  Object.assign(parsed(parse, expected), { isDuration: true as const });
+
+export const duration = (mostDays: number, leastMs = 1): Duration =>
+  parsedDuration((given) => {
     const ms = parseDuration(given.toLowerCase().replaceAll(' ', '')) ?? -1;
     return ms >= leastMs && ms <= mostDays * DAY ? ms : undefined;
   }, `a duration such as 90s, 10m or 1h30m, of at most ${mostDays}d`);
 
 /** `false` is no time at all, and `true` the usual one. */
-export const switchOrDuration = (usual: string, mostDays: number): Value<number> =>
-  parsed((given) => {
+export const switchOrDuration = (usual: string, mostDays: number): Duration =>
+  parsedDuration((given) => {
     const word = given.toLowerCase();
     return word === 'false' ? 0 : duration(mostDays).safeParse(word === 'true' ? usual : word).data;
   }, `true, false, or a duration such as 30m, of at most ${mostDays}d`);
@@ -64,7 +69,7 @@ function splitList(given: string): { entry: string; line: number }[] {
     );
 }
 
-const unquoted = (entry: string): string => entry.trim().replace(/^(["'])([^"']*)\1$/, '$2');
+export const unquoted = (entry: string): string => entry.trim().replace(/^(["'])([^"']*)\1$/, '$2');
 
 export const listOf = <T>(item: Value<T>): Value<T[]> =>
   z.string().transform((given, context) => {
@@ -92,39 +97,3 @@ export const files: Value<string[]> = parsed((given) => {
     );
   return paths.length > 0 ? unique(paths) : undefined;
 }, 'the path of a file, or a list of paths');
-
-function tagList(isValid: (key: string, value: string) => boolean, expected: string): Value<Tags> {
-  const pair = parsed((entry): [string, string] | undefined => {
-    const [key = '', ...rest] = entry.split('=');
-    const tag: [string, string] = [unquoted(key), unquoted(rest.join('='))];
-    return tag.every((part) => part !== '') && tag[0].length <= 128 && tag[1].length <= 255 && isValid(...tag)
-      ? tag
-      : undefined;
-  }, expected);
-  return listOf(pair)
-    .refine((pairs) => unique(pairs.map(([key]) => key)).length === pairs.length, 'each key only once')
-    .transform((pairs) => Object.fromEntries(pairs));
-}
-
-export const tagsToSelect = tagList(
-  (key, value) => !/[*?]/.test(key + value),
-  'key=value pairs, which are compared exactly and so hold no wildcard',
-);
-
-/** What every controller on the way accepts. Some take tags as a `k=v` list, so neither part may hold `=`. */
-const PORTABLE = /^[\w .:/+@-]+$/;
-/** AWS allows 50, and the controllers need their share. */
-const MOST_EXTRA_TAGS = 30;
-
-const isReserved = (key: string): boolean =>
-  /^(aws:|kubernetes\.io|ebs\.csi\.aws\.com\/|sigs\.k8s\.io\/cluster-api-provider-aws\/|Name$|CSIVolume)/i.test(
-    key,
-  ) ||
-  key.startsWith(TAG_PREFIX) ||
-  clusterInKey(key) !== undefined ||
-  CLUSTER_VALUE_KEYS.includes(key);
-
-export const tagsToAdd = tagList(
-  (key, value) => PORTABLE.test(key) && PORTABLE.test(value) && !isReserved(key),
-  'key=value pairs of ASCII letters, digits, spaces and _.:/+@-, with no key that AWS, Kubernetes or cluster-e2e sets',
-).refine((tags) => Object.keys(tags).length <= MOST_EXTRA_TAGS, `at most ${MOST_EXTRA_TAGS} tags`);

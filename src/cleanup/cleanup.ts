@@ -2,19 +2,21 @@ import { confirmAccount } from '../aws/account.js';
 import { CALL_TIMEOUT, type Aws, type ConnectAws } from '../aws/client.js';
 import { SECOND } from '../base/duration.js';
 import { InputError } from '../base/errors.js';
-import { count, unique } from '../base/lists.js';
+import { count, present, unique } from '../base/lists.js';
+import type { Settings } from '../base/options.js';
 import { withDeadline } from '../base/wait.js';
+import type { Controllers, Intention, Provisioner } from '../cluster/provisioner.js';
 import type { ReadRun } from '../github/runs.js';
-import { clusterManagedBy } from '../identity/names.js';
-import type { Kube } from '../kube/client.js';
-import { step, type Context, type Step } from '../report/events.js';
 import { Abandonment } from '../inventory/abandoned.js';
-import { describeChoice, type Choice } from '../provisioners/cluster-api/stop/cluster-choice.js';
-import { pathOfManaged } from '../provisioners/cluster-api/stop/cluster-objects.js';
-import { DEFAULT_MAX_VPCS } from './options.js';
-import { ManagementSide } from '../provisioners/cluster-api/stop/management-side.js';
+import type { Staying } from '../inventory/fates.js';
 import { kindOf } from '../inventory/kinds/index.js';
 import { askOtherRegions, type OtherRegions } from '../inventory/other-regions.js';
+import type { Resource } from '../inventory/resource.js';
+import { Scanner, type RegionScan, type Scan } from '../inventory/scanner.js';
+import { describeSelector, type Selector } from '../inventory/selector.js';
+import type { Kube } from '../kube/client.js';
+import { step, type Context, type Step } from '../report/events.js';
+import { cleanupOptions, DEFAULT_MAX_VPCS } from './options.js';
 import {
   borrowedAddresses,
   coverageOf,
@@ -25,29 +27,19 @@ import {
   type Confirm,
   type Item,
 } from './outcome.js';
-import type { Staying } from '../inventory/fates.js';
-import type { Resource } from '../inventory/resource.js';
-import { describeSelector, selectsCluster, type Selector } from '../inventory/selector.js';
-import { stopKindClusters } from '../provisioners/cluster-api/stop/stop-kind.js';
-import { Scanner, type RegionScan, type Scan } from '../inventory/scanner.js';
 import { sweep, type Swept } from './sweep.js';
 
-export interface CleanupOptions {
+export interface CleanupOptions extends Partial<Omit<Settings<typeof cleanupOptions>, 'region'>> {
   selector: Selector;
   regions: string[];
   timeoutMs: number;
-  accountId?: string;
-  repository?: string;
-  dryRun?: boolean;
-  ignoreKeep?: boolean;
-  /** The most VPCs that `tags` may reach into. */
-  maxVpcs?: number;
   /** The caller made the clusters itself, so finding nothing is no reason to ask other regions. */
   isRegionKnown?: boolean;
 }
 
 export interface CleanupClients {
   connectAws: ConnectAws;
+  provisioners: Pick<Provisioner<never>, 'stop'>[];
   /** Opens the cluster that holds the Cluster objects, if it lives on. AWS is swept even if that fails. */
   openManagement?: () => Promise<Kube>;
   readRun?: ReadRun;
@@ -59,7 +51,7 @@ const TIME_FOR_OTHER_REGION = 5 * SECOND;
 const NOT_CONFIRMED = 'the plan was not confirmed';
 
 /** Deletes what the selector reaches, and says what is left. It throws only before it has deleted anything in AWS. */
-export function cleanup(
+export function cleanAccount(
   options: CleanupOptions,
   clients: CleanupClients,
   context: Context,
@@ -89,11 +81,11 @@ export function cleanup(
 class Cleanup {
   private readonly problems: string[] = [];
   private readonly abandonment: Abandonment;
-  private readonly management: ManagementSide;
+  private readonly controllers: Controllers[];
   private readonly scanner: Scanner;
   private readonly vpcIds = new Set<string>();
   private readonly confirmed = new Set<string>();
-  private choices: Choice[] = [];
+  private choices: Intention[] = [];
 
   constructor(
     private readonly options: CleanupOptions,
@@ -104,11 +96,10 @@ class Cleanup {
   ) {
     const { selector, repository, ignoreKeep } = options;
     this.abandonment = new Abandonment({ warn: step.warn, repository, readRun: clients.readRun });
-    this.management = new ManagementSide(
-      clients.openManagement,
-      { account, regions, repository },
-      step,
-      (text) => this.problems.push(text),
+    const onProblem = (text: string): void => void this.problems.push(text);
+    const { provisioners, openManagement } = clients;
+    this.controllers = provisioners.map((one) =>
+      one.stop({ account, regions, repository, openManagement, step, onProblem }),
     );
     this.scanner = new Scanner(regions, {
       selector,
@@ -117,7 +108,7 @@ class Cleanup {
       volumesWillDetach: clients.openManagement !== undefined,
       includesUnsupported: true,
       abandonedAmong: (evidence) => this.abandonment.among(evidence),
-      readObjects: () => this.management.read(),
+      readObjects: async () => (await Promise.all(this.controllers.map((one) => one.read()))).flat(),
     });
   }
 
@@ -132,9 +123,9 @@ class Cleanup {
     asking.catch(() => undefined);
 
     const agreed = dryRun ? undefined : await this.confirm(scan, () => this.scanner.scan(), true);
-    for (const choice of this.choices.filter(({ doubt }) => doubt)) {
-      if (choice.doubt?.isUnknown) this.problems.push(describeChoice(choice));
-      else this.step.warn(`${describeChoice(choice)}.`);
+    for (const doubt of present(this.choices.map(({ doubt }) => doubt))) {
+      if (doubt.isUnknown) this.problems.push(doubt.why);
+      else this.step.warn(`${doubt.why}.`);
     }
     const swept = agreed ? await this.act(agreed) : await this.onlyLook();
     const elsewhere = await asking;
@@ -162,7 +153,7 @@ class Cleanup {
   }
 
   private async act(scan: Scan): Promise<Swept> {
-    await this.stopControllers(scan);
+    for (const one of this.controllers) await one.stop(scan);
     const swept = await sweep(this.scanner, scan, this.step, async (next, again) => {
       await this.check(next, false);
       const agreed = await this.confirm(next, again, false);
@@ -170,13 +161,12 @@ class Cleanup {
         throw new Error(`${NOT_CONFIRMED} for what a later listing found, so the sweep was stopped`);
       return agreed;
     });
-    await this.management.finish();
+    for (const one of this.controllers) await one.finish();
     return swept;
   }
 
   private async onlyLook(): Promise<Swept> {
-    for (const { entry, action } of this.acting())
-      this.step.info(`would ${action} the Cluster API objects of ${pathOfManaged(entry)}`);
+    for (const { action, what } of this.acting()) this.step.info(`would ${action} ${what}`);
     if (!this.options.dryRun) this.problems.push(`${NOT_CONFIRMED}, so nothing was deleted`);
     const scan = await this.scanner.withUnsupported();
     return {
@@ -186,7 +176,7 @@ class Cleanup {
     };
   }
 
-  private acting(): Choice[] {
+  private acting(): Intention[] {
     return this.choices.filter(({ action }) => action !== 'leave');
   }
 
@@ -204,7 +194,8 @@ class Cleanup {
       throw new InputError(
         `These tags select ${count(this.vpcIds.size, 'VPC')}, and max-vpcs is ${maxVpcs}. A VPC counts if anything in it is selected. Narrow the tags, or raise it.`,
       );
-    if (isBeforeSweep) this.choices = await this.management.choose(scan);
+    if (isBeforeSweep)
+      this.choices = (await Promise.all(this.controllers.map((one) => one.choose(scan)))).flat();
   }
 
   /**
@@ -250,7 +241,8 @@ class Cleanup {
   /** Finding nothing may mean that the wrong region was given. For `abandoned`, it is the usual thing. */
   private async askOtherRegions({ regions }: Scan): Promise<OtherRegions | undefined> {
     const { selector, repository, ignoreKeep, isRegionKnown } = this.options;
-    const isInRegion = (one: Resource): boolean => kindOf(one)?.scope !== 'global' && !/^arn:[^:]*:iam:/.test(one.id);
+    const isInRegion = (one: Resource): boolean =>
+      kindOf(one)?.scope !== 'global' && !/^arn:[^:]*:iam:/.test(one.id);
     const hasFound = regions.some(({ selection }) =>
       [...selection.verdicts.values()].some(
         ({ resource, fate }) => fate !== 'spared' && isInRegion(resource),
@@ -265,28 +257,11 @@ class Cleanup {
       ignoreKeep,
     });
   }
-
-  /** Stops the controllers that would make anew whatever is deleted. */
-  private async stopControllers({ scope, regions }: Scan): Promise<void> {
-    const isDoomed = (kindCluster: string): boolean => {
-      const cluster = clusterManagedBy(kindCluster);
-      const hasDoomedVpc = ({ doomed, selection }: RegionScan): boolean =>
-        doomed.some((one) => one.kind === 'vpc' && selection.ownersOf(one).includes(cluster));
-      return selectsCluster(scope, cluster) || regions.some(hasDoomedVpc);
-    };
-    this.problems.push(...(await stopKindClusters(isDoomed, this.step)));
-
-    for (const { entry, action } of this.acting()) {
-      if (entry.madeIn !== undefined && !this.options.regions.includes(entry.madeIn))
-        this.problems.push(`${entry.name} was made in ${entry.madeIn}, which has to be cleaned up too`);
-      await this.management.stop(entry, action === 'pause');
-    }
-  }
 }
 
-const itemOfChoice = ({ entry, action }: Choice): Item => ({
-  region: entry.region ?? '',
+const itemOfChoice = ({ id, region = '', action }: Intention): Item => ({
+  region,
   kind: 'cluster',
-  id: pathOfManaged(entry),
-  label: `${pathOfManaged(entry)} in the management cluster${action === 'pause' ? ', only to be paused' : ''}`,
+  id,
+  label: `${id} in the management cluster${action === 'pause' ? ', only to be paused' : ''}`,
 });

@@ -1,4 +1,108 @@
-import { MINUTE } from '../base/duration.js';
+import { formatDuration, MINUTE } from '../base/duration.js';
+import type { Options } from '../base/options.js';
+import { boolean, integer, listOf, matching, text } from '../base/values.js';
+import {
+  commonOptions,
+  dryRunOption,
+  githubTokenOption,
+  legName,
+  managementContextOption,
+  objectName,
+  REGION_VARIABLES,
+  regionName,
+  runIdValue,
+  timeLimit,
+} from '../cluster/options.js';
+import { tagsToSelect } from '../identity/tag-values.js';
 
 export const DEFAULT_CLEANUP_TIMEOUT = 15 * MINUTE;
 export const DEFAULT_MAX_VPCS = 10;
+
+const anyClusterName = matching(
+  /^[A-Za-z0-9][\w.-]{0,99}$/,
+  'an exact cluster name: letters, digits, dots, hyphens and underscores',
+);
+
+export const cleanupOptions = {
+  'run-id': {
+    description: 'Selects a run, over all its attempts. With no selector, a workflow cleans up its own run.',
+    value: runIdValue,
+    isSelector: true,
+  },
+  name: {
+    description: 'Narrows a run to one leg. The unnamed leg is `default`.',
+    value: legName,
+    isSelector: true,
+  },
+  'up-to-attempt': {
+    description: 'Narrows a run to this attempt and earlier ones, which spares a re-run that is alive.',
+    value: integer(1, 9999),
+    isSelector: true,
+  },
+  'cluster-name': {
+    description: 'Selects clusters by their exact names, whichever tool made them.',
+    value: listOf(anyClusterName),
+    isSelector: true,
+  },
+  tags: {
+    description: 'Selects what carries all of these tags, as a list of `key=value`.',
+    value: tagsToSelect,
+    isSelector: true,
+  },
+  abandoned: {
+    description: "Selects this repository's clusters that have expired or whose run has completed.",
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+    isSelector: true,
+  },
+  'dry-run': { ...dryRunOption('List what would be deleted, and change nothing.'), isSelector: true },
+  'ignore-keep': {
+    description: 'Also delete clusters whose keep tag is in force.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+  },
+  'kind-only': {
+    description: "Only stop the run's kind clusters on this machine. AWS is not contacted.",
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+  },
+  'max-vpcs': {
+    description: 'The most VPCs that `tags` may select, or select anything in.',
+    value: integer(0, 10_000),
+    default: String(DEFAULT_MAX_VPCS),
+  },
+  yes: {
+    description: 'In a terminal, delete without asking.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+    isTerminalOnly: true,
+  },
+  'management-kubeconfig': {
+    description:
+      'A cluster that lives on. Its selected Cluster objects are deleted first, so that nothing is made anew, and then all else of theirs.',
+    value: text,
+  },
+  'management-context': managementContextOption,
+  host: {
+    description: 'Look for the Cluster objects in this host, whose own is in `management-kubeconfig`.',
+    value: objectName,
+  },
+  'github-token': githubTokenOption(
+    'Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`.',
+  ),
+  ...commonOptions,
+  region: {
+    description: 'The AWS regions, as a list.',
+    value: listOf(regionName),
+    fallbacks: REGION_VARIABLES,
+  },
+  timeout: {
+    description: 'After this long it stops, and names what is left.',
+    value: timeLimit,
+    default: formatDuration(DEFAULT_CLEANUP_TIMEOUT),
+  },
+} satisfies Options;

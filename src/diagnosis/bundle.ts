@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
+import type { ClusterRef, ProvisionerObject } from '../cluster/cluster.js';
 import type { Kube } from '../kube/client.js';
-import type { ClusterRef } from '../provisioners/cluster-api/kinds.js';
 import { EVENTS, type KubeObject } from '../kube/objects.js';
 import type { Recorder } from '../report/events.js';
-import { isQuoted, type ClusterApiObject, type ClusterState } from './evidence.js';
+import { isQuoted, type ClusterState } from './evidence.js';
 import { FREE_TEXT, leftOut } from './unchecked-text.js';
 
 /** Fields in which a user or a controller may have put a secret. They are left out, at any depth. */
@@ -27,9 +27,13 @@ const statusOnly = ({
 export async function bundleOf(
   kube: Kube,
   evidence: ClusterState,
-  objects: ClusterApiObject[],
+  objects: ProvisionerObject[],
   ref: ClusterRef | undefined,
-  { unchecked, recorder }: { unchecked?: string; recorder?: Recorder },
+  {
+    unchecked,
+    recorder,
+    provisioner = '',
+  }: { unchecked?: string; recorder?: Recorder; provisioner?: string },
 ): Promise<Record<string, string>> {
   const isChecked = unchecked === undefined;
   const quoted = <T extends KubeObject>(items: T[]): T[] =>
@@ -58,7 +62,9 @@ export async function bundleOf(
         ...evidence.claims,
       ]).map(statusOnly),
     ),
-    ...(objects.length > 0 && { 'cluster-api.yaml': yaml(isChecked ? objects : objects.map(statusOnly)) }),
+    ...(objects.length > 0 && {
+      [`${provisioner}.yaml`]: yaml(isChecked ? objects : objects.map(statusOnly)),
+    }),
     ...Object.fromEntries(
       (isChecked ? evidence.logs : []).map(({ pod: { metadata }, container, text, error }) => [
         `logs/${metadata.namespace ?? ''}_${metadata.name}_${container}.log`,

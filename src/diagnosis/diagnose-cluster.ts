@@ -3,41 +3,20 @@ import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
+import { refOf } from '../cluster/cluster.js';
 import { label } from '../inventory/resource.js';
 import { scanCluster } from '../inventory/scanner.js';
 import { Kube } from '../kube/client.js';
-import { readKubeconfigOf, type ClusterRef } from '../provisioners/cluster-api/kinds.js';
-import { loadKubeconfig, parseKubeconfig } from '../kube/kubeconfig.js';
 import { describeDiagnosis, type Diagnosis } from '../report/diagnosis.js';
-import { hiding, type Context } from '../report/events.js';
-import { keepCluster } from './keep.js';
+import type { Context } from '../report/events.js';
 import { bundleOf } from './bundle.js';
-import { isDeleting } from './matching.js';
 import { diagnose } from './diagnose.js';
-import { readClusterApiObjects, readState, readLogs, type ClusterState, type Evidence } from './evidence.js';
+import { readLogs, readState, type ClusterState, type Evidence } from './evidence.js';
+import { openExamined, type ClusterClients, type Examined, type Failure } from './examined.js';
+import { keepCluster } from './keep.js';
 import { commandsFor } from './next-commands.js';
 import { concealSecretsOf } from './secret-values.js';
 import { concealLaterMessages, concealMessages } from './unchecked-text.js';
-
-/** The cluster to look into, by what a command was given. */
-export interface ClusterAddress {
-  kubeconfig?: string;
-  clusterName?: string;
-  managementKubeconfig?: string;
-  namespace: string;
-  region?: string;
-  repository?: string;
-  keepOnFailureMs?: number;
-  keepForMs?: number;
-  /** Unless it is kept, the cluster goes when the command or the job ends. Its kind cluster goes in any case. */
-  isTemporary?: boolean;
-}
-
-export interface Failure {
-  /** The step's name. */
-  step: string;
-  message: string;
-}
 
 const TIME_TO_LOOK = 30 * SECOND;
 /** A cancelled action has seven seconds in all. */
@@ -48,9 +27,9 @@ const TIME_AFTER_CANCEL = 2 * SECOND;
  * why, and keeps the cluster if that was asked for. It never fails a command itself.
  */
 export async function diagnoseCluster(
-  subject: ClusterAddress,
+  subject: Examined,
   failure: Failure | undefined,
-  connectAws: ConnectAws,
+  clients: ClusterClients,
   context: Context,
 ): Promise<void> {
   const { recorder, report, signal: cancel } = context;
@@ -64,11 +43,11 @@ export async function diagnoseCluster(
 
   const [parent, limit] = cancel.aborted ? [undefined, TIME_AFTER_CANCEL] : [cancel, TIME_TO_LOOK];
   const look = (signal: AbortSignal): Promise<Evidence> =>
-    examine(subject, failure?.message ?? '', connectAws, { ...context, signal });
+    examine(subject, failure?.message ?? '', clients, { ...context, signal });
   const known = await withDeadline(parent, limit, look).catch(warn('The clusters could not be examined'));
   if (isWanted) {
     const keptUntil = await withDeadline(cancel, TIME_TO_LOOK, (signal) =>
-      keepCluster(subject, connectAws, signal),
+      keepCluster(subject, clients.connectAws, signal),
     ).catch(warn('The cluster could not be kept'));
     const { chain, observations } = known ? diagnose(known) : { chain: [], observations: [] };
     // A cluster that showed no nodes, or could not be read, has not been cleared of blame.
@@ -89,44 +68,21 @@ export async function diagnoseCluster(
   await recorder?.save();
 }
 
-export const refOf = ({ clusterName: name, namespace }: ClusterAddress): ClusterRef | undefined =>
-  name === undefined ? undefined : { name, namespace };
-
-/** Opens the clusters afresh, and gives up on one at its first silence. */
-export async function openClusters(
-  subject: ClusterAddress,
-  context: Context,
-): Promise<{ management?: Kube; guest?: Kube; hasKubeconfig?: boolean }> {
-  const hide = hiding(context);
-  const settings = { signal: context.signal, patienceMs: 0 };
-  const open = (path: string | undefined): Kube | undefined =>
-    path === undefined ? undefined : Kube.connect(loadKubeconfig(path, hide), settings);
-  const [management, given, ref] = [
-    open(subject.managementKubeconfig),
-    open(subject.kubeconfig),
-    refOf(subject),
-  ];
-  if (given || !management || !ref) return { management, guest: given };
-  const own = await readKubeconfigOf(management, ref).catch(() => null);
-  if (own === null) return { management };
-  return {
-    management,
-    hasKubeconfig: own !== undefined,
-    guest: own === undefined ? undefined : Kube.connect(parseKubeconfig(own, hide), settings),
-  };
-}
-
 /**
  * Progress lines quote conditions and events too, so the Secrets are learnt before the first is printed.
  * Returns whether they all could be. If not, messages are concealed until the context ends.
  */
-export function concealSecrets(subject: ClusterAddress, context: Context): Promise<boolean> {
+export function concealSecrets(
+  subject: Examined,
+  clients: ClusterClients,
+  context: Context,
+): Promise<boolean> {
   return withDeadline(context.signal, TIME_TO_LOOK, async (signal) => {
     const ref = refOf(subject);
-    const { management, guest, hasKubeconfig } = await openClusters(subject, { ...context, signal });
-    const clusters = present([management, guest]);
+    const { kube: guest, evidence } = await openExamined(subject, clients, { ...context, signal });
+    const clusters = present([evidence?.management, guest]);
     const failures = await Promise.all(clusters.map((kube) => concealSecretsOf(kube, ref, context)));
-    const isGuestUnknown = ref && !guest && hasKubeconfig === undefined;
+    const isGuestUnknown = ref && !guest && evidence?.hasKubeconfig === undefined;
     const [why] = present([...failures, isGuestUnknown && "the cluster's kubeconfig could not be read"]);
     const checked = clusters.filter((_kube, i) => failures[i] === undefined).map(({ server }) => server);
     if (why !== undefined) concealLaterMessages(checked, context, why);
@@ -135,15 +91,15 @@ export function concealSecrets(subject: ClusterAddress, context: Context): Promi
 }
 
 async function examine(
-  subject: ClusterAddress,
+  subject: Examined,
   failure: string,
-  connectAws: ConnectAws,
+  clients: ClusterClients,
   context: Context,
 ): Promise<Evidence> {
   const { recorder, signal } = context;
   const ref = refOf(subject);
-  const { management, guest, hasKubeconfig } = await openClusters(subject, context);
-  const objects = (management && ref && (await readClusterApiObjects(management, ref))) ?? [];
+  const { kube: guest, evidence: source } = await openExamined(subject, clients, context);
+  const { objects = [], ...state } = (await source?.read()) ?? {};
 
   // The management cluster is filed first, since the guest is the likelier one to hang.
   const file = async (
@@ -158,20 +114,28 @@ async function examine(
     if (signal.aborted) return undefined;
     evidence.logs = await readLogs(kube, evidence.pods, ref);
     for (const [name, text] of Object.entries(
-      await bundleOf(kube, evidence, own, ref, { unchecked, recorder }),
+      await bundleOf(kube, evidence, own, ref, { unchecked, recorder, provisioner: source?.provisioner }),
     ))
       await recorder?.attach?.(`${folder}/${name}`, text);
     return evidence;
   };
   const folder = ref?.name ?? 'cluster';
-  const fromManagement = await file(management, `${folder}-management`, objects);
-  const known: Evidence = { failure, ref, objects, hasKubeconfig, management: fromManagement, inAws: [] };
-  if (isDeleting(known)) return { ...known, inAws: await listedInAws(subject, connectAws, signal) };
+  const fromManagement = await file(source?.management, `${folder}-management`, objects);
+  const known: Evidence = {
+    failure,
+    ref,
+    objects,
+    ...state,
+    hasKubeconfig: source?.hasKubeconfig,
+    management: fromManagement,
+    inAws: [],
+  };
+  if (known.isDeleting) return { ...known, inAws: await listedInAws(subject, clients.connectAws, signal) };
   return { ...known, guest: await file(guest, folder, []) };
 }
 
 async function listedInAws(
-  { region, clusterName }: ClusterAddress,
+  { region, clusterName }: Examined,
   connectAws: ConnectAws,
   signal: AbortSignal,
 ): Promise<string[]> {

@@ -1,12 +1,12 @@
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
+import type { ClusterRef, ProvisionerObject } from '../cluster/cluster.js';
 import type { Kube } from '../kube/client.js';
-import * as capi from '../provisioners/cluster-api/kinds.js';
-import * as core from '../kube/objects.js';
-import type { Api, KubeObject, Query, WithConditions } from '../kube/objects.js';
+import type { Query } from '../kube/objects.js';
 import { readLog } from '../kube/streams.js';
 import type { Lists } from '../kube/watch.js';
-import { HOLLOW_LABEL, REAL_NODES } from '../phases/probes/nodes.js';
+import { HOLLOW_LABEL, REAL_NODES } from '../kube/workloads.js';
+import * as core from '../kube/objects.js';
 
 /** What is cheap enough to read every few seconds. */
 const QUICK = {
@@ -22,23 +22,6 @@ const REST = {
   csiNodes: { api: core.CSI_NODES },
   storageClasses: { api: core.STORAGE_CLASSES },
 };
-
-const CLUSTER_API_KINDS: Api<ClusterApiObject>[] = [
-  capi.CLUSTER_DEPLOYMENTS,
-  capi.CLUSTERS,
-  capi.AWS_CLUSTERS,
-  capi.K0S_CONTROL_PLANES,
-  capi.HOSTED_CONTROL_PLANES,
-  capi.KUBEADM_CONTROL_PLANES,
-  capi.MACHINE_DEPLOYMENTS,
-  capi.MACHINE_SETS,
-  capi.MACHINE_POOLS,
-  capi.AWS_MACHINE_POOLS,
-  capi.MACHINES,
-  capi.AWS_MACHINES,
-];
-
-export type ClusterApiObject = KubeObject & WithConditions & { spec?: object };
 
 export interface PodLog {
   pod: core.Pod;
@@ -58,9 +41,11 @@ export interface ClusterState extends Lists<typeof QUICK & typeof REST> {
 export interface Evidence {
   /** What the failed step said. */
   failure: string;
-  ref?: capi.ClusterRef;
-  /** The cluster's own Cluster API objects. */
-  objects: ClusterApiObject[];
+  ref?: ClusterRef;
+  /** What its provisioner holds of it. */
+  objects: ProvisionerObject[];
+  isHosted?: boolean;
+  isDeleting?: boolean;
   /** Undefined when that could not be told. */
   hasKubeconfig?: boolean;
   /** Whether something outside the cluster, such as a Helm add-on, may yet install things in it. */
@@ -86,36 +71,17 @@ export async function readState(kube: Kube, depth: 'quick' | 'all'): Promise<Clu
   return { ...(Object.fromEntries(lists) as Lists<typeof QUICK & typeof REST>), logs: [], unread };
 }
 
-/** Undefined unless every kind could be read, since a missing object is itself a symptom. */
-export async function readClusterApiObjects(
-  management: Kube,
-  { name, namespace }: capi.ClusterRef,
-): Promise<ClusterApiObject[] | undefined> {
-  const read = async (api: Api<ClusterApiObject>): Promise<ClusterApiObject[]> =>
-    (await management.listIfServed({ api, namespace }))
-      .filter(({ metadata }) => metadata.name === name || metadata.labels?.[capi.CLUSTER_LABEL] === name)
-      .map((object) => ({ ...object, kind: api.kind }));
-  return Promise.all(CLUSTER_API_KINDS.map(read)).then(
-    (lists) => lists.flat(),
-    () => undefined,
-  );
-}
-
 const CONTROLLER_NAMESPACES =
   /^(kube-system|cap[ia]-.*system|k0smotron|kcm-system|cert-manager|cluster-e2e-.*)$/;
 const MOST_LOGS = 60;
 
 /** Whether the reports may quote from a namespace: the controllers', the probes', and the cluster's own. */
-export const isQuoted = (namespace: string | undefined, ref: capi.ClusterRef | undefined): boolean =>
+export const isQuoted = (namespace: string | undefined, ref: ClusterRef | undefined): boolean =>
   namespace === undefined ||
   namespace === (ref?.namespace ?? 'default') ||
   CONTROLLER_NAMESPACES.test(namespace);
 
-export async function readLogs(
-  kube: Kube,
-  pods: core.Pod[],
-  ref: capi.ClusterRef | undefined,
-): Promise<PodLog[]> {
+export async function readLogs(kube: Kube, pods: core.Pod[], ref: ClusterRef | undefined): Promise<PodLog[]> {
   const isController = ({ metadata: { name, namespace = '' } }: core.Pod): boolean =>
     CONTROLLER_NAMESPACES.test(namespace) ||
     (namespace === ref?.namespace && name.startsWith(`kmc-${ref.name}-`));

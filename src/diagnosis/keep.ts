@@ -1,13 +1,13 @@
 import type { ConnectAws } from '../aws/client.js';
 import { chunks, indexBy, present } from '../base/lists.js';
+import { formatTime, isKept, TAG } from '../identity/tags.js';
 import { kindOf } from '../inventory/kinds/index.js';
 import { scanCluster } from '../inventory/scanner.js';
-import { formatTime, isKept, TAG } from '../identity/tags.js';
-import type { ClusterAddress } from './diagnose-cluster.js';
+import type { Examined } from './examined.js';
 
 /** Sets the keep tag on a cluster that failed, if that was asked for. Returns until when it is kept. */
 export async function keepCluster(
-  { clusterName, region, repository, keepOnFailureMs }: ClusterAddress,
+  { clusterName, region, repository, keepOnFailureMs }: Examined,
   connectAws: ConnectAws,
   signal: AbortSignal,
 ): Promise<string | undefined> {
@@ -19,7 +19,8 @@ export async function keepCluster(
   const { selection } = await scanCluster(aws, clusterName, { repository, ignoreKeep: true });
   const own = [...selection.verdicts.values()]
     .filter(
-      ({ fate, resource }) => fate === 'selected' && kindOf(resource)?.tagging && resource.state !== 'deleting',
+      ({ fate, resource }) =>
+        fate === 'selected' && kindOf(resource)?.tagging && resource.state !== 'deleting',
     )
     .map(({ resource }) => resource)
     // A volume of a hosted cluster also names its host, and an interface may be gone in a moment.

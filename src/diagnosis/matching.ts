@@ -1,6 +1,6 @@
 import { present } from '../base/lists.js';
+import type { ProvisionerObject } from '../cluster/cluster.js';
 import { clusterOfEtcdClaim } from '../identity/tags.js';
-import { HOSTED_CONTROL_PLANES } from '../provisioners/cluster-api/kinds.js';
 import {
   nameOf,
   pathOf,
@@ -11,8 +11,8 @@ import {
   type Pod,
   type Service,
 } from '../kube/objects.js';
-import { warningAbout } from '../phases/probes/probe-pods.js';
-import type { ClusterApiObject, ClusterState, Evidence } from './evidence.js';
+import { warningAbout } from '../kube/workloads.js';
+import type { ClusterState, Evidence } from './evidence.js';
 
 export interface Match {
   object: string;
@@ -24,24 +24,17 @@ export const match = (object: KubeObject, evidence: string): Match => ({
   evidence,
 });
 
-export const ofKind = ({ objects }: Evidence, kind: string): ClusterApiObject[] =>
+export const ofKind = ({ objects }: Evidence, kind: string): ProvisionerObject[] =>
   objects.filter((object) => object.kind === kind);
-
-export const isDeleting = (known: Evidence): boolean =>
-  ofKind(known, 'Cluster').some(({ metadata }) => metadata.deletionTimestamp);
 
 /** The host's evidence, if the cluster is hosted: its control plane depends on the host's controllers. */
 export const hostOf = (known: Evidence): ClusterState | undefined =>
-  ofKind(known, HOSTED_CONTROL_PLANES.kind).length > 0 ? known.management : undefined;
+  known.isHosted ? known.management : undefined;
 
 export const places = (known: Evidence): ClusterState[] => present([known.guest, hostOf(known)]);
 
-/** Cluster API objects with a condition whose message matches. */
-export const inConditions = (
-  known: Evidence,
-  pattern: RegExp,
-  kinds = ['AWSCluster', 'AWSMachine', 'AWSMachinePool'],
-): Match[] =>
+/** The provisioner's objects with a condition whose message matches. */
+export const inConditions = (known: Evidence, pattern: RegExp, kinds: string[]): Match[] =>
   kinds
     .flatMap((kind) => ofKind(known, kind))
     .flatMap((object) => {
@@ -79,23 +72,6 @@ export const inWarnings = (known: Evidence, pattern: RegExp): Match[] =>
       return pattern.test(warning) ? match(object, warning) : [];
     }),
   );
-
-/** An error of AWS, wherever a controller reports it. */
-export const fromAws =
-  (pattern: RegExp) =>
-  (known: Evidence): Match[] => [...inConditions(known, pattern), ...inWarnings(known, pattern)];
-
-/** The same for a deletion, with what AWS still lists. */
-export const whileDeleting =
-  (pattern: RegExp) =>
-  (known: Evidence): Match[] =>
-    inConditions(known, pattern).map(({ object, evidence }) => ({
-      object,
-      evidence: present([
-        evidence,
-        known.inAws.length > 0 && `AWS still lists: ${known.inAws.slice(0, 12).join('; ')}`,
-      ]).join('\n'),
-    }));
 
 /** What runs on the host's network in any cluster, and is no CNI. */
 const USUAL_HOST_PODS =

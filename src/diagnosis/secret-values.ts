@@ -1,8 +1,8 @@
 import { messageOf } from '../base/errors.js';
 import { unique } from '../base/lists.js';
+import type { ClusterRef } from '../cluster/cluster.js';
+import { recordName } from '../identity/names.js';
 import type { Kube } from '../kube/client.js';
-import type { ClusterRef } from '../provisioners/cluster-api/kinds.js';
-import { recordPlaceOf } from '../provisioners/cluster-api/record.js';
 import { nameOf, NAMESPACES, SECRETS } from '../kube/objects.js';
 import { statusOf } from '../kube/transport.js';
 import type { Context, Recorder } from '../report/events.js';
@@ -39,7 +39,7 @@ export async function concealSecretsOf(
         if (metadata.uid !== undefined && known.has(version)) continue;
         known.add(version);
         // What a user called a secret needs no guessing at.
-        const isRecord = ref && metadata.name === recordPlaceOf(ref).name;
+        const isRecord = ref && metadata.name === recordName(ref.name);
         for (const [key, encoded] of Object.entries(data))
           for (const value of isRecord ? [decoded(encoded)] : secretsIn(key, encoded, ref))
             recorder.conceal(value);

@@ -1,24 +1,22 @@
 import { MINUTE, SECOND } from '../base/duration.js';
+import { present } from '../base/lists.js';
+import type { ProvisionerObject } from '../cluster/cluster.js';
 import { REJECTED } from '../kube/manifest-files.js';
 import { conditionOf, fieldAt, isTrue, nameOf, unmet } from '../kube/objects.js';
-import { nodesForWorkloads } from '../phases/probes/nodes.js';
-import { stateOfPod, warningAbout } from '../phases/probes/probe-pods.js';
+import { nodesForWorkloads, stateOfPod, warningAbout } from '../kube/workloads.js';
+import type { ClusterState, Evidence } from './evidence.js';
 import {
-  match,
-  fromAws,
   hostOf,
   inConditions,
   inWarnings,
-  isDeleting,
   lacksCni,
+  match,
   ofKind,
   places,
   unaddressedServices,
   unboundClaims,
-  whileDeleting,
   type Match,
 } from './matching.js';
-import type { ClusterApiObject, ClusterState, Evidence } from './evidence.js';
 
 /** One known way to fail. To teach the diagnosis another, add a row. */
 export interface Signature {
@@ -45,6 +43,28 @@ const AWS_REFUSALS = [
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 
+const INFRASTRUCTURE = ['AWSCluster', 'AWSMachine', 'AWSMachinePool'];
+
+/** An error of AWS, wherever a controller reports it. */
+const fromAws =
+  (pattern: RegExp) =>
+  (known: Evidence): Match[] => [
+    ...inConditions(known, pattern, INFRASTRUCTURE),
+    ...inWarnings(known, pattern),
+  ];
+
+/** The same for a deletion, with what AWS still lists. */
+const whileDeleting =
+  (pattern: RegExp) =>
+  (known: Evidence): Match[] =>
+    inConditions(known, pattern, INFRASTRUCTURE).map(({ object, evidence }) => ({
+      object,
+      evidence: present([
+        evidence,
+        known.inAws.length > 0 && `AWS still lists: ${known.inAws.slice(0, 12).join('; ')}`,
+      ]).join('\n'),
+    }));
+
 const defaultClassOf = ({
   storageClasses,
 }: ClusterState): ClusterState['storageClasses'][number] | undefined =>
@@ -52,7 +72,7 @@ const defaultClassOf = ({
     ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
   );
 
-const silentPlanes = (known: Evidence): ClusterApiObject[] =>
+const silentPlanes = (known: Evidence): ProvisionerObject[] =>
   ['K0sControlPlane', 'KubeadmControlPlane']
     .flatMap((kind) => ofKind(known, kind))
     .filter((plane) => !isTrue(plane, 'Available') && fieldAt(plane, 'status.ready') !== true);
@@ -123,7 +143,7 @@ export const SIGNATURES: Signature[] = [
     statement: 'The AWSCluster was deleted before its machines, which now nothing can remove.',
     nextStep: 'Delete only the Cluster object, never the whole manifest. Cleanup removes the instances.',
     find: (known) =>
-      isDeleting(known) && ofKind(known, 'AWSCluster').length === 0
+      known.isDeleting && ofKind(known, 'AWSCluster').length === 0
         ? ofKind(known, 'AWSMachine').map((machine) =>
             match(machine, 'it remains, and the AWSCluster is gone'),
           )
@@ -154,7 +174,7 @@ export const SIGNATURES: Signature[] = [
     statement: 'The kubeconfig Secret was not found, because the control plane has not come up.',
     nextStep: "Read the control plane's conditions and its controller's log in the report.",
     find: (known) =>
-      known.hasKubeconfig === false && ofKind(known, 'Cluster').length > 0 && !isDeleting(known)
+      known.hasKubeconfig === false && ofKind(known, 'Cluster').length > 0 && !known.isDeleting
         ? [{ object: `Secret ${known.ref?.name ?? ''}-kubeconfig`, evidence: 'not found' }]
         : [],
     because: ['hosted-etcd-pending', 'service-without-address', ...AWS_REFUSALS],
@@ -165,7 +185,7 @@ export const SIGNATURES: Signature[] = [
     nextStep:
       'If its instance runs, read how it booted: aws ec2 get-console-output --latest --instance-id ID',
     find: (known) =>
-      known.hasKubeconfig !== false && !isDeleting(known)
+      known.hasKubeconfig !== false && !known.isDeleting
         ? silentPlanes(known).map((plane) => match(plane, 'it is not Available'))
         : [],
     because: ['ssl-health-check', ...AWS_REFUSALS],

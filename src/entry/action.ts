@@ -1,11 +1,12 @@
 // The composite actions. The command is the first argument, and its inputs are JSON in one variable.
 import { InputError } from '../base/errors.js';
-import { ACTION_COMMANDS } from './commands/index.js';
 import type { Given } from '../base/options.js';
+import { COMPOSITE_ACTIONS, loadCommand } from './commands/index.js';
 import { runAction } from './run-action.js';
 
-const command = ACTION_COMMANDS.find(({ name }) => name === process.argv[2]);
-if (!command) throw new Error(`There is no action named ${process.argv[2] ?? ''}.`);
+const action = COMPOSITE_ACTIONS.find((name) => name === process.argv[2]);
+if (!action) throw new Error(`There is no action named ${process.argv[2] ?? ''}.`);
+const command = await loadCommand(action);
 
 const inputs = JSON.parse(process.env.CLUSTER_E2E_INPUTS ?? '{}') as Given;
 // The runner only warns of a mistyped input, and a mistyped `dry-run` or `name` would delete too much.

@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { Command as Program, CommanderError, InvalidArgumentError, Option as Flag } from 'commander';
+import type { Option } from '../base/options.js';
 import { inert, inertJson } from '../report/text.js';
-import type { Command } from './command.js';
-import { ACTION_COMMANDS, runCommand } from './commands/index.js';
+import type { NamedCommand } from './command.js';
+import { CLI_COMMANDS, loadCommand, summaryOfCommand } from './commands/index.js';
 import { commandLineDisplay } from './display.js';
 import { execute, exit } from './execute.js';
-import type { Option } from '../base/options.js';
-import { addSandboxCommand } from './sandbox-command.js';
+import { addSandboxCommand } from '../../sandbox/command.js';
 
 function flagFor(name: string, option: Option): Flag {
   const defaults = option.default === undefined || option.isSwitch ? '' : ` Default: ${option.default}.`;
@@ -25,7 +25,7 @@ function flagFor(name: string, option: Option): Flag {
   );
 }
 
-function addCommand(program: Program, command: Command): void {
+function addCommand(program: Program, command: NamedCommand): void {
   const flags = Object.entries(command.options).map(([name, option]) => flagFor(name, option));
   const subcommand = program.command(command.name).description(command.summary);
   for (const flag of flags) subcommand.addOption(flag);
@@ -49,8 +49,12 @@ const program = new Program('cluster-e2e')
   .configureOutput({ outputError: (text, write) => write(inert(text)) })
   .enablePositionalOptions()
   .exitOverride();
-for (const command of [runCommand, ...ACTION_COMMANDS]) addCommand(program, command);
-addSandboxCommand(program);
+for (const name of CLI_COMMANDS) {
+  // The second word is the command's name in `help cleanup`.
+  if (process.argv.slice(2, 4).includes(name)) addCommand(program, await loadCommand(name));
+  else program.command(name).description(summaryOfCommand(name));
+}
+addSandboxCommand(program, exit);
 
 try {
   await program.parseAsync();

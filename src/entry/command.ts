@@ -1,6 +1,6 @@
+import type { Options, Settings } from '../base/options.js';
 import type { Confirm } from '../cleanup/outcome.js';
 import type { Context } from '../report/events.js';
-import type { Options, Values } from '../base/options.js';
 
 export interface Outcome {
   passed: boolean;
@@ -21,16 +21,11 @@ export interface Session extends Context {
   confirm?: Confirm;
 }
 
-export type Perform<Table extends Options> = (values: Values<Table>, session: Session) => Promise<Outcome>;
-
 export interface Command<Table extends Options = Options> {
-  name: string;
-  summary: string;
   options: Table;
   /** Descriptions, by name. */
   outputs: Record<string, string>;
-  /** Loads its code only when it runs, so that cleanup never pays for the Kubernetes client. */
-  perform(values: Values<Table>, session: Session): Promise<Outcome>;
+  perform(settings: Settings<Table>, session: Session): Promise<Outcome>;
   /** After an interrupt it goes on to clean up. Any other command has seconds to stop. */
   outlastsInterrupt?: boolean;
   /** As an action, it runs on in a job that has been cancelled. */
@@ -38,3 +33,8 @@ export interface Command<Table extends Options = Options> {
   /** It reads the reports, and so adds nothing to them. */
   readsReports?: boolean;
 }
+
+export type NamedCommand = Command & { name: string; summary: string };
+
+export const REPORT_OUTPUT = { 'report-dir': 'The folder that holds the reports.' };
+export const RESULT_OUTPUT = { result: '`passed` or `failed`.' };

@@ -1,12 +1,12 @@
 import { join, resolve } from 'node:path';
 import { InputError, messageOf } from '../base/errors.js';
 import { variable } from '../base/folders.js';
+import { readOptions, settingsOf, type Given } from '../base/options.js';
 import type { Diagnosis } from '../report/diagnosis.js';
 import { StepFailure, titleOf, type StepResult } from '../report/events.js';
-import type { Command, Outcome } from './command.js';
+import type { NamedCommand, Outcome } from './command.js';
 import type { Display } from './display.js';
 import { listenForInterrupts } from './interrupts.js';
-import { readOptions, type Given } from '../base/options.js';
 import { ReportRecorder } from './recorder.js';
 
 export interface Execution extends Omit<Outcome, 'passed'> {
@@ -17,7 +17,7 @@ export interface Execution extends Omit<Outcome, 'passed'> {
 }
 
 /** Runs a command for any surface: options in, events out, and every error turned into an exit code. */
-export async function execute(command: Command, given: Given, display: Display): Promise<Execution> {
+export async function execute(command: NamedCommand, given: Given, display: Display): Promise<Execution> {
   const { env } = process;
   // The bundled SDK is tested on Node 20, so its notice about later releases is no use to anybody.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
@@ -45,7 +45,7 @@ export async function execute(command: Command, given: Given, display: Display):
       recorder: record,
       confirm: display.confirm,
     };
-    const { passed, ...outcome } = await command.perform(values, session);
+    const { passed, ...outcome } = await command.perform(settingsOf(command.options, values), session);
     execution = { ...outcome, exitCode: passed ? 0 : 1 };
   } catch (thrown) {
     error = messageOf(thrown);

@@ -1,11 +1,11 @@
 import { setOutput } from '@actions/core';
+import type { Given } from '../base/options.js';
 import { inert } from '../report/text.js';
-import type { Command } from './command.js';
+import type { NamedCommand } from './command.js';
 import { actionsDisplay } from './display.js';
 import { execute, exit } from './execute.js';
-import type { Given } from '../base/options.js';
 
-export async function runAction(command: Command, inputs: Given): Promise<never> {
+export async function runAction(command: NamedCommand, inputs: Given): Promise<never> {
   // Inputs can hold a token, which the programs that this one starts have no need of.
   for (const name of Object.keys(process.env)) {
     if (name.startsWith('INPUT_') || name === 'CLUSTER_E2E_INPUTS') Reflect.deleteProperty(process.env, name);

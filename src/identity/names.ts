@@ -56,3 +56,6 @@ function parse(text: string, endings: readonly string[]): Leg | undefined {
   if (runId === undefined || !endings.includes(ending)) return undefined;
   return { runId, attempt: Number(attempt), name };
 }
+
+/** The name of a cluster's record, and of the Secret beside it, in its management cluster. */
+export const recordName = (cluster: string): string => `${cluster}.cluster-e2e`;

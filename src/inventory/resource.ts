@@ -53,7 +53,7 @@ export interface Filter {
 
 export const MOST_FILTER_VALUES = 200;
 
-type Retag = (aws: Aws, resources: Resource[], tags: Tags) => Promise<unknown>;
+type Retag = (aws: Aws, resources: Pick<Resource, 'id' | 'details'>[], tags: Tags) => Promise<unknown>;
 
 export interface Kind<Details = unknown> {
   name: string;

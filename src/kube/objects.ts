@@ -35,6 +35,7 @@ export interface Condition {
   reason?: string;
   message?: string;
   lastTransitionTime?: unknown;
+  observedGeneration?: number;
 }
 
 /** Names a kind, and carries the type of its objects. */
@@ -126,7 +127,7 @@ export function ownedBy({
 }
 
 export interface WithConditions {
-  status?: { conditions?: Condition[] };
+  status?: { observedGeneration?: number; conditions?: Condition[] };
 }
 
 export const conditionOf = (object: WithConditions, type: string): Condition | undefined =>

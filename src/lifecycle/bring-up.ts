@@ -1,24 +1,19 @@
-import { InputError } from '../base/errors.js';
+import type { ConnectAws } from '../aws/client.js';
+import type { Settings } from '../base/options.js';
+import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
+import type { Examined } from '../diagnosis/examined.js';
+import { checkPhases } from '../phases/runner/needs.js';
+import type { ValidateOptions } from '../phases/runner/options.js';
+import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
+import { clusterApi } from '../provisioners/cluster-api/index.js';
 import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
-import {
-  provision,
-  checkedManifests,
-  type ProvisionClients,
-  type Provisioned,
-} from '../provisioners/cluster-api/provision.js';
+import { openCluster } from '../provisioners/index.js';
 import type { Context, StepResult } from '../report/events.js';
-import { checkPhases } from '../phases/runner/options.js';
-import type { PhaseName, PhaseSettings } from '../phases/runner/phase.js';
-import { validate } from '../phases/runner/validate.js';
+import { rootActionOptions } from './options.js';
 
-export interface LifecycleOptions extends ProvisionOptions, PhaseSettings {
-  phases: PhaseName[];
-  /** The template of the host that is made first. `template` is then the hosted cluster's. */
-  hostTemplate?: string[];
-  hostAddons?: string[];
-  /** Unless it is kept, the cluster goes when the command or the job ends. */
-  isTemporary?: boolean;
-}
+export type LifecycleOptions = ProvisionOptions &
+  Omit<Settings<typeof rootActionOptions>, keyof ProvisionOptions | 'runId' | 'name'> &
+  Pick<Examined, 'isTemporary'>;
 
 export interface BroughtUp {
   /** The host first. */
@@ -27,30 +22,12 @@ export interface BroughtUp {
   passed: boolean;
 }
 
-/** What each cluster is provisioned with. Unless one is named, a hosted cluster's host is made first. */
-export function stagesOf(options: LifecycleOptions, context: Context): ProvisionOptions[] {
-  const needsHost = options.controlPlane === 'hosted' && options.host === undefined;
-  if (options.host !== undefined && options.managementKubeconfig === undefined) {
-    throw new InputError(
-      "host needs management-kubeconfig: the cluster that holds the host's Cluster object.",
-    );
-  }
-  const { hostTemplate: template, hostAddons: addons } = options;
-  if ((template ?? addons) && !needsHost)
-    throw new InputError(
-      `host-${template ? 'template' : 'addons'} is only for control-plane: hosted with no host.`,
-    );
-  const naming = template ? {} : { variableFiles: undefined, nameVariable: undefined };
-  // With a management cluster that lives on, the controllers to choose are those of the host.
-  const installing =
-    options.managementKubeconfig === undefined ? {} : { setup: undefined, providers: undefined };
-  const stages: ProvisionOptions[] = needsHost
-    ? [{ ...options, ...installing, ...naming, controlPlane: 'standalone', template, addons }, options]
-    : [options];
-  // A mistake in the second must not show only once the first has been made.
-  for (const stage of stages) checkedManifests(stage, context);
-  return stages;
-}
+/** Runs the phases on any provisioner's cluster. */
+export const validate = (
+  options: ValidateOptions,
+  connectAws: ConnectAws,
+  context: Context,
+): Promise<ValidateResult> => runPhases(options, { connectAws, open: openCluster }, context);
 
 /** Provisions and validates each cluster in turn, and stops at the first phase that fails. */
 export async function bringUp(
@@ -61,8 +38,8 @@ export async function bringUp(
   const up: BroughtUp = { clusters: [], phases: [], passed: true };
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
-  for (const stage of stagesOf(options, context)) {
-    const cluster = await provision(stage, clients, context);
+  for (const stage of await clusterApi.stages(options, context)) {
+    const cluster = await clusterApi.up(stage, clients, context);
     up.clusters.push(cluster);
     if (phases.length > 0) await validateInto(up, cluster, phases, options, clients, context);
     if (!up.passed) break;
@@ -73,7 +50,7 @@ export async function bringUp(
 export async function validateInto(
   up: BroughtUp,
   cluster: Provisioned,
-  phases: PhaseName[],
+  phases: string[],
   options: LifecycleOptions,
   clients: ProvisionClients,
   context: Context,

@@ -1,15 +1,18 @@
 import { messageOf } from '../base/errors.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
+import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
 import { cleanupCommandFor } from '../provisioners/cluster-api/options.js';
-import type { ProvisionClients, Provisioned } from '../provisioners/cluster-api/provision.js';
 import { skipStep, type Context, type StepResult } from '../report/events.js';
 import { bringUp, validateInto, type BroughtUp, type LifecycleOptions } from './bring-up.js';
-import { noClaims, recording, tearDown } from './tear-down.js';
+import { nothingMade, recording, tearDown } from './tear-down.js';
 import { runTests } from './user-tests.js';
 
 export interface RunOptions extends LifecycleOptions {
   /** A shell command: the user's own tests. */
   test?: string;
+  testTimeoutMs?: number;
+  /** A deletion that does not run is left out of the report. */
+  omitsSkipped?: boolean;
 }
 
 export interface RunContext extends Context {
@@ -32,19 +35,19 @@ export async function run(
   clients: ProvisionClients,
   context: RunContext,
 ): Promise<RunResult> {
-  const claims = noClaims(options);
+  const made = nothingMade(options);
   const [exercised] = await Promise.allSettled([
-    exercise(options, { ...clients, ...recording(claims) }, context),
+    exercise(options, { ...clients, ...recording(made) }, context),
   ]);
 
-  if (context.signal.aborted && claims.names.length > 0) {
+  if (context.signal.aborted && made.names.length > 0) {
     context.report({
       type: 'warning',
       text: `${messageOf(context.signal.reason)}; cleaning up first. Interrupt again to leave it undone.`,
     });
   }
   const [swept] = await Promise.allSettled([
-    tearDown(claims, clients.connectAws, { ...context, signal: context.finalSignal }),
+    tearDown(made, clients.connectAws, { ...context, signal: context.finalSignal }),
   ]);
   if (swept.status === 'rejected' || swept.value?.result === 'incomplete') {
     context.report({
@@ -60,19 +63,20 @@ export async function run(
   return { result, runId: options.leg.runId, clusters, phases, cleanup: swept.value };
 }
 
-async function exercise(
+/** Everything but the sweep: the clusters, their phases, the user's tests and the deletions. */
+export async function exercise(
   options: RunOptions,
   clients: ProvisionClients,
   context: Context,
 ): Promise<BroughtUp> {
   const up = await bringUp(options, clients, context);
   if (up.passed && options.test !== undefined) {
-    const result = await runTests(
-      options.test,
-      { ...options, ...up.clusters.at(-1) },
-      clients.connectAws,
-      context,
-    );
+    const cluster = {
+      ...options,
+      ...up.clusters.at(-1),
+      timeoutMs: options.testTimeoutMs ?? options.timeoutMs,
+    };
+    const result = await runTests(options.test, cluster, clients.connectAws, context);
     up.phases.push(result);
     up.passed = result.status === 'passed';
   }
@@ -82,7 +86,8 @@ async function exercise(
     const whyNot =
       options.keepForMs !== undefined ? 'keep-for is set' : up.passed ? undefined : 'an earlier step failed';
     if (whyNot === undefined) await validateInto(up, cluster, ['deletion'], options, clients, context);
-    else up.phases.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));
+    else if (!options.omitsSkipped)
+      up.phases.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));
   }
   return up;
 }

@@ -2,22 +2,21 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { ConnectAws } from '../aws/client.js';
-import { stateFolder } from '../base/folders.js';
-import { cleanup } from '../cleanup/cleanup.js';
+import { kubeconfigPathOf, stateFolder } from '../base/folders.js';
 import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
-import { stopKindStep } from '../provisioners/cluster-api/stop/stop-kind.js';
+import type { ProvisionClients } from '../cluster/provisioner.js';
 import { parseClusterName } from '../identity/names.js';
 import { LOCAL_REPOSITORY } from '../identity/tags.js';
 import { Kube } from '../kube/client.js';
-import { kubeconfigPathOf } from '../provisioners/cluster-api/kind.js';
 import { loadKubeconfig } from '../kube/kubeconfig.js';
 import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
-import type { ProvisionClients } from '../provisioners/cluster-api/provision.js';
+import { stopKindStep } from '../provisioners/cluster-api/stop/stop-kind.js';
 import { hiding, type Context } from '../report/events.js';
+import { cleanup } from './cleanup.js';
 
 /** What one job has made. It is plain data, since a post step gets it from the main step's saved state. */
-export interface Claims {
+export interface Made {
   /** Clusters, kind's included. A name that another job holds never gets here. */
   names: string[];
   region: string;
@@ -27,13 +26,13 @@ export interface Claims {
   lastingKubeconfig?: string;
 }
 
-export function noClaims({
+export function nothingMade({
   region,
   repository = LOCAL_REPOSITORY,
   accountId,
   host,
   managementKubeconfig,
-}: ProvisionOptions): Claims {
+}: ProvisionOptions): Made {
   const lastingKubeconfig = host === undefined ? managementKubeconfig : kubeconfigPathOf(host);
   return { names: [], region, repository, accountId, lastingKubeconfig };
 }
@@ -44,16 +43,16 @@ const unlessRemovedByUs = (path: string | undefined): string | undefined =>
 
 /** Stops the job's kind cluster and sweeps its own clusters, and no other leg's. Undefined: it made none. */
 export async function tearDown(
-  claims: Claims,
+  made: Made,
   connectAws: ConnectAws,
   context: Context,
 ): Promise<CleanupResult | undefined> {
-  const { region, repository, accountId } = claims;
-  const lastingKubeconfig = unlessRemovedByUs(claims.lastingKubeconfig);
-  const names = claims.names.filter((name) => parseClusterName(name));
+  const { region, repository, accountId } = made;
+  const lastingKubeconfig = unlessRemovedByUs(made.lastingKubeconfig);
+  const names = made.names.filter((name) => parseClusterName(name));
 
   // On its own, so that it happens even when the AWS credentials have expired.
-  const kinds = claims.names.filter((name) => !names.includes(name));
+  const kinds = made.names.filter((name) => !names.includes(name));
   const problems = kinds.length > 0 ? await stopKindStep((name) => kinds.includes(name), context) : [];
   if (names.length === 0) {
     if (problems.length > 0) throw new Error(problems.join('; '));
@@ -84,14 +83,14 @@ export async function tearDown(
   return result;
 }
 
-/** Fills in `claims` as provisioning goes. With the account in them, other credentials cannot pass for a clean sweep. */
+/** Fills in `made` as provisioning goes. With the account in them, other credentials cannot pass for a clean sweep. */
 export const recording = (
-  claims: Claims,
+  made: Made,
   onChange?: () => void,
 ): Pick<ProvisionClients, 'onClaim' | 'onAccount'> => ({
-  onAccount: (id) => (claims.accountId = id),
+  onAccount: (id) => (made.accountId = id),
   onClaim(name) {
-    claims.names.push(name);
+    made.names.push(name);
     onChange?.();
   },
 });

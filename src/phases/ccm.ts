@@ -6,22 +6,24 @@ import { pending, waitFor } from '../base/wait.js';
 import type { Kube } from '../kube/client.js';
 import { EVENTS, manifest, SERVICES, type Node } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
+import { REAL_NODES, warningAbout } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
 import { confirmInAws } from './probes/aws-check.js';
 import { httpGet, withPort } from './probes/http.js';
-import { REAL_NODES } from './probes/nodes.js';
-import { NO_DATA_PATH, type Phase } from './runner/phase.js';
-import { startPods, warningAbout, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
+import { startPods, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
 import { withProbe } from './probes/probe.js';
+import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
 
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 const NAME = 'web';
 
-export const ccm: Phase = async (subject, step) => {
-  const { guest, dataPath, probeImage: image } = subject;
+export const ccm: Phase = { name: 'ccm', stage: 2, needs: () => ({ aws: true }), run };
+
+async function run(target: Target, step: Step): Promise<string> {
+  const { guest, dataPath, probeImage: image } = target;
   await nodesInitialized(guest, step);
 
-  return withProbe(subject, 'ccm', step, async ({ namespace, nonce }) => {
+  return withProbe(target, 'ccm', step, async ({ namespace, nonce }) => {
     const spec = {
       type: 'LoadBalancer',
       selector: { probe: NAME },
@@ -39,7 +41,7 @@ export const ccm: Phase = async (subject, step) => {
       step.skip(`a request through the load balancer: ${NO_DATA_PATH}`);
     }
 
-    const goneFromAws = await confirmInAws(subject, step, {
+    const goneFromAws = await confirmInAws(target, step, {
       what: `the load balancer ${address}`,
       whyNot: /\.amazonaws\.com(\.cn)?$/i.test(address) ? undefined : 'its address is not one of AWS',
       exists: (aws) => hasLoadBalancerAt(aws, address),
@@ -58,7 +60,7 @@ export const ccm: Phase = async (subject, step) => {
     await goneFromAws();
     return `a load balancer was made, ${dataPath ? 'returned the nonce, ' : ''}and was removed with its Service`;
   });
-};
+}
 
 function nodesInitialized(guest: Kube, step: Step): Promise<void> {
   const faultOf = ({ metadata, spec }: Node): string | undefined => {

@@ -1,19 +1,22 @@
 import { HOUR, MINUTE, SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { unique } from '../base/lists.js';
+import type { Options, Settings } from '../base/options.js';
+import { integer, text } from '../base/values.js';
 import { pending, waitFor, type Pending } from '../base/wait.js';
 import type { Kube } from '../kube/client.js';
 import { api, MADE_BY_US, manifest, NAMESPACES, PODS, RBAC, selectorOf, type Pod } from '../kube/objects.js';
 import { exec, type Container, type Executed } from '../kube/streams.js';
+import { OF_STATE, REAL_NODES } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
 import { MOST_JUNIT_BYTES, noResults, readJunit } from './conformance/junit.js';
+import { readResultsFile } from './conformance/results-file.js';
 import { judge } from './conformance/verdict.js';
-import { isAlive, withHeartbeat } from './probes/heartbeat.js';
 import { removeOrphanedFleets } from './hollow/removal.js';
-import { OF_STATE, REAL_NODES } from './probes/nodes.js';
-import { DEFAULT_FOCUS, type Phase, type Subject } from './runner/phase.js';
+import { isAlive, withHeartbeat } from './probes/heartbeat.js';
 import { hasEnded, outputOf, podsReach, probePod } from './probes/probe-pods.js';
 import { pastDeadline, withProbe, type Probe } from './probes/probe.js';
+import { imageName, type Phase, type Target } from './runner/phase.js';
 
 const NAME = 'e2e';
 const TIME_TO_COPY = 2 * MINUTE;
@@ -22,20 +25,55 @@ const MOST_LOG_BYTES = 20 * 2 ** 20;
 /** Ginkgo says how many tests it will run, and prints a bullet for each that ends. */
 const PROGRESS = String.raw`cd /data; sed -n 's/.*Will run \([0-9]*\) of.*/\1/p' e2e.log | head -n 1; grep -o '•' e2e.log | wc -l; grep -c '• \[[A-Z]' e2e.log`;
 
-export const conformance: Phase = async (subject, step) => {
-  const { guest } = subject;
-  await warnOfPoorOdds(subject, step);
-  // The tests wait for every node to be Ready, and two suites would disturb each other.
-  await Promise.all([removeOrphanedFleets(guest, step), removeOrphanedSuites(guest, step)]);
-  return withProbe(subject, 'conformance', step, (probe) =>
-    withHeartbeat(guest, probe.namespace, () => runSuite(subject, probe, step)),
-  );
+const DEFAULT_FOCUS = '\\[Conformance\\]';
+
+const options = {
+  focus: {
+    description: `A regular expression for the tests that \`conformance\` runs. By default it is \`${DEFAULT_FOCUS}\`.`,
+    value: text,
+  },
+  skip: { description: 'A regular expression for the tests that `conformance` leaves out.', value: text },
+  parallel: {
+    description: 'How many tests `conformance` runs at once.',
+    value: integer(1, 100),
+    default: '1',
+  },
+  'conformance-image': {
+    description: "By default it is `registry.k8s.io/conformance` at the server's version.",
+    value: imageName,
+  },
+  'conformance-results': {
+    description:
+      'A Sonobuoy tarball or a JUnit file for `conformance` to judge, in place of running the tests. It needs no cluster.',
+    value: text,
+  },
+} satisfies Options;
+
+type Given = Target & Settings<typeof options>;
+
+export const conformance: Phase<Settings<typeof options>> = {
+  name: 'conformance',
+  stage: 4,
+  options,
+  needs: ({ conformanceResults: path }) =>
+    // A long run is not begun on a cluster whose streams fail.
+    path === undefined
+      ? { pods: true, phase: 'streams' }
+      : { offline: () => readResultsFile(path).then((results) => () => judge(results)) },
+  run,
 };
 
-async function warnOfPoorOdds(
-  { guest, focus, parallel = 1, endsAt }: Subject,
-  { warn }: Step,
-): Promise<void> {
+async function run(target: Given, step: Step): Promise<string> {
+  const { guest } = target;
+  await warnOfPoorOdds(target, step);
+  // The tests wait for every node to be Ready, and two suites would disturb each other.
+  await Promise.all([removeOrphanedFleets(guest, step), removeOrphanedSuites(guest, step)]);
+  return withProbe(target, 'conformance', step, (probe) =>
+    withHeartbeat(guest, probe.namespace, () => runSuite(target, probe, step)),
+  );
+}
+
+async function warnOfPoorOdds({ guest, focus, parallel, endsAt }: Given, { warn }: Step): Promise<void> {
   if (focus !== undefined) return;
   if (endsAt - Date.now() < (2 * HOUR) / parallel)
     warn('The whole suite takes about 2 hours in series, which timeout does not leave it.');
@@ -55,20 +93,20 @@ async function removeOrphanedSuites(guest: Kube, step: Step): Promise<void> {
   }
 }
 
-async function runSuite(subject: Subject, probe: Probe, step: Step): Promise<string> {
+async function runSuite(target: Given, probe: Probe, step: Step): Promise<string> {
   const files = { pod: { name: NAME, namespace: probe.namespace }, container: 'second' };
-  await start(subject, probe, step);
-  const ended = await testsEnd(subject.guest, files, step).finally(() => keepLog(subject, files, step));
+  await start(target, probe, step);
+  const ended = await testsEnd(target.guest, files, step).finally(() => keepLog(target, files, step));
   const ending = `the tests ended with code ${endingOf(ended)?.exitCode ?? 'unknown'}`;
 
-  const junit = await copy(subject, files, `head -c ${MOST_JUNIT_BYTES + 1} /data/junit_01.xml`).catch(
+  const junit = await copy(target, files, `head -c ${MOST_JUNIT_BYTES + 1} /data/junit_01.xml`).catch(
     (error: unknown) => {
       throw new Error(
         `The JUnit file cannot be read (${messageOf(error)}), and ${ending}: ${outputOf(ended)}`,
       );
     },
   );
-  await subject.attach?.('conformance/junit_01.xml', junit);
+  await target.attach?.('conformance/junit_01.xml', junit);
   const results = noResults();
   await readJunit([Buffer.from(junit)], results);
   const verdict = judge(results);
@@ -76,12 +114,12 @@ async function runSuite(subject: Subject, probe: Probe, step: Step): Promise<str
   return verdict;
 }
 
-async function start(subject: Subject, { namespace, owner }: Probe, step: Step): Promise<void> {
-  const { guest, probeImage, focus = DEFAULT_FOCUS, parallel = 1 } = subject;
+async function start(target: Given, { namespace, owner }: Probe, step: Step): Promise<void> {
+  const { guest, probeImage, focus = DEFAULT_FOCUS, parallel } = target;
   const { gitVersion } = await guest.json<{ gitVersion: string }>({ path: '/version' });
   // A distribution's suffix, such as +k0s, is no part of the image's tag.
   const [version] = /^v\d+\.\d+\.\d+(-(alpha|beta|rc)\.\d+)?/.exec(gitVersion) ?? [gitVersion];
-  const image = subject.conformanceImage ?? `registry.k8s.io/conformance:${version}`;
+  const image = target.conformanceImage ?? `registry.k8s.io/conformance:${version}`;
   step.info(`running ${image} with the focus ${focus}`);
 
   await guest.apply(
@@ -95,11 +133,11 @@ async function start(subject: Subject, { namespace, owner }: Probe, step: Step):
     ),
   );
   // Ginkgo is told to stop a little early, since only then does it undo what its running test has done.
-  const secondsLeft = Math.ceil((subject.endsAt - Date.now()) / SECOND);
+  const secondsLeft = Math.ceil((target.endsAt - Date.now()) / SECOND);
   const ownLimit = Math.ceil(Math.max(secondsLeft - 90, secondsLeft * 0.8));
   const env = {
     E2E_FOCUS: focus,
-    E2E_SKIP: subject.skip ?? '',
+    E2E_SKIP: target.skip ?? '',
     E2E_PROVIDER: 'skeleton',
     // E2E_PARALLEL takes no number. Ginkgo itself runs the serial tests alone, after the others.
     E2E_EXTRA_GINKGO_ARGS: `--procs=${parallel} --timeout=${ownLimit}s`,
@@ -151,8 +189,8 @@ function testsEnd(guest: Kube, files: Container, step: Step): Promise<Pod> {
 }
 
 /** It tries again after a broken stream, since the pod has the only copy of hours of work. */
-function copy(subject: Subject, files: Container, script: string): Promise<string> {
-  return pastDeadline(subject, TIME_TO_COPY, async (kube, signal) => {
+function copy(target: Given, files: Container, script: string): Promise<string> {
+  return pastDeadline(target, TIME_TO_COPY, async (kube, signal) => {
     const attempt = (): Promise<Executed | Pending> =>
       exec(kube, files, ['sh', '-c', script], TIME_TO_COPY).catch((error: unknown) =>
         pending(messageOf(error)),
@@ -169,10 +207,10 @@ function copy(subject: Subject, files: Container, script: string): Promise<strin
 }
 
 /** Also after a time-out, when it is all there is. */
-async function keepLog(subject: Subject, files: Container, { warn }: Step): Promise<void> {
-  const { attach, cancel } = subject;
+async function keepLog(target: Given, files: Container, { warn }: Step): Promise<void> {
+  const { attach, cancel } = target;
   if (!attach || cancel.aborted) return;
-  await copy(subject, files, `tail -c ${MOST_LOG_BYTES} /data/e2e.log`)
+  await copy(target, files, `tail -c ${MOST_LOG_BYTES} /data/e2e.log`)
     .then((log) => attach('conformance/e2e.log', log))
     .catch((error: unknown) => warn(`e2e.log was not kept: ${messageOf(error)}`));
 }

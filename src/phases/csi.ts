@@ -1,8 +1,8 @@
-import { volume as ebsVolumes } from '../inventory/kinds/ec2/volume.js';
-import { isLive } from '../inventory/resource.js';
 import { SECOND } from '../base/duration.js';
 import { summarise, unique } from '../base/lists.js';
 import { pending } from '../base/wait.js';
+import { volume as ebsVolumes } from '../inventory/kinds/ec2/volume.js';
+import { isLive } from '../inventory/resource.js';
 import type { Kube } from '../kube/client.js';
 import {
   CLAIMS,
@@ -18,20 +18,22 @@ import {
   type Volume,
 } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
+import { nodesForWorkloads, REAL_NODES, stateOfPod, warningAbout } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
 import { confirmInAws } from './probes/aws-check.js';
-import { nodesForWorkloads, REAL_NODES } from './probes/nodes.js';
-import { NO_DATA_PATH, type Phase } from './runner/phase.js';
-import { hasEnded, outputOf, podsReach, probePod, stateOfPod, warningAbout } from './probes/probe-pods.js';
+import { hasEnded, outputOf, podsReach, probePod } from './probes/probe-pods.js';
 import { withProbe } from './probes/probe.js';
+import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
 
 const CLAIM = 'data';
 const EBS_DRIVER = 'ebs.csi.aws.com';
 /** A new cluster's charts are installed one after another. After this long with nothing new, none is coming. */
 const TIME_FOR_A_CHART = 20 * SECOND;
 
-export const csi: Phase = async (subject, step) => {
-  const { guest, dataPath, probeImage: image } = subject;
+export const csi: Phase = { name: 'csi', stage: 2, needs: () => ({ aws: true }), run };
+
+async function run(target: Target, step: Step): Promise<string> {
+  const { guest, dataPath, probeImage: image } = target;
   const storageClass = await defaultClassRegistered(guest, step);
   if (storageClass.reclaimPolicy === 'Retain') {
     throw new Error(
@@ -39,7 +41,7 @@ export const csi: Phase = async (subject, step) => {
     );
   }
 
-  return withProbe(subject, 'csi', step, async ({ namespace, nonce }) => {
+  return withProbe(target, 'csi', step, async ({ namespace, nonce }) => {
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     await guest.apply(manifest(CLAIMS, { name: CLAIM, namespace }, { spec }));
     // Made even when it need not run: most classes bind a claim only once a pod is scheduled with it.
@@ -56,7 +58,7 @@ export const csi: Phase = async (subject, step) => {
     const volume = await claimBound(guest, namespace, step);
     const handle = volume.spec?.csi?.volumeHandle ?? nameOf(volume);
     step.info(`the claim is bound to ${handle}`);
-    const goneFromAws = await confirmInAws(subject, step, {
+    const goneFromAws = await confirmInAws(target, step, {
       what: `the volume ${handle}`,
       whyNot: volume.spec?.csi?.driver === EBS_DRIVER ? undefined : 'it is not an EBS volume',
       exists: async (aws) =>
@@ -98,7 +100,7 @@ export const csi: Phase = async (subject, step) => {
     await goneFromAws();
     return `${storageClass.provisioner} made a volume, ${dataPath ? 'kept the nonce between two pods, ' : ''}and removed it with its claim`;
   });
-};
+}
 
 function defaultClassRegistered(guest: Kube, step: Step): Promise<StorageClass> {
   let lastChange = { installed: '', at: Date.now() };

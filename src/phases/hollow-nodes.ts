@@ -1,45 +1,60 @@
 import { MINUTE, SECOND } from '../base/duration.js';
 import { Interruption, messageOf } from '../base/errors.js';
 import { count } from '../base/lists.js';
+import type { Options, Settings } from '../base/options.js';
+import { integer } from '../base/values.js';
 import { pending, waitFor, withDeadline, withEnd } from '../base/wait.js';
 import type { Step } from '../report/events.js';
-import { withHeartbeat } from './probes/heartbeat.js';
 import { ApiHealth } from './hollow/api-health.js';
 import { Fleet, inTurn } from './hollow/fleet.js';
 import { removeFleet, removeOrphanedFleets } from './hollow/removal.js';
-import { DEFAULT_HOLLOW_NODES, type Phase, type Subject } from './runner/phase.js';
+import { withHeartbeat } from './probes/heartbeat.js';
 import { pastDeadline, TIME_TO_SETTLE, withProbe, type Probe } from './probes/probe.js';
+import type { Phase, Target } from './runner/phase.js';
 
 const SAMPLES_AT_REST = 100;
 const SAMPLE_EVERY = 100;
 const TIME_TO_REMOVE = 10 * MINUTE;
 
-export const hollowNodes: Phase = async (subject, step) => {
-  const { guest, hollowNodes: size = DEFAULT_HOLLOW_NODES } = subject;
+const DEFAULT_HOLLOW_NODES = 100;
+
+const options = {
+  'hollow-nodes': {
+    description: `How many fake nodes the \`hollow-nodes\` phase registers. By default it is ${DEFAULT_HOLLOW_NODES}.`,
+    value: integer(1, 10_000),
+  },
+} satisfies Options;
+
+type Given = Target & Settings<typeof options>;
+
+export const hollowNodes: Phase<Settings<typeof options>> = { name: 'hollow-nodes', stage: 3, options, run };
+
+async function run(target: Given, step: Step): Promise<string> {
+  const { guest, hollowNodes: size = DEFAULT_HOLLOW_NODES } = target;
   await removeOrphanedFleets(guest, step);
 
-  return withProbe(subject, 'hollow', step, async (probe) => {
+  return withProbe(target, 'hollow', step, async (probe) => {
     const health = new ApiHealth(guest, probe.namespace);
     for (let i = 0; i < SAMPLES_AT_REST; i++) await health.sample(step.signal);
     const atRest = health.takePercentiles();
 
     const [loaded] = await Promise.allSettled([
-      withHeartbeat(guest, probe.namespace, () => carryLoad(subject, probe, size, health, step)),
+      withHeartbeat(guest, probe.namespace, () => carryLoad(target, probe, size, health, step)),
     ]);
     const latency = `API latency before: ${atRest}; under load: ${health.takePercentiles()}`;
     // After a cancel there is no time for this. Kubernetes then removes the nodes with their owner, the namespace.
     const [removed] = await Promise.allSettled([
-      pastDeadline(subject, TIME_TO_REMOVE, (kube) => removeFleet(kube, probe.namespace)),
+      pastDeadline(target, TIME_TO_REMOVE, (kube) => removeFleet(kube, probe.namespace)),
     ]);
     if (loaded.status === 'rejected') throw new Error(`${messageOf(loaded.reason)}. ${latency}`);
     if (removed.status === 'rejected')
       throw new Error(`The hollow nodes were not removed: ${messageOf(removed.reason)}`);
     return `${count(size, 'hollow node')} kept their leases, carried a pod each and were removed. ${latency}`;
   });
-};
+}
 
 function carryLoad(
-  { guest, probeImage }: Subject,
+  { guest, probeImage }: Given,
   probe: Probe,
   size: number,
   health: ApiHealth,

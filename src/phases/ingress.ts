@@ -1,31 +1,65 @@
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
+import type { Options, Settings } from '../base/options.js';
 import { proxyAgent } from '../base/proxy.js';
+import { parsed, type Value } from '../base/values.js';
 import { nameOf, PODS } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
 import { httpGet } from './probes/http.js';
 import { nodesToProbe } from './probes/nodes.js';
-import { NO_DATA_PATH, type Phase, type Subject } from './runner/phase.js';
 import { outputOf, runPods } from './probes/probe-pods.js';
 import { untilFaultless, withProbe } from './probes/probe.js';
+import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
 
 /** Without `|| exit`, the shell would make wget the container's first process, which ignores the signal from `timeout`. */
 const FETCH = `timeout 30 wget -Y off -q -O /dev/null "$URL" 2> /dev/termination-log || exit 1`;
 
-export const ingress: Phase = async (subject, step) => {
-  const { ingressUrl: url = '', ingressProxy: proxy, dataPath } = subject;
-  if (dataPath) await fromInside(subject, url, step);
+const url = (isUsable: (url: URL) => boolean, expected: string): Value<string> =>
+  parsed((given) => {
+    const read = URL.parse(given);
+    return read?.hostname && isUsable(read) ? read.href : undefined;
+  }, expected);
+
+const options = {
+  'ingress-url': {
+    description: 'The canary that `ingress` asks for.',
+    value: url(
+      ({ protocol, username, password }) => /^https?:$/.test(protocol) && username + password === '',
+      'an http or https URL with no user or password',
+    ),
+  },
+  'ingress-proxy': {
+    description:
+      'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It resolves the name.',
+    value: url(({ protocol }) => /^(https?|socks5h?):$/.test(protocol), 'an http, https or socks5 URL'),
+    isSecret: true,
+  },
+} satisfies Options;
+
+type Given = Target & Settings<typeof options>;
+
+export const ingress: Phase<Settings<typeof options>> = {
+  name: 'ingress',
+  stage: 2,
+  options,
+  needs: ({ ingressProxy }) => ({ option: 'ingress-url', pods: ingressProxy === undefined }),
+  run,
+};
+
+async function run(target: Given, step: Step): Promise<string> {
+  const { ingressUrl: url = '', ingressProxy: proxy, dataPath } = target;
+  if (dataPath) await fromInside(target, url, step);
   else step.skip(`a request from inside the cluster: ${NO_DATA_PATH}`);
   if (proxy !== undefined) await throughProxy(url, proxy, step);
   const ways = present([dataPath && 'from inside the cluster', proxy && 'through the proxy']);
   return `${url} answers ${ways.join(' and ')}`;
-};
+}
 
-async function fromInside(subject: Subject, url: string, step: Step): Promise<void> {
-  const { guest, probeImage: image } = subject;
+async function fromInside(target: Given, url: string, step: Step): Promise<void> {
+  const { guest, probeImage: image } = target;
   const nodes = await nodesToProbe(guest, { ...step, skip: () => undefined });
-  await withProbe(subject, 'ingress', step, ({ namespace }) =>
+  await withProbe(target, 'ingress', step, ({ namespace }) =>
     untilFaultless(`${url} to answer inside the cluster`, step, async (round, attempt) => {
       // Where a workload would run, unless only tainted nodes are there.
       const node = nodes.find(({ spec }) => !spec?.taints?.length) ?? nodes[0];

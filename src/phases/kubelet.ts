@@ -1,7 +1,6 @@
-import { quantityToScalar } from '@kubernetes/client-node/dist/util.js';
 import { X509Certificate } from 'node:crypto';
 import { connect } from 'node:tls';
-import pLimit from 'p-limit';
+import { quantityToScalar } from '@kubernetes/client-node/dist/util.js';
 import { DAY, formatDuration, HOUR, SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { count, present, summarise } from '../base/lists.js';
@@ -17,11 +16,13 @@ import {
   type WithConditions,
 } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
+import { REAL_NODES } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
-import { addressOf, nodesToProbe, REAL_NODES } from './probes/nodes.js';
-import { NO_DATA_PATH, type Phase, type Subject } from './runner/phase.js';
+import { addressOf, nodesToProbe } from './probes/nodes.js';
 import { outputOf, runPods } from './probes/probe-pods.js';
 import { TIME_TO_SETTLE, withProbe } from './probes/probe.js';
+import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
+import pLimit from 'p-limit';
 
 interface SigningRequest extends KubeObject {
   spec: { signerName: string; username?: string };
@@ -34,16 +35,18 @@ const MOST_MINORS_BEHIND = 3;
 /** A kubelet that rotates its certificate may hold a short-lived one, and renews it well before the end. */
 const LEAST_LIFE = { fixed: 7 * DAY, rotated: HOUR };
 
-export const kubelet: Phase = async (subject, step) => {
-  const nodes = await nodesSound(subject, step);
-  const faults = await expiringCertificates(subject, nodes, step);
-  if (subject.dataPath) faults.push(...(await unsharedVolumes(subject, step)));
+export const kubelet: Phase = { name: 'kubelet', stage: 2, run };
+
+async function run(target: Target, step: Step): Promise<string> {
+  const nodes = await nodesSound(target, step);
+  const faults = await expiringCertificates(target, nodes, step);
+  if (target.dataPath) faults.push(...(await unsharedVolumes(target, step)));
   else step.skip(`an emptyDir shared between two containers: ${NO_DATA_PATH}`);
   if (faults.length > 0) throw new Error(summarise(faults, 6, '; '));
   return `${count(nodes.length, 'kubelet')} sound`;
-};
+}
 
-async function nodesSound({ guest }: Subject, step: Step): Promise<Node[]> {
+async function nodesSound({ guest }: Target, step: Step): Promise<Node[]> {
   const { gitVersion } = await guest.json<{ gitVersion: string }>({ path: '/version' });
   const queries = { nodes: REAL_NODES, leases: NODE_LEASES, requests: { api: SIGNING_REQUESTS } };
   const firstSeen = new Map<string, string | undefined>();
@@ -119,11 +122,11 @@ function stuckRequest(request: SigningRequest): string | undefined {
   return `the certificate request ${nameOf(request)} of ${username} is ${state}`;
 }
 
-async function expiringCertificates(subject: Subject, nodes: Node[], step: Step): Promise<string[]> {
+async function expiringCertificates(target: Target, nodes: Node[], step: Step): Promise<string[]> {
   const unseen: string[] = [];
   const faults = await pLimit(32).map(nodes, async (node) => {
-    const rotated = await rotatedLife(subject, node);
-    const life = rotated ?? (subject.dataPath ? await presentedLife(node, step.signal) : undefined);
+    const rotated = await rotatedLife(target, node);
+    const life = rotated ?? (target.dataPath ? await presentedLife(node, step.signal) : undefined);
     if (life === undefined) unseen.push(nameOf(node));
     if (life === undefined || life >= LEAST_LIFE[rotated === undefined ? 'fixed' : 'rotated'])
       return undefined;
@@ -138,7 +141,7 @@ async function expiringCertificates(subject: Subject, nodes: Node[], step: Step)
 }
 
 /** A kubelet that rotates its serving certificate has the time left among its metrics. */
-async function rotatedLife({ guest }: Subject, node: Node): Promise<number | undefined> {
+async function rotatedLife({ guest }: Target, node: Node): Promise<number | undefined> {
   const metrics = await guest
     .with({ patienceMs: 0 })
     .text({ path: `/api/v1/nodes/${nameOf(node)}/proxy/metrics` })
@@ -166,10 +169,10 @@ function presentedLife(node: Node, signal: AbortSignal): Promise<number | undefi
   }).finally(() => socket.destroy());
 }
 
-async function unsharedVolumes(subject: Subject, step: Step): Promise<string[]> {
-  const { guest, probeImage: image } = subject;
+async function unsharedVolumes(target: Target, step: Step): Promise<string[]> {
+  const { guest, probeImage: image } = target;
   const nodes = await nodesToProbe(guest, step);
-  return withProbe(subject, 'kubelet', step, async ({ namespace, nonce }) => {
+  return withProbe(target, 'kubelet', step, async ({ namespace, nonce }) => {
     // The first container has started before the second does. The reader is not told the nonce.
     const read =
       'for try in $(seq 25); do [ -s /data/nonce ] || sleep 0.2; done; cat /data/nonce > /dev/termination-log';

@@ -1,11 +1,12 @@
 import { count, indexBy, present, summarise, unique } from '../base/lists.js';
 import type { Kube } from '../kube/client.js';
 import { manifest, nameOf, PODS, SERVICES, type Node, type Pod, type Service } from '../kube/objects.js';
+import type { Step } from '../report/events.js';
 import { withPort } from './probes/http.js';
 import { addressOf, nodesToProbe } from './probes/nodes.js';
-import type { Phase } from './runner/phase.js';
 import { outputOf, runPods, startPods, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
 import { untilFaultless, withProbe } from './probes/probe.js';
+import type { Phase, Target } from './runner/phase.js';
 
 /** Not every BusyBox can listen on UDP. So the server shows how many datagrams its kernel has had for closed ports. */
 const SERVER = String.raw`
@@ -47,12 +48,14 @@ interface Check {
   command: string;
 }
 
-export const network: Phase = async (subject, step) => {
-  const { guest, probeImage: image } = subject;
+export const network: Phase = { name: 'network', stage: 2, needs: () => ({ pods: true }), run };
+
+async function run(target: Target, step: Step): Promise<string> {
+  const { guest, probeImage: image } = target;
   const nodes = await nodesToProbe(guest, step);
   if (nodes.length === 1) step.skip('traffic between nodes: there is only one');
 
-  return withProbe(subject, 'network', step, async ({ namespace, nonce }) => {
+  return withProbe(target, 'network', step, async ({ namespace, nonce }) => {
     // Affinity shows only where there is a choice of pods.
     const homes = nodes.length === 1 ? [...nodes, ...nodes] : nodes;
     const server = { image, role: 'server', script: SERVER, env: { NONCE: nonce } };
@@ -82,7 +85,7 @@ export const network: Phase = async (subject, step) => {
     });
     return `TCP, UDP, DNS, ClusterIP, NodePort and session affinity work from ${count(nodes.length, 'node')}`;
   });
-};
+}
 
 function serve(guest: Kube, namespace: string, name: string, fields: object): Promise<Service> {
   const spec = { selector: { probe: 'server' }, ports: [{ port: 80, targetPort: WEB_PORT }], ...fields };

@@ -1,21 +1,22 @@
 import { count, present, summarise } from '../base/lists.js';
 import { pending } from '../base/wait.js';
-import { clusterReady } from '../provisioners/cluster-api/readiness.js';
 import { unmet } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
-import { REAL_NODES } from './probes/nodes.js';
-import type { Phase } from './runner/phase.js';
+import { REAL_NODES } from '../kube/workloads.js';
+import type { Step } from '../report/events.js';
+import type { Phase, Target } from './runner/phase.js';
 
-export const ready: Phase = async ({ guest, managed }, step) => {
-  const machines = managed && (await clusterReady(managed.management, managed.ref, step));
+export const ready: Phase = { name: 'ready', stage: 1, run };
+
+async function run({ guest, cluster }: Target, step: Step): Promise<string> {
+  const { nodes: wanted = 0, parts } = (await cluster.ready?.(step)) ?? {};
   const nodes = await watchUntil(
     guest,
     'the nodes',
     { nodes: REAL_NODES },
     ({ nodes }) => {
       if (nodes.length === 0) return pending('the cluster has no nodes');
-      if (nodes.length < (machines ?? 0))
-        return pending(`${count(nodes.length, 'node')} for ${machines ?? 0} Machines`);
+      if (nodes.length < wanted) return pending(`${count(nodes.length, 'node')} for ${wanted} machines`);
       const unready = present(
         nodes.map((node) => {
           const state = unmet(node, 'Ready');
@@ -26,7 +27,5 @@ export const ready: Phase = async ({ guest, managed }, step) => {
     },
     step,
   );
-  const objects =
-    machines === undefined ? '' : `, as are the Cluster, its control plane and ${count(machines, 'Machine')}`;
-  return `${count(nodes, 'node')} Ready${objects}`;
-};
+  return `${count(nodes, 'node')} Ready${parts === undefined ? '' : `, as are ${parts}`}`;
+}

@@ -13,9 +13,9 @@ import {
 } from '../kube/streams.js';
 import type { Step } from '../report/events.js';
 import { nodesToProbe } from './probes/nodes.js';
-import type { Phase, Subject } from './runner/phase.js';
 import { outputOf, runPods, startPods, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
 import { untilFaultless, withProbe, type Probe } from './probes/probe.js';
+import type { Phase, Target } from './runner/phase.js';
 
 /** The first is a plain request, and the others need the connection to be upgraded. Each returns what it read. */
 const WAYS: Record<string, (kube: Kube, target: Container, nonce: string) => Promise<string>> = {
@@ -37,10 +37,12 @@ const NO_UPGRADES =
   'plain requests work, but no connection can be upgraded: look for a proxy in front of the API';
 const NO_TUNNEL = 'the API server reaches no kubelet: its tunnel or route to the nodes is down';
 
-export const streams: Phase = async (subject, step) => {
-  const { guest, probeImage: image } = subject;
+export const streams: Phase = { name: 'streams', stage: 2, needs: () => ({ pods: true }), run };
+
+async function run(target: Target, step: Step): Promise<string> {
+  const { guest, probeImage: image } = target;
   const nodes = await nodesToProbe(guest, step);
-  return withProbe(subject, 'streams', step, async (probe) => {
+  return withProbe(target, 'streams', step, async (probe) => {
     const { namespace, nonce } = probe;
     const server = { image, script: `echo "$NONCE"; ${WEB_SERVER}`, env: { NONCE: nonce } };
     const wanted = nodes.map((node, i) => ({ ...server, name: `server-${i}`, node: nameOf(node) }));
@@ -49,12 +51,12 @@ export const streams: Phase = async (subject, step) => {
     await untilFaultless('streams to the nodes', step, (_round, { signal }) =>
       faultsOfStreams(guest.with({ signal, patienceMs: 0 }), pods, nonce),
     );
-    const inside = (await upgradeFromInside(subject, probe, pods, step))
+    const inside = (await upgradeFromInside(target, probe, pods, step))
       ? ', and a pod can upgrade a connection to the API'
       : '';
     return `logs, exec and port-forward work on ${count(nodes.length, 'node')}${inside}`;
   });
-};
+}
 
 async function faultsOfStreams(kube: Kube, pods: Pod[], nonce: string): Promise<string[]> {
   const [plain = [], ...upgraded] = await Promise.all(
@@ -93,7 +95,7 @@ cat answer trouble | head -n 1 > /dev/termination-log`;
 
 /** A hosted control plane's in-cluster address can lead through another proxy than its public one. Returns whether it could be tried. */
 async function upgradeFromInside(
-  { guest, probeImage: image }: Subject,
+  { guest, probeImage: image }: Target,
   { namespace }: Probe,
   [target]: Pod[],
   step: Step,

@@ -88,9 +88,9 @@ export async function step<T>(
   work: (step: Step) => Promise<T>,
   judge: (value: T) => [Status, message: string] = () => ['passed', ''],
 ): Promise<T> {
-  const { speaker, end } = begin(context, name);
+  const { running, end } = begin(context, name);
   try {
-    const value = await work(speaker);
+    const value = await work(running);
     end(...judge(value));
     return value;
   } catch (error) {
@@ -104,8 +104,8 @@ export async function check(
   name: StepName,
   work: (step: Step) => Promise<string>,
 ): Promise<StepResult> {
-  const { speaker, end } = begin(context, name);
-  return work(speaker).then(
+  const { running, end } = begin(context, name);
+  return work(running).then(
     (message) => end('passed', message),
     (error: unknown) => end('failed', messageOf(error)),
   );
@@ -118,13 +118,13 @@ export function skipStep(context: Context, name: StepName, why: string): StepRes
 function begin(
   { report, signal }: Context,
   name: StepName,
-): { speaker: Step; end: (status: Status, message: string) => StepResult } {
+): { running: Step; end: (status: Status, message: string) => StepResult } {
   const title = titleOf(name);
   const started = Date.now();
   const skipped: string[] = [];
   report({ type: 'start', step: title });
   return {
-    speaker: {
+    running: {
       signal,
       info: (text) => report({ type: 'info', step: title, text }),
       warn: (text) => report({ type: 'warning', step: title, text }),

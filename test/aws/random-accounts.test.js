@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { AwsError } from '../../src/aws/errors.js';
-import { cleanup } from '../../src/cleanup/cleanup.js';
+import { cleanup } from '../../src/lifecycle/cleanup.js';
 import { KINDS } from '../../src/inventory/kinds/index.js';
 import { cleanRandomAccounts, useMemory } from '../support/account-in-memory.js';
 

@@ -1,7 +1,9 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { readOptions } from '../../src/base/options.js';
-import { cleanupOptions, provisionOptions, validateOptions } from '../../src/entry/options/tables.js';
+import { cleanupOptions } from '../../src/cleanup/options.js';
+import { validateOptions } from '../../src/phases/runner/options.js';
+import { provisionOptions } from '../../src/provisioners/cluster-api/options.js';
 import { SEEDED } from '../support/seeded.js';
 
 test('an input beats its variable, which beats the fallbacks and the default; an empty one is absent', () => {

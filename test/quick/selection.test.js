@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Inventory } from '../../src/inventory/inventory.js';
-import { makePlan } from '../../src/cleanup/plan.js';
+import { makePlan } from '../support/plan.js';
 
 const SEEDED = { seed: 20261225, numRuns: 400 };
 const REPOSITORY = 'acme/widgets';

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { join } from 'node:path';
 import { AWS_CLUSTERS, CLUSTERS } from '../../src/provisioners/cluster-api/kinds.js';
 import { recordManifest } from '../../src/provisioners/cluster-api/record.js';
-import { kubeconfigPathOf } from '../../src/provisioners/cluster-api/kind.js';
+import { kubeconfigPathOf } from '../../src/base/folders.js';
 import {
   CLAIMS,
   CONFIG_MAPS,
@@ -16,7 +16,7 @@ import {
 } from '../../src/kube/objects.js';
 import { tearDown } from '../../src/lifecycle/tear-down.js';
 import { installCrds } from '../../sandbox/stand-ins/crds.js';
-import { validate } from '../../src/phases/runner/validate.js';
+import { validate } from '../../src/lifecycle/bring-up.js';
 import { named, never, run, useAccount } from '../support/account.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { FUTURE, owned, providerOwned, REPOSITORY, runTags } from '../support/fixtures.js';

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import { connectAws } from '../../src/aws/client.js';
-import { cleanup } from '../../src/cleanup/cleanup.js';
+import { cleanup } from '../../src/lifecycle/cleanup.js';
 import { cleanupPolicy } from '../../src/inventory/policy.js';
 import { Gateway } from '../../sandbox/aws/gateway.js';
 import { Moto } from '../../sandbox/aws/moto.js';

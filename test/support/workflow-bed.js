@@ -1,5 +1,8 @@
 import { afterAll, beforeAll, expect } from '@jest/globals';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { PULL_REQUEST, startAct } from './act.js';
+import { temporaryFolder } from './processes.js';
 import { openSandbox } from './sandbox.js';
 
 /** A sandbox that holds another run's cluster. `before` is the account as each scenario should leave it. */
@@ -15,15 +18,16 @@ export function useWorkflowBed() {
       }),
     account: () => bed.box.make.everything(),
     kindClusters: async () => (await bed.box.sh('kind get clusters 2> /dev/null')).all,
-    /** Expects a run that is refused with these words. act can drop a failed step's last lines, so it has five tries. */
+    /** Expects a run that is refused with these words. act can drop a failed step's last lines, so bash writes to a file. */
     async expectRefusal(options, words) {
-      let ran;
-      for (let tries = 0; tries < 5 && !ran?.all.includes(words); tries++) {
-        ran = await bed.act(options).ended;
-        expect(ran).toExitWith(1);
-      }
-      expect(ran.all).toContain(words);
-      return ran;
+      const folder = temporaryFolder();
+      const [script, log] = ['redirect.sh', 'steps.log'].map((name) => join(folder, name));
+      writeFileSync(script, `exec >> '${log}' 2>&1\n`);
+      const ran = await bed.act({ ...options, env: { BASH_ENV: script } }).ended;
+      expect(ran).toExitWith(1);
+      const printed = readFileSync(log, 'utf8');
+      expect(printed).toContain(words);
+      return { ...ran, all: ran.all + printed };
     },
   };
   beforeAll(async () => {

@@ -107,3 +107,11 @@ test('the scheduled sweep takes what has expired', async () => {
   await bed.act({ workflow: example('schedule.yml'), event: 'schedule', payload: {}, runId: 901 }).ended;
   expect(await bed.account()).toEqual(bed.before);
 });
+
+test('a caller that was written for the first release still runs', async () => {
+  const workflow = readFileSync(join(ROOT, 'test/support/first-release/caller.yml'), 'utf8');
+  const { all } = await bed.act({ workflow, runId: 207 }).ended;
+  expect(all).toContain('old e2e-207-1-old-standalone has 3 nodes');
+  expect(all).toContain('steps passed, 0 remaining');
+  expect(await bed.account()).toEqual(bed.before);
+});

@@ -2,45 +2,48 @@ import { setFlagsFromString } from 'node:v8';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
+import type { Settings } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
-import { cleanup, type CleanupClients } from '../../cleanup/cleanup.js';
+import type { CleanupClients } from '../../cleanup/cleanup.js';
+import { cleanupOptions } from '../../cleanup/options.js';
 import { describeCleanup, type CleanupResult } from '../../cleanup/outcome.js';
-import { selectsCluster, type Selector } from '../../inventory/selector.js';
-import { stopKindStep } from '../../provisioners/cluster-api/stop/stop-kind.js';
 import { clusterManagedBy, RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
+import { selectsCluster, type Selector } from '../../inventory/selector.js';
+import { cleanup } from '../../lifecycle/cleanup.js';
 import { findHost } from '../../provisioners/cluster-api/kinds.js';
+import { stopKindStep } from '../../provisioners/cluster-api/stop/stop-kind.js';
 import { hiding } from '../../report/events.js';
-import type { Outcome, Perform, Session } from '../command.js';
-import type { Values } from '../../base/options.js';
-import type { cleanupOptions } from '../options/tables.js';
+import { REPORT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
 import { githubOf, requireRegion } from './environment.js';
 
-type CleanupValues = Values<typeof cleanupOptions>;
+type CleanupSettings = Settings<typeof cleanupOptions>;
 
-export const performCleanup: Perform<typeof cleanupOptions> = async (values, session) => {
+export const command: Command<typeof cleanupOptions> = {
+  options: cleanupOptions,
+  runsAfterCancel: true,
+  outputs: {
+    deleted: 'How many resources were deleted.',
+    remaining: 'How many selected resources are still there.',
+    ...REPORT_OUTPUT,
+  },
+  perform,
+};
+
+async function perform(settings: Settings<typeof cleanupOptions>, session: Session): Promise<Outcome> {
   // A large sweep makes much short-lived data, and on a big machine V8 would let the heap grow fourfold before collecting.
   setFlagsFromString('--heap-growing-percent=25');
-  const selector = selectorOf(values, session);
-  if (values['kind-only']) return stopKindOnly(selector, values, session);
-  const options = {
-    selector,
-    regions: requireRegion(values.region),
-    timeoutMs: values.timeout,
-    accountId: values['account-id'],
-    repository: values.repository,
-    dryRun: values['dry-run'],
-    ignoreKeep: values['ignore-keep'],
-    maxVpcs: values['max-vpcs'],
-  };
+  const selector = selectorOf(settings, session);
+  if (settings.kindOnly) return stopKindOnly(selector, settings, session);
+  const options = { ...settings, selector, regions: requireRegion(settings.region) };
   const clients = {
     connectAws,
-    openManagement: await managementOf(values, session),
-    readRun: selector.by === 'abandoned' ? await runReaderOf(values, session) : undefined,
-    confirm: values.yes ? undefined : session.confirm,
+    openManagement: await managementOf(settings, session),
+    readRun: selector.by === 'abandoned' ? await runReaderOf(settings, session) : undefined,
+    confirm: settings.yes ? undefined : session.confirm,
   };
   return outcomeOf(await cleanup(options, clients, session));
-};
+}
 
 export function outcomeOf(data: CleanupResult): Outcome {
   const outputs = {
@@ -50,27 +53,25 @@ export function outcomeOf(data: CleanupResult): Outcome {
   return { passed: data.result !== 'incomplete', data, outputs, lines: describeCleanup(data) };
 }
 
-async function stopKindOnly(selector: Selector, values: CleanupValues, session: Session): Promise<Outcome> {
-  if (selector.by !== 'run' || values['dry-run'])
+async function stopKindOnly(
+  selector: Selector,
+  settings: CleanupSettings,
+  session: Session,
+): Promise<Outcome> {
+  if (selector.by !== 'run' || settings.dryRun)
     throw new InputError('kind-only takes a run, and has no dry run.');
   const isOfRun = (name: string): boolean => selectsCluster(selector, clusterManagedBy(name));
-  const problems = await withDeadline(session.signal, values.timeout, (signal) =>
+  const problems = await withDeadline(session.signal, settings.timeoutMs, (signal) =>
     stopKindStep(isOfRun, { ...session, signal }),
   );
   const passed = problems.length === 0;
   return { passed, data: { result: passed ? 'passed' : 'failed', problems }, lines: [] };
 }
 
-function selectorOf(values: CleanupValues, { env, report }: Session): Selector {
-  const {
-    name,
-    tags,
-    abandoned,
-    'run-id': runId,
-    'up-to-attempt': upToAttempt,
-    'cluster-name': names,
-  } = values;
-  const given = (['run-id', 'cluster-name', 'tags', 'abandoned'] as const).filter((option) => values[option]);
+function selectorOf(settings: CleanupSettings, { env, report }: Session): Selector {
+  const { name, tags, abandoned, runId, upToAttempt, clusterName: names } = settings;
+  const selectors = { 'run-id': runId, 'cluster-name': names, tags, abandoned };
+  const given = Object.entries(selectors).flatMap(([option, value]) => (value ? option : []));
   if (given.length > 1)
     throw new InputError(`cleanup takes one selector, but was given ${given.join(' and ')}.`);
   if ((name ?? upToAttempt) !== undefined && given.some((option) => option !== 'run-id')) {
@@ -95,10 +96,10 @@ function selectorOf(values: CleanupValues, { env, report }: Session): Selector {
 }
 
 async function managementOf(
-  values: CleanupValues,
+  settings: CleanupSettings,
   session: Session,
 ): Promise<CleanupClients['openManagement']> {
-  const { 'management-kubeconfig': given, 'management-context': context, host } = values;
+  const { managementKubeconfig: given, managementContext: context, host } = settings;
   // Not refused, since a secret that is missing from a cleanup job must not keep it from AWS.
   if (given === undefined && (host ?? context) !== undefined)
     session.report({
@@ -111,22 +112,22 @@ async function managementOf(
     import('../../kube/kubeconfig.js'),
   ]);
   // Little patience: a management cluster that is down must not use up the time for AWS.
-  const settings = { signal: session.signal, patienceMs: values.timeout / 50 };
+  const access = { signal: session.signal, patienceMs: settings.timeoutMs / 50 };
   // Read by cleanup itself, so that a file that is empty or broken is a problem, and does not keep it from AWS.
   return async () => {
     const paths = (await inContext(given, context)) ?? given;
-    const holder = Kube.connect(loadKubeconfig(paths, hiding(session)), settings);
+    const holder = Kube.connect(loadKubeconfig(paths, hiding(session)), access);
     if (host === undefined) return holder;
     const { kubeconfig } = await findHost(holder, { name: host, namespace: 'default' });
-    return Kube.connect(parseKubeconfig(kubeconfig, hiding(session)), settings);
+    return Kube.connect(parseKubeconfig(kubeconfig, hiding(session)), access);
   };
 }
 
 async function runReaderOf(
-  values: CleanupValues,
+  settings: CleanupSettings,
   { env, signal, report }: Session,
 ): Promise<CleanupClients['readRun']> {
-  const { repository = LOCAL_REPOSITORY } = values;
+  const { repository = LOCAL_REPOSITORY } = settings;
   if (repository === LOCAL_REPOSITORY) {
     report({
       type: 'info',
@@ -138,5 +139,5 @@ async function runReaderOf(
     import('../../github/client.js'),
     import('../../github/runs.js'),
   ]);
-  return runReader(connectGitHub(githubOf(values['github-token'], env)), repository, signal);
+  return runReader(connectGitHub(githubOf(settings.githubToken, env)), repository, signal);
 }

@@ -1,23 +1,49 @@
 import { appendFile, readFile } from 'node:fs/promises';
 import { InputError, messageOf } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
+import type { Options, Settings } from '../../base/options.js';
+import { boolean } from '../../base/values.js';
+import { commonOptions, githubTokenOption } from '../../cluster/options.js';
 import { connectGitHub } from '../../github/client.js';
 import { keepComment } from '../../github/comment.js';
 import { readReports } from '../../report/read-reports.js';
 import { summaryOf } from '../../report/summary.js';
-import type { Perform, Session } from '../command.js';
-import type { Values } from '../../base/options.js';
-import type { reportOptions } from '../options/tables.js';
+import type { Command, Outcome, Session } from '../command.js';
 import { githubOf } from './environment.js';
 
-export const performReport: Perform<typeof reportOptions> = async (values, session) => {
+const reportOptions = {
+  'report-dir': {
+    ...commonOptions['report-dir'],
+    description:
+      "The folder to read every `report.json` from, at any depth. In a workflow it is the other actions' own.",
+  },
+  comment: {
+    description:
+      'Keep one comment on the pull request, in place of writing a job summary. Without `pull-requests: write` it warns.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
+  },
+  'github-token': githubTokenOption('For the comment.'),
+  repository: commonOptions.repository,
+} satisfies Options;
+
+export const command: Command<typeof reportOptions> = {
+  options: reportOptions,
+  outputs: {},
+  runsAfterCancel: true,
+  readsReports: true,
+  perform,
+};
+
+async function perform(settings: Settings<typeof reportOptions>, session: Session): Promise<Outcome> {
   const { reportDir, env, report } = session;
   if (reportDir === undefined) throw new InputError('Outside a workflow, report needs report-dir.');
   const markdown = summaryOf(await readReports(reportDir));
 
   const summaryFile = variable('GITHUB_STEP_SUMMARY', env);
-  if (values.comment) {
-    await comment(markdown, values, session).catch((error: unknown) => {
+  if (settings.comment) {
+    await comment(markdown, settings, session).catch((error: unknown) => {
       const text = `No comment was written: ${messageOf(error)}. It needs a pull request, and the permission pull-requests: write.`;
       report({ type: 'warning', text });
     });
@@ -27,20 +53,20 @@ export const performReport: Perform<typeof reportOptions> = async (values, sessi
   return {
     passed: true,
     data: { result: 'passed', markdown },
-    lines: values.comment || summaryFile ? [] : [markdown],
+    lines: settings.comment || summaryFile ? [] : [markdown],
   };
-};
+}
 
 async function comment(
   markdown: string,
-  values: Values<typeof reportOptions>,
+  settings: Settings<typeof reportOptions>,
   { env, signal, report }: Session,
 ): Promise<void> {
   const eventFile = variable('GITHUB_EVENT_PATH', env);
   const event = JSON.parse(eventFile ? await readFile(eventFile, 'utf8') : '{}') as {
     pull_request?: { number: number };
   };
-  const { repository } = values;
+  const { repository } = settings;
   if (!event.pull_request || repository === undefined) throw new Error('this run is not for a pull request');
 
   const runId = Number(env.GITHUB_RUN_ID);
@@ -52,7 +78,7 @@ async function comment(
     runId,
   };
   const done = await keepComment(
-    connectGitHub(githubOf(values['github-token'], env)),
+    connectGitHub(githubOf(settings.githubToken, env)),
     place,
     `${markdown}\n\n${link}`,
     signal,

@@ -1,52 +1,51 @@
 import { exportVariable, getState, saveState } from '@actions/core';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
+import type { Settings } from '../../base/options.js';
 import { bringUp } from '../../lifecycle/bring-up.js';
-import { noClaims, recording, tearDown, type Claims } from '../../lifecycle/tear-down.js';
+import { rootActionOptions } from '../../lifecycle/options.js';
+import { nothingMade, recording, tearDown, type Made } from '../../lifecycle/tear-down.js';
 import { variablesFor } from '../../lifecycle/user-tests.js';
-import type { Outcome, Perform, Session } from '../command.js';
-import type { rootActionOptions } from '../options/tables.js';
+import { REPORT_OUTPUT, RESULT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
 import { outcomeOf } from './cleanup.js';
 import { githubOf } from './environment.js';
-import { outputsOf } from './provision.js';
-import { printFirstManifests, toLifecycleOptions } from './run.js';
-import { describePhases } from './validate.js';
+import { CLUSTER_OUTPUTS } from './provision.js';
+import { outcomeOfUp, printFirstManifests, toLifecycleOptions } from './run.js';
 
 const STATE = 'claims';
 
-export const performMain: Perform<typeof rootActionOptions> = async (values, session) => {
-  const options = await toLifecycleOptions(values, session.env);
+export const command: Command<typeof rootActionOptions> = {
+  options: rootActionOptions,
+  outputs: { ...CLUSTER_OUTPUTS, ...RESULT_OUTPUT, ...REPORT_OUTPUT },
+  perform,
+};
+
+async function perform(settings: Settings<typeof rootActionOptions>, session: Session): Promise<Outcome> {
+  const options = await toLifecycleOptions(settings, session.env);
   if (options.phases.includes('deletion')) {
     throw new InputError(
       'phases has deletion, which would leave the later steps no cluster. Run actions/validate with it after them.',
     );
   }
-  if (values['dry-run']) return printFirstManifests(options, session);
+  if (settings.dryRun) return printFirstManifests(options, session);
 
   // Saved before each cluster is made, since this step may be killed at any moment.
-  const claims = noClaims(options);
-  const hooks = recording(claims, () => saveState(STATE, JSON.stringify(claims)));
+  const made = nothingMade(options);
+  const hooks = recording(made, () => saveState(STATE, JSON.stringify(made)));
   const up = await bringUp(
     options,
-    { connectAws, github: githubOf(values['github-token'], session.env), ...hooks },
+    { connectAws, github: githubOf(settings.githubToken, session.env), ...hooks },
     session,
   );
   const last = up.clusters.at(-1);
   for (const [name, value] of Object.entries(variablesFor(last ?? {}))) exportVariable(name, value);
-
-  const result = up.passed ? 'passed' : 'failed';
-  return {
-    passed: up.passed,
-    data: { result, runId: options.leg.runId, clusters: up.clusters, phases: up.phases },
-    outputs: { result, ...(last && outputsOf(last)) },
-    lines: [...describePhases(up.phases), `result: ${result}`],
-  };
-};
+  return outcomeOfUp(up, options);
+}
 
 /** Works from saved state alone: inside nested composites, a post step is given the wrong inputs. */
 export async function performPost(session: Session): Promise<Outcome> {
   const saved = getState(STATE);
-  const swept = saved === '' ? undefined : await tearDown(JSON.parse(saved) as Claims, connectAws, session);
+  const swept = saved === '' ? undefined : await tearDown(JSON.parse(saved) as Made, connectAws, session);
   return swept
     ? outcomeOf(swept)
     : { passed: true, data: { result: 'passed' }, lines: ['This step made nothing in AWS.'] };

@@ -1,33 +1,24 @@
 import { connectAws } from '../../aws/client.js';
 import { variable } from '../../base/folders.js';
+import type { Settings } from '../../base/options.js';
 import { inContext } from '../../kube/kubeconfig.js';
+import { validate } from '../../lifecycle/bring-up.js';
+import { validateOptions } from '../../phases/runner/options.js';
 import { titleOf, type StepResult } from '../../report/events.js';
-import type { PhaseSettings } from '../../phases/runner/phase.js';
-import { validate } from '../../phases/runner/validate.js';
-import type { Perform } from '../command.js';
-import type { Values } from '../../base/options.js';
-import type { phaseOptions } from '../options/phase-table.js';
-import type { validateOptions } from '../options/tables.js';
+import { REPORT_OUTPUT, RESULT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
 
-export const performValidate: Perform<typeof validateOptions> = async (values, session) => {
-  const managementKubeconfig = await inContext(values['management-kubeconfig'], values['management-context']);
+export const command: Command<typeof validateOptions> = {
+  options: validateOptions,
+  outputs: { ...RESULT_OUTPUT, ...REPORT_OUTPUT },
+  perform,
+};
+
+async function perform(settings: Settings<typeof validateOptions>, session: Session): Promise<Outcome> {
+  const managementKubeconfig = await inContext(settings.managementKubeconfig, settings.managementContext);
   // With a management cluster, KUBECONFIG may well open that one, and not the cluster that was named.
   const ambient = managementKubeconfig === undefined ? variable('KUBECONFIG', session.env) : undefined;
-  const options = {
-    phases: values.phases,
-    kubeconfig: await inContext(values.kubeconfig ?? ambient, values.context),
-    clusterName: values['cluster-name'],
-    managementKubeconfig,
-    namespace: values.namespace,
-    region: values.region,
-    accountId: values['account-id'],
-    repository: values.repository,
-    ...toPhaseSettings(values),
-    conformanceResults: values['conformance-results'],
-    keepOnFailureMs: values['keep-on-failure'],
-    timeoutMs: values.timeout,
-  };
-  const data = await validate(options, connectAws, session);
+  const kubeconfig = await inContext(settings.kubeconfig ?? ambient, settings.context);
+  const data = await validate({ ...settings, kubeconfig, managementKubeconfig }, connectAws, session);
   const { result, phases } = data;
   return {
     passed: result === 'passed',
@@ -35,19 +26,7 @@ export const performValidate: Perform<typeof validateOptions> = async (values, s
     outputs: { result },
     lines: [...describePhases(phases), `result: ${result}`],
   };
-};
-
-export const toPhaseSettings = (values: Values<typeof phaseOptions>): PhaseSettings => ({
-  dataPath: values['data-path'],
-  probeImage: values['probe-image'],
-  ingressUrl: values['ingress-url'],
-  ingressProxy: values['ingress-proxy'],
-  hollowNodes: values['hollow-nodes'],
-  focus: values.focus,
-  skip: values.skip,
-  parallel: values.parallel,
-  conformanceImage: values['conformance-image'],
-});
+}
 
 export const describePhases = (phases: StepResult[]): string[] =>
   phases.flatMap((phase) => [

@@ -14,7 +14,7 @@ import {
   type KubeObject,
   type WithConditions,
 } from '../../kube/objects.js';
-import { HOLLOW_LABEL } from '../probes/nodes.js';
+import { HOLLOW_LABEL } from '../../kube/workloads.js';
 import { probePod } from '../probes/probe-pods.js';
 import type { Probe } from '../probes/probe.js';
 

@@ -9,9 +9,9 @@ import {
   type KubeObject,
   type Query,
 } from '../../kube/objects.js';
+import { HOLLOW_LABEL } from '../../kube/workloads.js';
 import type { Step } from '../../report/events.js';
 import { isAlive } from '../probes/heartbeat.js';
-import { HOLLOW_LABEL } from '../probes/nodes.js';
 import { inTurn } from './fleet.js';
 
 /** A label can be copied onto a real node. So a hollow node also has to bear its fleet's name. */

@@ -2,7 +2,7 @@ import type { Aws } from '../../aws/client.js';
 import { SECOND } from '../../base/duration.js';
 import { pending, waitFor } from '../../base/wait.js';
 import type { Step } from '../../report/events.js';
-import { NO_AWS, type Subject } from '../runner/phase.js';
+import { NO_AWS, type Target } from '../runner/phase.js';
 
 interface AwsCheck {
   what: string;
@@ -18,7 +18,7 @@ const PACE = { intervalMs: SECOND };
  * account or region would pass for a deletion.
  */
 export async function confirmInAws(
-  { aws }: Subject,
+  { aws }: Target,
   step: Step,
   check: AwsCheck,
 ): Promise<() => Promise<void>> {

@@ -1,6 +1,7 @@
 import { count } from '../../base/lists.js';
 import type { Kube } from '../../kube/client.js';
-import { nameOf, NODES, type Node } from '../../kube/objects.js';
+import { nameOf, type Node } from '../../kube/objects.js';
+import { REAL_NODES } from '../../kube/workloads.js';
 import type { Step } from '../../report/events.js';
 
 const MOST_PROBED = 10;
@@ -26,4 +27,3 @@ export async function nodesToProbe(guest: Kube, { skip }: Step): Promise<Node[]>
 
 export const addressOf = ({ status }: Node): string | undefined =>
   status?.addresses?.find(({ type }) => type === 'InternalIP')?.address;
-

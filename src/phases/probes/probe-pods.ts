@@ -2,19 +2,9 @@ import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import { summarise } from '../../base/lists.js';
 import { pending } from '../../base/wait.js';
 import type { Kube } from '../../kube/client.js';
-import {
-  conditionOf,
-  EVENTS,
-  isTrue,
-  manifest,
-  nameOf,
-  PODS,
-  type KubeEvent,
-  type KubeObject,
-  type Manifest,
-  type Pod,
-} from '../../kube/objects.js';
+import { EVENTS, isTrue, manifest, nameOf, PODS, type Manifest, type Pod } from '../../kube/objects.js';
 import { watchUntil } from '../../kube/watch.js';
+import { stateOfPod, whereIs } from '../../kube/workloads.js';
 import type { Step } from '../../report/events.js';
 
 const NOBODY = 65534;
@@ -151,8 +141,6 @@ export function podsReach(
 export const hasEnded = ({ status }: Pod): boolean =>
   status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
-
-
 /** What a pod that has ended said, or else why it was ended. */
 export function outputOf({ status }: Pod): string {
   const said = (status?.containerStatuses ?? [])
@@ -160,4 +148,3 @@ export function outputOf({ status }: Pod): string {
     .join('\n');
   return said.trim() || (status?.message ?? '');
 }
-

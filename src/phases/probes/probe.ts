@@ -14,7 +14,7 @@ import {
 } from '../../kube/objects.js';
 import { watchUntil } from '../../kube/watch.js';
 import type { Context, Step } from '../../report/events.js';
-import type { Subject } from '../runner/phase.js';
+import type { Target } from '../runner/phase.js';
 
 export interface Probe {
   namespace: string;
@@ -32,7 +32,7 @@ export const TIME_TO_SETTLE = 3 * MINUTE;
 
 /** Runs `work` in a namespace of its own. */
 export async function withProbe<T>(
-  { guest, probeNamespaces }: Subject,
+  { guest, probeNamespaces }: Target,
   phase: string,
   step: Step,
   work: (probe: Probe) => Promise<T>,
@@ -57,7 +57,7 @@ export async function withProbe<T>(
 }
 
 /** It has a time limit of its own, so that it also works after a time-out or a cancel. */
-export async function removeProbes({ guest, probeNamespaces }: Subject, { report }: Context): Promise<void> {
+export async function removeProbes({ guest, probeNamespaces }: Target, { report }: Context): Promise<void> {
   const remove = (name: string): Promise<void> =>
     withDeadline(undefined, TIME_TO_TIDY, (signal) =>
       guest.with({ signal }).delete(NAMESPACES, { name }),
@@ -69,7 +69,7 @@ export async function removeProbes({ guest, probeNamespaces }: Subject, { report
 
 /** For what a phase has to do even when its own time is up. Only a cancel cuts it short. */
 export const pastDeadline = <T>(
-  { guest, cancel }: Subject,
+  { guest, cancel }: Target,
   ms: number,
   work: (guest: Kube, signal: AbortSignal) => Promise<T>,
 ): Promise<T> => withDeadline(cancel, ms, (signal) => work(guest.with({ signal }), signal));

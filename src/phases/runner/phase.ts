@@ -1,46 +1,33 @@
 import type { Aws } from '../../aws/client.js';
-import { MINUTE } from '../../base/duration.js';
+import type { Options, Settings } from '../../base/options.js';
+import { boolean, matching } from '../../base/values.js';
+import { PINNED } from '../../base/versions.js';
+import type { Cluster } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
-import type { ClusterRef } from '../../provisioners/cluster-api/kinds.js';
 import type { Recorder, Step } from '../../report/events.js';
 
-/** In the order in which they are reported. */
-export const PHASE_NAMES = [
-  'ready',
-  'ccm',
-  'csi',
-  'streams',
-  'network',
-  'ingress',
-  'kubelet',
-  'hollow-nodes',
-  'conformance',
-  'deletion',
-] as const;
-export type PhaseName = (typeof PHASE_NAMES)[number];
+export const imageName = matching(/^[\w][\w./:@-]*$/, 'an image reference');
 
-/** What the user has said of how the phases are to run. */
-export interface PhaseSettings {
-  /** False skips the checks that need running pods or a route from this machine. */
-  dataPath: boolean;
-  probeImage: string;
-  ingressUrl?: string;
-  ingressProxy?: string;
-  hollowNodes?: number;
-  focus?: string;
-  skip?: string;
-  parallel?: number;
-  conformanceImage?: string;
-  /** A file to judge, in place of running the tests. */
-  conformanceResults?: string;
-}
+/** Every phase may read these. */
+export const probeOptions = {
+  'data-path': {
+    description: '`false` skips, visibly, the checks that need running pods or a route from this machine.',
+    value: boolean,
+    default: 'true',
+  },
+  'probe-image': {
+    description: "The probes' image, which has to be a BusyBox.",
+    value: imageName,
+    default: PINNED.probeImage,
+  },
+} satisfies Options;
 
 /** The cluster under test, and the ways to reach it. */
-export interface Subject extends PhaseSettings {
+export interface Target extends Settings<typeof probeOptions> {
+  cluster: Cluster;
+  /** The cluster's own API. */
   guest: Kube;
-  /** Present when a management cluster holds its Cluster object. */
-  managed?: { management: Kube; ref: ClusterRef };
-  /** Present when the cluster's name and region are known. */
+  /** Present when a phase needs it, and the cluster's name and region are known. */
   aws?: Aws;
   repository?: string;
   /** Those that the running phases have made, for the runner to remove. */
@@ -53,11 +40,32 @@ export interface Subject extends PhaseSettings {
   attach?: Recorder['attach'];
 }
 
-/** Returns what it showed to be true, or throws why it could not. */
-export type Phase = (subject: Subject, step: Step) => Promise<string>;
+/** What the runner sees to, or skips or refuses a phase for. */
+export interface Needs {
+  /** With `data-path: false` it is skipped. */
+  pods?: boolean;
+  aws?: boolean;
+  /** A cluster that its provisioner can delete. It need not answer. */
+  deletable?: boolean;
+  /** One of its options, which has to be given. */
+  option?: string;
+  /** A phase that has to pass first, and so is run too. */
+  phase?: string;
+  /** It has its answer without any cluster. Reading it may refuse the input. */
+  offline?: () => Promise<() => string>;
+}
+
+/** It keeps no state, and so can run again on the same cluster. */
+export interface Phase<Given = object> {
+  name: string;
+  /** Stages run in turn, and the phases of one side by side. */
+  stage: number;
+  /** They reach it as `Given`. */
+  options?: Options;
+  needs?(given: Given): Needs;
+  /** Returns what it showed to be true, or throws why it could not. */
+  run(target: Target & Given, step: Step): Promise<string>;
+}
 
 export const NO_AWS = 'needs cluster-name and a region';
 export const NO_DATA_PATH = 'data-path is false';
-export const DEFAULT_FOCUS = '\\[Conformance\\]';
-export const DEFAULT_HOLLOW_NODES = 100;
-export const DEFAULT_VALIDATE_TIMEOUT = 30 * MINUTE;

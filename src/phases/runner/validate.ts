@@ -1,150 +1,165 @@
-import type { ConnectAws } from '../../aws/client.js';
+import { confirmAccount } from '../../aws/account.js';
 import { InputError, messageOf } from '../../base/errors.js';
 import { indexBy } from '../../base/lists.js';
+import type { Options } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
+import { requireAnswer } from '../../cluster/connect.js';
+import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
+import type { ClusterClients, Failure } from '../../diagnosis/examined.js';
+import { failingFast } from '../../diagnosis/fail-fast.js';
 import {
   check,
   skipStep,
   step,
   StepFailure,
   type Context,
+  type Step,
   type StepName,
   type StepResult,
 } from '../../report/events.js';
-import { readResultsFile } from '../conformance/results-file.js';
-import { judge } from '../conformance/verdict.js';
-import { connect } from './connect.js';
-import { failingFast } from '../../diagnosis/fail-fast.js';
-import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
-import {
-  checkValidateOptions,
-  isIdle,
-  needsCluster,
-  phasesToRun,
-  unusedOptions,
-  type ValidateOptions,
-} from './options.js';
-import { NO_DATA_PATH, type Phase, type PhaseName, type Subject } from './phase.js';
-import { ccm } from '../ccm.js';
-import { conformance } from '../conformance.js';
-import { csi } from '../csi.js';
-import { deletion } from '../deletion.js';
-import { hollowNodes } from '../hollow-nodes.js';
-import { ingress } from '../ingress.js';
-import { kubelet } from '../kubelet.js';
-import { network } from '../network.js';
-import { ready } from '../ready.js';
-import { streams } from '../streams.js';
+import { PHASES } from '../index.js';
 import { removeProbes } from '../probes/probe.js';
+import { checkValidateOptions, flagsOf, isIdle, needsOf, phasesToRun, unusedOptions } from './needs.js';
+import type { ValidateOptions } from './options.js';
+import { NO_DATA_PATH, probeOptions, type Phase, type Target } from './phase.js';
 
 export interface ValidateResult {
   result: 'passed' | 'failed';
   phases: StepResult[];
 }
 
-/** Phases of one stage run side by side. */
-const PHASES: Record<PhaseName, { stage: number; run: Phase }> = {
-  ready: { stage: 1, run: ready },
-  ccm: { stage: 2, run: ccm },
-  csi: { stage: 2, run: csi },
-  streams: { stage: 2, run: streams },
-  network: { stage: 2, run: network },
-  ingress: { stage: 2, run: ingress },
-  kubelet: { stage: 2, run: kubelet },
-  'hollow-nodes': { stage: 3, run: hollowNodes },
-  conformance: { stage: 4, run: conformance },
-  deletion: { stage: 5, run: deletion },
-};
+/** The answers of the phases that need no cluster. */
+type Offline = Map<Phase, () => Promise<string>>;
 
-export async function validate(
+export async function runPhases(
   options: ValidateOptions,
-  connectAws: ConnectAws,
+  clients: ClusterClients,
   outer: Context,
 ): Promise<ValidateResult> {
   checkValidateOptions(options);
-  const isForDeletion = options.phases.join() === 'deletion';
+  const chosen = phasesToRun(options);
+  const isForDeletion = chosen.every((phase) => needsOf(phase, options).deletable);
   for (const text of isForDeletion ? [] : unusedOptions(options)) outer.report({ type: 'warning', text });
 
   // Read first, since a file that is refused is bad input.
-  const { conformanceResults: path } = options;
-  const earlier =
-    path !== undefined && options.phases.includes('conformance') ? await readResultsFile(path) : undefined;
-  const judgeEarlier = earlier && ((): Promise<string> => Promise.resolve(earlier).then(judge));
-
+  const offline: Offline = new Map();
+  for (const phase of chosen) {
+    const answer = await needsOf(phase, options).offline?.();
+    if (answer) offline.set(phase, () => Promise.resolve().then(answer));
+  }
   const phases =
-    judgeEarlier && !needsCluster(options)
-      ? [await check(outer, named(options, 'conformance'), judgeEarlier)]
+    offline.size === chosen.length
+      ? await Promise.all(
+          [...offline].map(([{ name }, answer]) => check(outer, named(options, name), answer)),
+        )
       : await withDeadline(outer.signal, options.timeoutMs, (signal) =>
-          runStages(options, { conformance: judgeEarlier }, connectAws, outer, signal),
+          runStages(options, offline, clients, outer, signal),
         );
   return { result: phases.some(({ status }) => status === 'failed') ? 'failed' : 'passed', phases };
 }
 
 const named = ({ clusterName }: ValidateOptions, name: string): StepName => ({ name, subject: clusterName });
 
+async function connect(
+  options: ValidateOptions,
+  { open, connectAws }: ClusterClients,
+  { signal, hide }: Step,
+): Promise<Pick<Target, 'cluster' | 'guest' | 'aws'>> {
+  const needs = phasesToRun(options).map((phase) => needsOf(phase, options));
+  const cluster = await open(options, { signal, hide });
+  const { kube: guest, region = options.region } = cluster;
+  if (!guest) throw new Error(`The cluster has no kubeconfig Secret yet.`);
+  if (needs.some(({ deletable }) => !deletable)) await requireAnswer(guest);
+
+  const asksAws = options.clusterName !== undefined && needs.some(({ aws }) => aws);
+  const aws = asksAws && region !== undefined ? connectAws({ region, signal }) : undefined;
+  if (aws) await confirmAccount(aws, options.accountId);
+  return { cluster, guest, aws };
+}
+
+function failureOf(step: string, message: string, options: ValidateOptions): Failure {
+  const phases = step === 'connect' ? options.phases : [step];
+  const tables = [
+    probeOptions,
+    ...PHASES.filter(({ name }) => phases.includes(name)).map(({ options }) => options),
+  ];
+  // A secret with a password in it has to come from its variable.
+  const flags = tables.flatMap((table: Options = {}) =>
+    Object.entries(flagsOf(table, options)).filter(
+      ([name, text]) => !(table[name]?.isSecret && text.includes('@')),
+    ),
+  );
+  return { step, message, rerun: { phases: phases.join(), ...Object.fromEntries(flags) } };
+}
+
 async function runStages(
   options: ValidateOptions,
-  replacements: Partial<Record<PhaseName, Phase>>,
-  connectAws: ConnectAws,
+  offline: Offline,
+  clients: ClusterClients,
   outer: Context,
   signal: AbortSignal,
 ): Promise<StepResult[]> {
   const context = { ...outer, signal };
   const endsAt = Date.now() + options.timeoutMs;
-  const connection = await step(context, named(options, 'connect'), (speaker) =>
-    connect(options, connectAws, speaker),
+  const connection = await step(context, named(options, 'connect'), (running) =>
+    connect(options, clients, running),
   ).catch(async (error: unknown) => {
     const isBadInput = error instanceof StepFailure && error.cause instanceof InputError;
     if (!isBadInput)
-      await diagnoseCluster(options, { step: 'connect', message: messageOf(error) }, connectAws, outer);
+      await diagnoseCluster(options, failureOf('connect', messageOf(error), options), clients, outer);
     throw error;
   });
   const examined = { ...options, region: connection.aws?.region ?? options.region };
   // A phase's own files, such as the conformance log, quote the cluster too.
-  const attach = (await concealSecrets(examined, context)) ? outer.recorder?.attach : undefined;
-  const subject: Subject = {
+  const attach = (await concealSecrets(examined, clients, context)) ? outer.recorder?.attach : undefined;
+  const target = {
     ...options,
     ...connection,
     probeNamespaces: [],
     endsAt,
     cancel: outer.signal,
     attach: attach && ((path, text) => attach(`${options.clusterName ?? 'cluster'}/${path}`, text)),
-  };
-  const runPhase = (name: PhaseName, stage: Context): Promise<StepResult> =>
-    isIdle(name, options)
-      ? Promise.resolve(skipStep(stage, named(options, name), NO_DATA_PATH))
-      : check(stage, named(options, name), (speaker) =>
-          (replacements[name] ?? PHASES[name].run)(subject, speaker),
+  } satisfies Target;
+  const runPhase = (phase: Phase, stage: Context): Promise<StepResult> =>
+    isIdle(phase, options)
+      ? Promise.resolve(skipStep(stage, named(options, phase.name), NO_DATA_PATH))
+      : check(
+          stage,
+          named(options, phase.name),
+          offline.get(phase) ?? ((running) => phase.run(target, running)),
         );
 
-  const phases: StepResult[] = [];
-  const stages = [...indexBy(phasesToRun(options), (name) => [PHASES[name].stage]).values()];
-  const lastBeforeDeletion = stages.findLast((names) => !names.includes('deletion'));
+  const results: StepResult[] = [];
+  const inOrder = phasesToRun(options).sort((a, b) => a.stage - b.stage);
+  const stages = [...indexBy(inOrder, ({ stage }) => [stage]).values()];
+  const lastBeforeDeletion = stages.findLast(
+    (phases) => !phases.some((one) => needsOf(one, options).deletable),
+  );
 
-  for (const names of stages) {
+  for (const phases of stages) {
     // A cluster that failed is left as it is, for a person or for cleanup.
-    const earlier = phases.find(({ status }) => status === 'failed');
+    const earlier = results.find(({ status }) => status === 'failed');
     if (earlier) {
-      phases.push(...names.map((name) => skipStep(context, named(options, name), `${earlier.name} failed`)));
+      results.push(
+        ...phases.map(({ name }) => skipStep(context, named(options, name), `${earlier.name} failed`)),
+      );
       continue;
     }
-    const results = await failingFast(examined, context, (stage) =>
-      Promise.all(names.map((name) => runPhase(name, stage))),
+    results.push(
+      ...(await failingFast(examined, clients, context, (stage) =>
+        Promise.all(phases.map((phase) => runPhase(phase, stage))),
+      )),
     );
-    phases.push(...results);
 
     // The probes are evidence, so they go only afterwards.
     const failed = results.filter(({ status }) => status === 'failed');
-    const failure = failed[0] && {
-      step: failed[0].name,
-      message: failed.map(({ message }) => message).join('\n'),
-    };
+    const failure =
+      failed[0] && failureOf(failed[0].name, failed.map(({ message }) => message).join('\n'), options);
     try {
-      if (failure ?? names === lastBeforeDeletion)
-        await diagnoseCluster(examined, failure, connectAws, outer);
+      if (failure ?? phases === lastBeforeDeletion) await diagnoseCluster(examined, failure, clients, outer);
     } finally {
-      await removeProbes(subject, outer);
+      await removeProbes(target, outer);
     }
   }
-  return phases;
+  return results;
 }

@@ -1,29 +1,29 @@
 import type { Aws } from '../../aws/client.js';
 import { SECOND } from '../../base/duration.js';
 import { messageOf } from '../../base/errors.js';
-import { writePrivateFile } from '../../base/folders.js';
+import { kubeconfigPathOf, writePrivateFile } from '../../base/folders.js';
 import { count } from '../../base/lists.js';
 import { merged } from '../../base/records.js';
 import { pending, waitFor, withEnd, type Pending } from '../../base/wait.js';
-import { addTags } from '../../inventory/retagging.js';
+import type { ClusterRef } from '../../cluster/cluster.js';
 import { clusterName } from '../../identity/names.js';
 import { kubernetesClusterKey } from '../../identity/tags.js';
+import { ec2Tagging } from '../../inventory/kinds/ec2/common.js';
 import { Kube } from '../../kube/client.js';
-import { AWS_CLUSTERS, MANAGED_BY, readKubeconfigOf, rootKindOf, type ClusterRef } from './kinds.js';
-import { clusterReady } from './readiness.js';
-import { readRecord, secretsManifest } from './record.js';
-import { kubeconfigPathOf } from './kind.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { applyManifests } from '../../kube/manifest-files.js';
 import { isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 import { readAddons } from './addons.js';
 import { applyAll, refuseOthersObjects, requireClusterClass, writeRecord } from './apply.js';
-import { abandon, NotCleanable, followInfrastructure } from './infrastructure.js';
+import { abandon, followInfrastructure, NotCleanable } from './infrastructure.js';
+import { AWS_CLUSTERS, MANAGED_BY, readKubeconfigOf, rootKindOf } from './kinds.js';
 import { manifestsFor, tagsFor } from './manifests.js';
 import type { ProvisionOptions } from './options.js';
 import { isRoot } from './own-template/objections.js';
 import { claim, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
+import { clusterReady } from './readiness.js';
+import { readRecord, secretsManifest } from './record.js';
 import type { HostNetwork } from './templates/hosted.js';
 
 export interface Site {
@@ -70,11 +70,11 @@ export async function create(
   if (infrastructure?.metadata.annotations?.[MANAGED_BY] === 'k0smotron')
     await markReady(management, infrastructure);
   await withEnd(step.signal, (signal) => {
-    const speaker = { ...step, signal };
-    const ready = clusterReady(management, ref, speaker);
+    const running = { ...step, signal };
+    const ready = clusterReady(management, ref, running);
     const beside = Promise.all([
-      followInfrastructure(management, ref, aws, tags, speaker),
-      openWithAddons(management, ref, readAddons(options.addons), speaker),
+      followInfrastructure(management, ref, aws, tags, running),
+      openWithAddons(management, ref, readAddons(options.addons), running),
     ]).catch(async (error: unknown) => {
       // After a time-out, it is the wait for readiness that can say what was in the way.
       if (signal.aborted) await ready;
@@ -96,11 +96,7 @@ function usedIn(manifests: Manifest[], secrets: string[]): string[] {
 
 /** The hosted cluster's cloud controller passes over subnets that are tagged only for another cluster. */
 async function shareSubnets(aws: Aws, { subnets }: HostNetwork, name: string): Promise<void> {
-  await addTags(
-    aws,
-    subnets.map(({ id }) => id),
-    { [kubernetesClusterKey(name)]: 'shared' },
-  );
+  await ec2Tagging.add(aws, subnets, { [kubernetesClusterKey(name)]: 'shared' });
 }
 
 /** The AWS provider ignores an AWSCluster that k0smotron manages, and releases of that before 1.5.4 never mark it ready. */

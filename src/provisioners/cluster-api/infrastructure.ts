@@ -1,21 +1,14 @@
 import type { Aws } from '../../aws/client.js';
 import { SECOND } from '../../base/duration.js';
 import { pending, waitFor, type Pending } from '../../base/wait.js';
-import { clusterGone } from './stop/cluster-remains.js';
-import { vpc } from '../../inventory/kinds/ec2/vpc.js';
-import { addTags } from '../../inventory/retagging.js';
+import type { ClusterRef } from '../../cluster/cluster.js';
 import { providerClusterKey, TAG, type Tags } from '../../identity/tags.js';
+import { ec2Tagging } from '../../inventory/kinds/ec2/common.js';
+import { vpc } from '../../inventory/kinds/ec2/vpc.js';
 import type { Kube } from '../../kube/client.js';
-import {
-  AWS_CLUSTERS,
-  awsClusterOf,
-  CLUSTERS,
-  MANAGED_BY,
-  rootKindOf,
-  type AwsCluster,
-  type ClusterRef,
-} from './kinds.js';
 import type { Step } from '../../report/events.js';
+import { AWS_CLUSTERS, awsClusterOf, CLUSTERS, MANAGED_BY, rootKindOf, type AwsCluster } from './kinds.js';
+import { clusterGone } from './stop/cluster-remains.js';
 
 const PACE = { intervalMs: SECOND };
 
@@ -58,7 +51,7 @@ export async function followInfrastructure(
     if (!found) return pending('');
     // One that is only borrowed is not ours to tag.
     if (found.tags[providerClusterKey(ref.name)] !== 'owned' || TAG.run in found.tags) return true;
-    await addTags(aws, [found.id], tags);
+    await ec2Tagging.add(aws, [found], tags);
     info(`tagged ${found.id} as this run's`);
     return true;
   };

@@ -1,12 +1,8 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { stateFolder } from '../../base/folders.js';
+import { kubeconfigPathOf } from '../../base/folders.js';
 import { present } from '../../base/lists.js';
 import { runProgram, type ProgramOptions } from '../../base/program.js';
 import { PINNED } from '../../base/versions.js';
-
-/** Where this job keeps a cluster's kubeconfig. */
-export const kubeconfigPathOf = (cluster: string): string => join(stateFolder(), `${cluster}.kubeconfig`);
 
 /** The `kind` program. It is always told which kubeconfig to edit, or it would edit the user's own. */
 export class KindProgram {

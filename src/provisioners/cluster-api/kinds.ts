@@ -1,4 +1,5 @@
 import { InputError } from '../../base/errors.js';
+import type { ClusterRef } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
 import {
   api,
@@ -11,11 +12,6 @@ import {
   type WithConditions,
 } from '../../kube/objects.js';
 
-export interface ClusterRef {
-  name: string;
-  namespace: string;
-}
-
 /** v1beta2 names the group, and v1beta1 the group with a version. */
 export interface TypedRef {
   apiGroup?: string;
@@ -27,7 +23,7 @@ export interface TypedRef {
 type Status<Fields = object> = WithConditions['status'] &
   Fields & { /** v1beta1 only. */ failureMessage?: string };
 
-export interface Cluster extends KubeObject {
+export interface ClusterObject extends KubeObject {
   spec?: {
     controlPlaneRef?: TypedRef;
     infrastructureRef?: TypedRef;
@@ -70,7 +66,7 @@ export interface AwsCluster extends KubeObject, WithConditions {
 }
 
 const CORE = 'cluster.x-k8s.io';
-export const CLUSTERS = betaApi<Cluster>(CORE, 'Cluster');
+export const CLUSTERS = betaApi<ClusterObject>(CORE, 'Cluster');
 export const CLUSTER_CLASSES = betaApi(CORE, 'ClusterClass');
 export const MACHINES = betaApi<Machine>(CORE, 'Machine');
 export const MACHINE_SETS = betaApi<Replicated>(CORE, 'MachineSet');
@@ -102,10 +98,10 @@ export const CLUSTER_DEPLOYMENTS = api<KubeObject & WithConditions>(
 export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
 
-export const isHosted = (cluster: Cluster): boolean =>
+export const isHosted = (cluster: ClusterObject): boolean =>
   cluster.spec?.controlPlaneRef?.kind === HOSTED_CONTROL_PLANES.kind;
 
-export async function requireCluster(management: Kube, ref: ClusterRef): Promise<Cluster> {
+export async function requireCluster(management: Kube, ref: ClusterRef): Promise<ClusterObject> {
   const cluster = await management.get(CLUSTERS, ref);
   if (cluster) return cluster;
   throw new Error(
@@ -116,7 +112,7 @@ export async function requireCluster(management: Kube, ref: ClusterRef): Promise
 
 export async function awsClusterOf(
   management: Kube,
-  { metadata, spec }: Cluster,
+  { metadata, spec }: ClusterObject,
 ): Promise<AwsCluster | undefined> {
   const ref = spec?.infrastructureRef;
   if (ref?.kind !== AWS_CLUSTERS.kind) return undefined;
@@ -152,7 +148,7 @@ export const rootKindOf = async (
 export async function findHost(
   holder: Kube,
   ref: ClusterRef,
-): Promise<{ cluster: Cluster; kubeconfig: string }> {
+): Promise<{ cluster: ClusterObject; kubeconfig: string }> {
   const named = (await holder.get(CLUSTERS, ref)) ?? (await holder.list({ api: CLUSTERS, name: ref.name }));
   const [cluster, ...others] = [named].flat();
   if (!cluster || others.length > 0) {

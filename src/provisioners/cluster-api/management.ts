@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError } from '../../base/errors.js';
-import { writePrivateFile } from '../../base/folders.js';
+import { kubeconfigPathOf, writePrivateFile } from '../../base/folders.js';
+import type { ClusterRef } from '../../cluster/cluster.js';
 import { kindClusterName, parseClusterName, type Leg } from '../../identity/names.js';
 import { isKept } from '../../identity/tags.js';
 import { Kube } from '../../kube/client.js';
-import { AWS_CLUSTERS, awsClusterOf, findHost, type AwsCluster, type ClusterRef } from './kinds.js';
-import { KindProgram, kubeconfigPathOf } from './kind.js';
 import { loadKubeconfig } from '../../kube/kubeconfig.js';
 import type { Step } from '../../report/events.js';
+import { KindProgram } from './kind.js';
+import { AWS_CLUSTERS, awsClusterOf, findHost, type AwsCluster } from './kinds.js';
 import { claim, hasClaimed, nameTaken } from './ownership.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { obtainTool, type Releases } from './tools.js';

@@ -1,25 +1,26 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { confirmAccount } from '../../aws/account.js';
-import type { Aws, ConnectAws } from '../../aws/client.js';
+import type { Aws } from '../../aws/client.js';
 import { InputError, messageOf } from '../../base/errors.js';
+import { kubeconfigPathOf } from '../../base/folders.js';
 import { isRecord } from '../../base/records.js';
 import { withDeadline } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
-import type { GitHubAccess } from '../../github/access.js';
+import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
+import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
+import { failingFast } from '../../diagnosis/fail-fast.js';
 import { clusterName, kindClusterName } from '../../identity/names.js';
-import { kubeconfigPathOf } from './kind.js';
 import type { Manifest } from '../../kube/objects.js';
 import { hiding, step, type Context, type Reporter, type Step } from '../../report/events.js';
 import { Secrets } from '../../report/secrets.js';
-import { failingFast } from '../../diagnosis/fail-fast.js';
-import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
 import { readAddons } from './addons.js';
 import { refuseOutsideReferences } from './apply.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';
 import { ensureKind, openHost, openManagement, type Host, type Management } from './management.js';
 import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
+import { openManaged } from './open.js';
 import { checkProvisionOptions, type ProvisionOptions } from './options.js';
 import { secretsAmong } from './own-template/variables.js';
 import { hasClaimed, refuseTakenName } from './ownership.js';
@@ -28,23 +29,6 @@ import { providersFor } from './providers.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { publicReleases, type Releases } from './tools.js';
 
-export interface ProvisionClients {
-  connectAws: ConnectAws;
-  github: GitHubAccess;
-  /** Hears of each cluster, kind's included, just before this job makes it, so that it can be removed. */
-  onClaim?: (name: string) => void;
-  /** Hears which account it works in. */
-  onAccount?: (id: string) => void;
-}
-
-export interface Provisioned {
-  clusterName: string;
-  kubeconfig: string;
-  /** The cluster that holds its Cluster object. */
-  managementKubeconfig: string;
-}
-
-/** Makes the cluster and waits until it is ready. Doing it twice is harmless. */
 export async function provision(
   options: ProvisionOptions,
   clients: ProvisionClients,
@@ -60,32 +44,33 @@ export async function provision(
     const { management, network, account } = await step(
       context,
       { name: 'prepare', subject: name },
-      async (speaker) => {
+      async (running) => {
         const account = await confirmAccount(aws, options.accountId);
-        speaker.info(`account ${account}, region ${aws.region}`);
+        running.info(`account ${account}, region ${aws.region}`);
         clients.onAccount?.(account);
-        await preflight(aws, options, manifests, hasClaimed(name), speaker);
-        const place = await placeFor(options, { ...clients, aws, releases }, speaker);
+        await preflight(aws, options, manifests, hasClaimed(name), running);
+        const place = await placeFor(options, { ...clients, aws, releases }, running);
         if (!place.management.isOurs) refuseOutsideReferences(manifests);
-        await ensureControllers({ management: place.management, manifests, options, aws, releases }, speaker);
+        await ensureControllers({ management: place.management, manifests, options, aws, releases }, running);
         return { ...place, account };
       },
     );
 
     const subject = { ...options, clusterName: name, managementKubeconfig: management.kubeconfig };
+    const examining = { connectAws: clients.connectAws, open: openManaged };
     let isOurs = false as boolean;
     const onClaim = (): void => {
       isOurs = true;
       clients.onClaim?.(name);
     };
-    await concealSecrets(subject, context);
+    await concealSecrets(subject, examining, context);
     try {
-      const kubeconfig = await failingFast(subject, context, (watched) =>
-        step(watched, { name: 'provision', subject: name }, (speaker) =>
+      const kubeconfig = await failingFast(subject, examining, context, (watched) =>
+        step(watched, { name: 'provision', subject: name }, (running) =>
           create(
             options,
             { management: management.kube, isKind: management.isKind, network, aws, account, onClaim },
-            speaker,
+            running,
           ),
         ),
       );
@@ -93,12 +78,7 @@ export async function provision(
     } catch (error) {
       // Under a name that was refused is somebody else's cluster, which is not ours to examine or keep.
       if (isOurs)
-        await diagnoseCluster(
-          subject,
-          { step: 'provision', message: messageOf(error) },
-          clients.connectAws,
-          outer,
-        );
+        await diagnoseCluster(subject, { step: 'provision', message: messageOf(error) }, examining, outer);
       throw error;
     }
   });
@@ -129,8 +109,8 @@ export async function renderManifests(options: ProvisionOptions, context: Contex
   const host =
     options.controlPlane === 'hosted' && usesHost(options)
       ? await withDeadline(context.signal, options.timeoutMs, (signal) =>
-          step({ ...context, signal }, { name: 'prepare', subject: name }, (speaker) =>
-            hostFor(options, speaker),
+          step({ ...context, signal }, { name: 'prepare', subject: name }, (running) =>
+            hostFor(options, running),
           ),
         )
       : undefined;
@@ -159,13 +139,13 @@ function usesHost(options: ProvisionOptions): boolean {
 async function placeFor(
   options: ProvisionOptions,
   { aws, releases, onClaim }: ProvisionClients & { aws: Aws; releases: Releases },
-  speaker: Step,
+  running: Step,
 ): Promise<{ management: Management; network?: HostNetwork }> {
   const { controlPlane, managementKubeconfig, leg } = options;
-  if (controlPlane === 'hosted') return hostFor(options, speaker);
+  if (controlPlane === 'hosted') return hostFor(options, running);
   if (managementKubeconfig !== undefined)
-    return { management: openManagement(managementKubeconfig, leg, speaker) };
-  const management = await ensureKind(leg, releases, speaker, async () => {
+    return { management: openManagement(managementKubeconfig, leg, running) };
+  const management = await ensureKind(leg, releases, running, async () => {
     await refuseTakenName(clusterName(leg, controlPlane), undefined, aws);
     onClaim?.(kindClusterName(leg));
   });
@@ -174,7 +154,7 @@ async function placeFor(
 
 function hostFor(
   { host, managementKubeconfig, leg, namespace, region }: ProvisionOptions,
-  speaker: Step,
+  running: Step,
 ): Promise<Host> {
   const ownKind = kubeconfigPathOf(kindClusterName(leg));
   if (managementKubeconfig === undefined && !existsSync(ownKind)) {
@@ -183,6 +163,6 @@ function hostFor(
         'or give host and management-kubeconfig.',
     );
   }
-  const holder = openManagement(managementKubeconfig ?? ownKind, leg, speaker).kube;
-  return openHost(holder, { name: host ?? clusterName(leg, 'standalone'), namespace }, leg, region, speaker);
+  const holder = openManagement(managementKubeconfig ?? ownKind, leg, running).kube;
+  return openHost(holder, { name: host ?? clusterName(leg, 'standalone'), namespace }, leg, region, running);
 }

@@ -1,6 +1,9 @@
 import { count, present, summarise } from '../../base/lists.js';
 import { pending, type Waiter } from '../../base/wait.js';
+import type { ClusterRef } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
+import { api, conditionOf, nameOf, unmet, type KubeObject, type WithConditions } from '../../kube/objects.js';
+import { watchUntil } from '../../kube/watch.js';
 import {
   CLUSTER_DEPLOYMENTS,
   CLUSTER_LABEL,
@@ -11,19 +14,26 @@ import {
   MACHINE_POOLS,
   MACHINES,
   requireCluster,
-  type Cluster,
-  type ClusterRef,
+  type ClusterObject,
   type Machine,
   type Replicated,
   type TypedRef,
 } from './kinds.js';
-import { api, conditionOf, nameOf, unmet, type KubeObject } from '../../kube/objects.js';
-import { watchUntil } from '../../kube/watch.js';
 
 const isOld = ({ apiVersion = '' }: KubeObject): boolean => apiVersion.endsWith('/v1beta1');
 
 const prefixed = (subject: string, state: string | undefined): string | undefined =>
   state && `${subject} ${state}`;
+
+/** A status that its controller wrote for an earlier spec says nothing of this one. */
+function outdated(objects: (KubeObject & WithConditions)[]): string | undefined {
+  const found = objects.find(({ metadata: { generation = 0 }, status }) =>
+    [status, ...(status?.conditions ?? []).filter(({ type }) => /^(Ready|Available)$/.test(type))].some(
+      (part) => (part?.observedGeneration ?? generation) < generation,
+    ),
+  );
+  return found && `the status of ${found.kind ?? ''} ${nameOf(found)} is behind its spec`;
+}
 
 /** Waits for the Cluster, its control plane, and as many machines as were asked for. Returns how many those are. */
 export async function clusterReady(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<number> {
@@ -54,6 +64,8 @@ function deploymentShows(
     ({ deployments: [deployment] }) => {
       if (!deployment || deployment.metadata.deletionTimestamp)
         throw new Error(`ClusterDeployment ${ref.name} is being deleted.`);
+      const behind = outdated([deployment]);
+      if (behind !== undefined) return pending(behind);
       const [state] = present(conditions.map((type) => unmet(deployment, type)));
       // Its Ready sums up whatever is in the way of the others.
       return state === undefined ? undefined : pending(`it is ${unmet(deployment, 'Ready') ?? state}`);
@@ -127,7 +139,8 @@ async function partsReady(
         (wanted + replicasOf(pools) === 0 ? 'it asks for no Machines' : undefined) ??
         machinesObstacle(machines, wanted) ??
         present(pools.map(poolObstacle))[0] ??
-        prefixed('the Cluster is', unmet(cluster, isOld(cluster) ? 'Ready' : 'Available'));
+        prefixed('the Cluster is', unmet(cluster, isOld(cluster) ? 'Ready' : 'Available')) ??
+ outdated([cluster, plane, ...deployments, ...pools, ...machines]);
       return obstacle === undefined ? wanted + replicasOf(pools) : pending(obstacle);
     },
     waiter,
@@ -137,7 +150,7 @@ async function partsReady(
 const replicasOf = (groups: Replicated[]): number =>
   groups.reduce((sum, { spec }) => sum + (spec?.replicas ?? 1), 0);
 
-function infrastructureObstacle(cluster: Cluster): string | undefined {
+function infrastructureObstacle(cluster: ClusterObject): string | undefined {
   const isFalse = conditionOf(cluster, 'InfrastructureReady')?.status === 'False';
   return isFalse ? prefixed('the Cluster is', unmet(cluster, 'InfrastructureReady')) : undefined;
 }
@@ -159,7 +172,7 @@ function controlPlaneObstacle(plane: Replicated): string | undefined {
   return prefixed(`the ${kind} is`, state) ?? short;
 }
 
-function topologyObstacle({ spec }: Cluster, groups: number): string | undefined {
+function topologyObstacle({ spec }: ClusterObject, groups: number): string | undefined {
   const { machineDeployments = [], machinePools = [] } = spec?.topology?.workers ?? {};
   const wanted = machineDeployments.length + machinePools.length;
   return groups < wanted ? `${groups} of ${count(wanted, 'group')} of workers made` : undefined;

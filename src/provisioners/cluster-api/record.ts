@@ -1,7 +1,9 @@
+import type { ClusterRef } from '../../cluster/cluster.js';
+import { recordName } from '../../identity/names.js';
 import { TAG, type Tags } from '../../identity/tags.js';
 import type { Kube } from '../../kube/client.js';
-import { CLUSTER_LABEL, type ClusterRef } from './kinds.js';
 import { CONFIG_MAPS, manifest, SECRETS, type Api, type Manifest } from '../../kube/objects.js';
+import { CLUSTER_LABEL } from './kinds.js';
 
 /**
  * A ConfigMap that is written before anything else of a cluster, and removed after all of it. So
@@ -19,7 +21,7 @@ const RECORD_LABEL = 'cluster-e2e/record';
 const FORMAT = '1';
 
 export const recordPlaceOf = ({ name, namespace }: ClusterRef): ClusterRef => ({
-  name: `${name}.cluster-e2e`,
+  name: recordName(name),
   namespace,
 });
 

@@ -1,24 +1,19 @@
 import type { Aws } from '../../../aws/client.js';
 import { messageOf } from '../../../base/errors.js';
+import type { Intention } from '../../../cluster/provisioner.js';
 import { parseClusterName } from '../../../identity/names.js';
 import { CLAIM_NAME_TAG, CLAIM_NAMESPACE_TAG, isOfOtherRepository } from '../../../identity/tags.js';
-import { pathOfManaged, type ManagedCluster } from './cluster-objects.js';
-import { vpc } from '../../../inventory/kinds/ec2/vpc.js';
 import { stuckInfrastructure } from '../../../inventory/fates.js';
+import { vpc } from '../../../inventory/kinds/ec2/vpc.js';
 import type { Resource } from '../../../inventory/resource.js';
-import { hasAllTags, selectsCluster } from '../../../inventory/selector.js';
 import type { Scan } from '../../../inventory/scanner.js';
+import { hasAllTags, selectsCluster } from '../../../inventory/selector.js';
+import type { ManagedCluster } from './cluster-objects.js';
 
-/** Why a cluster stays in the management cluster. With `isUnknown` it may be ours, and the result cannot be clean. */
-export interface Doubt {
-  why: string;
-  isUnknown?: boolean;
-}
+export type Doubt = NonNullable<Intention['doubt']>;
 
-export interface Choice {
+export interface Choice extends Pick<Intention, 'action' | 'doubt'> {
   entry: ManagedCluster;
-  action: 'delete' | 'pause' | 'leave';
-  doubt?: Doubt;
 }
 
 /** What the objects themselves say against a cluster's being in this account. A management cluster may serve any account or cloud. */
@@ -112,6 +107,3 @@ const resourcesOf = (name: string, { regions }: Scan, which: 'live' | 'doomed'):
       selection.ownersOf(resource).includes(name),
     ),
   );
-
-export const describeChoice = ({ entry, doubt }: Choice): string =>
-  `${pathOfManaged(entry)} stays in the management cluster, since ${doubt?.why ?? ''}`;

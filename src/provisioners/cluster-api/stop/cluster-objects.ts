@@ -1,5 +1,7 @@
+import type { ClusterRef } from '../../../cluster/cluster.js';
 import { clusterOfEtcdClaim, isKept, TAG, type Tags } from '../../../identity/tags.js';
 import type { Kube } from '../../../kube/client.js';
+import { CLAIMS, pathOf, type Claim, type Metadata } from '../../../kube/objects.js';
 import {
   AWS_CLUSTERS,
   CLUSTER_DEPLOYMENTS,
@@ -7,15 +9,13 @@ import {
   CLUSTERS,
   ROLE_IDENTITIES,
   rootKindOf,
-  type Cluster,
-  type ClusterRef,
+  type ClusterObject,
 } from '../kinds.js';
 import { listRecords } from '../record.js';
-import { CLAIMS, pathOf, type Claim, type Metadata } from '../../../kube/objects.js';
 
 /** What a management cluster holds of one cluster. Its record and etcd claims outlive its Cluster. */
 export interface ManagedCluster extends ClusterRef {
-  cluster?: Cluster;
+  cluster?: ClusterObject;
   claims: Claim[];
   /** The tags that its resources get in AWS. */
   tags: Tags;

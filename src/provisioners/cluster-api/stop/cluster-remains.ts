@@ -1,10 +1,9 @@
 import { SECOND } from '../../../base/duration.js';
 import { present, summarise } from '../../../base/lists.js';
 import { pending, waitFor, type Waiter } from '../../../base/wait.js';
+import type { ClusterRef } from '../../../cluster/cluster.js';
 import { clusterOfEtcdClaim, TAG } from '../../../identity/tags.js';
 import type { Kube } from '../../../kube/client.js';
-import { CLUSTER_DEPLOYMENTS, CLUSTER_LABEL, CLUSTERS, type ClusterRef } from '../kinds.js';
-import { listRecords, readRecord, recordPlaceOf, type ClusterRecord } from '../record.js';
 import {
   CLAIMS,
   conditionOf,
@@ -18,6 +17,8 @@ import {
   type Api,
   type KubeObject,
 } from '../../../kube/objects.js';
+import { CLUSTER_DEPLOYMENTS, CLUSTER_LABEL, CLUSTERS } from '../kinds.js';
+import { listRecords, readRecord, recordPlaceOf, type ClusterRecord } from '../record.js';
 
 const PACE = { intervalMs: SECOND / 2 };
 

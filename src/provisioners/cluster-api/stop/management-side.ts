@@ -1,10 +1,12 @@
-import type { Aws } from '../../../aws/client.js';
 import { messageOf } from '../../../base/errors.js';
 import { present } from '../../../base/lists.js';
-import { parseClusterName } from '../../../identity/names.js';
+import type { Controllers, Intention, StopSetting } from '../../../cluster/provisioner.js';
+import { clusterManagedBy, parseClusterName } from '../../../identity/names.js';
 import { TAG } from '../../../identity/tags.js';
+import type { Resource } from '../../../inventory/resource.js';
+import type { RegionScan, Scan } from '../../../inventory/scanner.js';
+import { selectsCluster } from '../../../inventory/selector.js';
 import type { Kube } from '../../../kube/client.js';
-import type { Step } from '../../../report/events.js';
 import { chooseAmong, elsewhere, vpcDoubt, type Choice, type Doubt } from './cluster-choice.js';
 import {
   deleteManagedCluster,
@@ -14,38 +16,27 @@ import {
   type ManagedCluster,
 } from './cluster-objects.js';
 import { clusterGone, removeRemains } from './cluster-remains.js';
-import type { Resource } from '../../../inventory/resource.js';
-import type { Scan } from '../../../inventory/scanner.js';
+import { stopKindClusters } from './stop-kind.js';
 
-export interface Account {
-  account: string;
-  regions: Aws[];
-  repository: string | undefined;
-}
-
-/** A cleanup's work in a management cluster that lives on. Whatever fails here is a problem, and does not stop the sweep. */
-export class ManagementSide {
+/** The controllers in this machine's kind clusters, and in a management cluster that lives on. */
+export class ManagementSide implements Controllers {
+  private choices: Choice[] = [];
   private kube: Promise<Kube> | undefined;
   private entries: ManagedCluster[] = [];
   private hasFailed = false;
   private readonly vpcDoubts = new Map<string, Promise<Doubt | undefined>>();
   private readonly leaving: ManagedCluster[] = [];
 
-  constructor(
-    private readonly open: (() => Promise<Kube>) | undefined,
-    private readonly here: Account,
-    private readonly step: Step,
-    private readonly onProblem: (text: string) => void,
-  ) {}
+  constructor(private readonly here: StopSetting) {}
 
   /** Its clusters as evidence about their owners, but for those that are shown to be in another account. */
   async read(): Promise<Resource[]> {
     try {
-      this.kube ??= this.open?.().then((kube) => kube.with({ signal: this.step.signal }));
+      this.kube ??= this.here.openManagement?.().then((kube) => kube.with({ signal: this.here.step.signal }));
       if (this.kube && !this.hasFailed) this.entries = await listManagedClusters(await this.kube);
     } catch (error) {
       this.hasFailed = true;
-      this.onProblem(
+      this.here.onProblem(
         `the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`,
       );
     }
@@ -68,8 +59,37 @@ export class ManagementSide {
     return present(await Promise.all(evidence));
   }
 
-  choose(scan: Scan): Promise<Choice[]> {
-    return chooseAmong(this.entries, { ...this.here, scan, vpcDoubtOf: (entry) => this.vpcDoubtOf(entry) });
+  async choose(scan: Scan): Promise<Intention[]> {
+    const setting = { ...this.here, scan, vpcDoubtOf: this.vpcDoubtOf.bind(this) };
+    this.choices = await chooseAmong(this.entries, setting);
+    return this.choices.map(({ entry, action, doubt }) => {
+      const id = pathOfManaged(entry);
+      const why = `${id} stays in the management cluster, since ${doubt?.why ?? ''}`;
+      return {
+        action,
+        id,
+        region: entry.region,
+        what: `the Cluster API objects of ${id}`,
+        doubt: doubt && { ...doubt, why },
+      };
+    });
+  }
+
+  async stop({ scope, regions }: Scan): Promise<void> {
+    const { step, onProblem } = this.here;
+    const isDoomed = (kindCluster: string): boolean => {
+      const cluster = clusterManagedBy(kindCluster);
+      const hasDoomedVpc = ({ doomed, selection }: RegionScan): boolean =>
+        doomed.some((one) => one.kind === 'vpc' && selection.ownersOf(one).includes(cluster));
+      return selectsCluster(scope, cluster) || regions.some(hasDoomedVpc);
+    };
+    for (const problem of await stopKindClusters(isDoomed, step)) onProblem(problem);
+
+    for (const { entry, action } of this.choices.filter(({ action }) => action !== 'leave')) {
+      if (entry.madeIn !== undefined && !regions.some(({ aws }) => aws.region === entry.madeIn))
+        onProblem(`${entry.name} was made in ${entry.madeIn}, which has to be cleaned up too`);
+      await this.stopOne(entry, action === 'pause');
+    }
   }
 
   /** Asked once, since the sweep may remove the VPC. */
@@ -82,7 +102,7 @@ export class ManagementSide {
   }
 
   /** Has its controllers delete a cluster, or only leave it alone if part of it `mustStay`. */
-  async stop(entry: ManagedCluster, mustStay: boolean): Promise<void> {
+  private async stopOne(entry: ManagedCluster, mustStay: boolean): Promise<void> {
     try {
       const kube = await this.kube;
       if (kube)
@@ -90,15 +110,14 @@ export class ManagementSide {
           ? pauseManagedCluster(kube, entry, this.here.account)
           : deleteManagedCluster(kube, entry));
       if (!mustStay) this.leaving.push(entry);
-      this.step.info(`asked the management cluster to ${mustStay ? 'pause' : 'delete'} ${entry.name}`);
+      this.here.step.info(`asked the management cluster to ${mustStay ? 'pause' : 'delete'} ${entry.name}`);
     } catch (error) {
-      this.onProblem(`the management cluster may make ${entry.name} anew: ${messageOf(error)}`);
+      this.here.onProblem(`the management cluster may make ${entry.name} anew: ${messageOf(error)}`);
     }
   }
 
-  /** For after the sweep, which may be what frees a cluster's finalizers. */
   async finish(): Promise<void> {
-    const { step } = this;
+    const { step } = this.here;
     const kube = this.leaving.length > 0 ? await this.kube : undefined;
     if (!kube) return;
     await Promise.all(
@@ -107,7 +126,7 @@ export class ManagementSide {
           await clusterGone(kube, { name, namespace }, step);
           await removeRemains(kube, { name, namespace }, step);
         } catch (error) {
-          this.onProblem(`the management cluster still holds objects of ${name}: ${messageOf(error)}`);
+          this.here.onProblem(`the management cluster still holds objects of ${name}: ${messageOf(error)}`);
         }
       }),
     );

@@ -3,9 +3,9 @@ import { basename } from 'node:path';
 import { messageOf } from '../../../base/errors.js';
 import { stateFolder } from '../../../base/folders.js';
 import { parseKindClusterName } from '../../../identity/names.js';
-import { KindProgram } from '../kind.js';
-import { findTool } from '../find-tool.js';
 import { step, type Context, type Step } from '../../../report/events.js';
+import { findTool } from '../find-tool.js';
+import { KindProgram } from '../kind.js';
 
 /**
  * Deletes the kind clusters on this machine that are `isDoomed`. While one runs,
@@ -13,11 +13,11 @@ import { step, type Context, type Step } from '../../../report/events.js';
  */
 export async function stopKindClusters(
   isDoomed: (kindCluster: string) => boolean,
-  speaker: Step,
+  running: Step,
 ): Promise<string[]> {
   const path = await findTool('kind');
   if (path === undefined) return [];
-  const kind = new KindProgram(path, { signal: speaker.signal });
+  const kind = new KindProgram(path, { signal: running.signal });
 
   const problems: string[] = [];
   const names = await kind.clusters().catch(async (error: unknown) => {
@@ -29,7 +29,7 @@ export async function stopKindClusters(
     problems.push(
       ...made.map((name) => `the kind cluster ${name} may still be making resources: ${messageOf(error)}`),
     );
-    speaker.info(`kind could not list its clusters: ${messageOf(error)}`);
+    running.info(`kind could not list its clusters: ${messageOf(error)}`);
     return [];
   });
   for (const name of names) {
@@ -37,7 +37,7 @@ export async function stopKindClusters(
     try {
       await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
       await kind.delete(name);
-      speaker.info(`stopped the kind cluster ${name}`);
+      running.info(`stopped the kind cluster ${name}`);
     } catch (error) {
       problems.push(`the kind cluster ${name} may still be making resources: ${messageOf(error)}`);
     }
@@ -53,6 +53,6 @@ export const stopKindStep = (
   step(
     context,
     { name: 'stop kind' },
-    (speaker) => stopKindClusters(isDoomed, speaker),
+    (running) => stopKindClusters(isDoomed, running),
     (problems) => [problems.length > 0 ? 'failed' : 'passed', problems.join('; ')],
   );

@@ -1,7 +1,6 @@
 import { InvalidArgumentError, Option as Flag, type Command as Program } from 'commander';
-import { FAULTS, type FaultName } from '../../sandbox/faults.js';
-import type { SandboxOptions } from '../../sandbox/launch.js';
-import { exit } from './execute.js';
+import { FAULTS, type FaultName } from './faults.js';
+import type { SandboxOptions } from './launch.js';
 
 const DEFAULT_COMMAND = ['cluster-e2e', 'run', '--control-plane', 'hosted'];
 
@@ -18,7 +17,7 @@ function withFault(name: string, earlier: FaultName[]): FaultName[] {
 
 type Flags = Omit<SandboxOptions, 'command' | 'faults'> & { fault: FaultName[] };
 
-export function addSandboxCommand(program: Program): void {
+export function addSandboxCommand(program: Program, exit: (code: number) => Promise<never>): void {
   program
     .command('sandbox')
     .description('Start a local cloud, run a command against it, and stop it again.')
@@ -35,7 +34,7 @@ export function addSandboxCommand(program: Program): void {
     .option('--keep-files', "Leave the folder with every program's log.", false)
     .passThroughOptions()
     .action(async (given: string[], { fault, ...flags }: Flags) => {
-      const { runSandbox } = await import('../../sandbox/launch.js');
+      const { runSandbox } = await import('./launch.js');
       await exit(
         await runSandbox({ ...flags, faults: fault, command: given.length > 0 ? given : DEFAULT_COMMAND }),
       );

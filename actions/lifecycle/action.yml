@@ -1,0 +1,134 @@
+# Written by `npm run generate`.
+name: cluster-e2e lifecycle
+description: All of `run` but its cleanup, for a workflow that cleans up in a job of its own.
+inputs:
+  control-plane:
+    description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another
+      cluster. Default: `standalone`.'
+  host:
+    description: The name of a hosted cluster's host. By default it is this job's standalone cluster.
+  management-kubeconfig:
+    description: The cluster that is to hold a standalone Cluster object, or that holds the host's. By
+      default it is a kind cluster on this machine.
+  management-context:
+    description: The context to use in `management-kubeconfig`, if not its current one.
+  namespace:
+    description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
+  run-id:
+    description: Names and tags everything that is made. Outside a workflow a fresh one is chosen.
+  name:
+    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
+  matrix-size:
+    description: The number of jobs in this job's matrix, which an action fills in. With more than one,
+      `name` is required.
+    default: ${{ strategy.job-total }}
+  kubernetes-version:
+    description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has
+      released. By default it is `v1.36.3+k0s.2`.
+  control-plane-replicas:
+    description: How many control-plane machines or pods. By default it is 1.
+  workers:
+    description: How many worker machines. By default it is 1.
+  instance-type:
+    description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and
+      `t3.medium` for a hosted one.
+  template:
+    description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with
+      clusterctl's `${VARIABLES}`.
+  addons:
+    description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a
+      list of files.
+  name-variable:
+    description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
+  variables:
+    description: Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat
+      the environment's.
+  secret-variables:
+    description: More of the same, whose values are hidden from all output.
+  variable-files:
+    description: Values for the template that are the content of files, as a list of `NAME=path`. They
+      beat `variables`.
+  providers:
+    description: Other versions of the providers, such as `aws:v2.11.1`, more providers, such as
+      `addon-helm`, or the path of a clusterctl config.
+  setup:
+    description: A shell command that installs the controllers, in place of `clusterctl init`. It runs
+      with `KUBECONFIG` set, on the kind cluster and again on the host.
+  extra-tags:
+    description: More AWS tags, as a list of `key=value`.
+  ttl:
+    description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.
+      Default: `6h`.'
+  keep-for:
+    description: Have every cleanup spare the cluster for this long.
+  keep-on-failure:
+    description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
+      Default: `false`.'
+  quota-wait:
+    description: 'How long to wait for room in the quotas. Default: `10m`.'
+  github-token:
+    description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
+    default: ${{ github.token }}
+  host-template:
+    description: "With `control-plane: hosted`, `template` is the hosted cluster's, and this is its host's."
+  host-addons:
+    description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's."
+  phases:
+    description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet,
+      hollow-nodes, conformance. Default: `ready,ccm,csi`.'
+  data-path:
+    description: '`false` skips, visibly, the checks that need running pods or a route from this
+      machine. Default: `true`.'
+  probe-image:
+    description: "The probes' image, which has to be a BusyBox. Default:
+      `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+  ingress-url:
+    description: The canary that `ingress` asks for.
+  ingress-proxy:
+    description: 'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It
+      resolves the name.'
+  hollow-nodes:
+    description: How many fake nodes the `hollow-nodes` phase registers. By default it is 100.
+  focus:
+    description: A regular expression for the tests that `conformance` runs. By default it is `\[Conformance\]`.
+  skip:
+    description: A regular expression for the tests that `conformance` leaves out.
+  parallel:
+    description: 'How many tests `conformance` runs at once. Default: `1`.'
+  conformance-image:
+    description: By default it is `registry.k8s.io/conformance` at the server's version.
+  dry-run:
+    description: "Print the first cluster's manifests as YAML and make nothing. Default: `false`."
+  region:
+    description: The AWS region.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  summary:
+    description: 'In a workflow, whether to write a job summary. Default: `true`.'
+  account-id:
+    description: Refuse credentials for any other AWS account.
+  repository:
+    description: The repository that the clusters belong to, as `owner/name`.
+  timeout:
+    description: 'How long each stage may take: provisioning a cluster, validating it, the tests, a
+      deletion. Default: `40m`.'
+  test:
+    description: A shell command to run once the clusters have passed, with `KUBECONFIG` set.
+  validate-deletion:
+    description: 'Whether to run the deletion phase after the test. Default: `true`.'
+outputs:
+  result:
+    description: '`passed` or `failed`.'
+    value: ${{ steps.lifecycle.outputs.result }}
+  report-dir:
+    description: The folder that holds the reports.
+    value: ${{ steps.lifecycle.outputs.report-dir }}
+runs:
+  using: composite
+  steps:
+    - id: lifecycle
+      shell: bash
+      env:
+        CLUSTER_E2E_INPUTS: ${{ toJSON(inputs) }}
+      run: exec sh "$GITHUB_ACTION_PATH/../launch.sh" lifecycle

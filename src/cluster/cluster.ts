@@ -1,0 +1,59 @@
+import type { Waiter } from '../base/wait.js';
+import type { Kube } from '../kube/client.js';
+import type { KubeObject, WithConditions } from '../kube/objects.js';
+import type { Step } from '../report/events.js';
+
+export interface ClusterRef {
+  name: string;
+  namespace: string;
+}
+
+/** Where a cluster is, by what a command was given. */
+export interface ClusterAddress {
+  kubeconfig?: string;
+  clusterName?: string;
+  managementKubeconfig?: string;
+  namespace: string;
+}
+
+/** All that the phases and the diagnosis see of a cluster. A bare kubeconfig gives only `kube`. */
+export interface Cluster {
+  /** Absent while it has no kubeconfig. */
+  kube?: Kube;
+  /** Where its provisioner says that it is. */
+  region?: string;
+  /** Waits until its provisioner calls it ready. Returns how many nodes it should have, and what was ready. */
+  ready?: (waiter: Waiter) => Promise<{ nodes: number; parts: string }>;
+  evidence?: ProvisionerEvidence;
+  /** Returns the names of the clusters that went: those that it hosted, then its own. */
+  delete?: (checksFor: (name: string) => DeletionChecks, step: Step) => Promise<string[]>;
+}
+
+/** What a provisioner can add to a diagnosis. */
+export interface ProvisionerEvidence {
+  provisioner: string;
+  /** The cluster that its controllers run in. */
+  management: Kube;
+  /** Undefined when that could not be told. */
+  hasKubeconfig?: boolean;
+  read(): Promise<{ objects: ProvisionerObject[]; isHosted?: boolean; isDeleting?: boolean }>;
+  /** Whether something outside the cluster may yet install things in it. */
+  hasInstaller(): Promise<boolean>;
+}
+
+export type ProvisionerObject = KubeObject & WithConditions & { spec?: object };
+
+/** A provisioner calls these as it deletes a cluster. Each throws if it must not go on. */
+export type DeletionChecks = Record<'refuseIfKept' | 'prepare' | 'nothingLeft', () => Promise<unknown>>;
+
+export interface Access {
+  signal: AbortSignal;
+  hide: (secret: string) => void;
+  /** It may be broken or gone, so open what can be, and give up at the first silence. */
+  isSuspect?: boolean;
+}
+
+export type OpenCluster = (address: ClusterAddress, access: Access) => Promise<Cluster>;
+
+export const refOf = ({ clusterName: name, namespace }: ClusterAddress): ClusterRef | undefined =>
+  name === undefined ? undefined : { name, namespace };

@@ -1,0 +1,71 @@
+import type { Aws, ConnectAws } from '../aws/client.js';
+import type { Options } from '../base/options.js';
+import type { GitHubAccess } from '../github/access.js';
+import type { Resource } from '../inventory/resource.js';
+import type { Scan } from '../inventory/scanner.js';
+import type { Kube } from '../kube/client.js';
+import type { Context, Step } from '../report/events.js';
+import type { Access, Cluster, ClusterAddress } from './cluster.js';
+
+/** One way to make clusters. */
+export interface Provisioner<Given> {
+  name: string;
+  options: Options;
+  /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
+  stages(options: Given, context: Context): Promise<Given[]>;
+  /** What `up` would make, as a dry run prints it. */
+  plan(options: Given, context: Context): Promise<string>;
+  /** Makes the cluster and waits until it is ready. Doing it twice is harmless. */
+  up(options: Given, clients: ProvisionClients, context: Context): Promise<Provisioned>;
+  /** Undefined: the address is not one of its own. */
+  open(address: ClusterAddress, access: Access): Promise<Cluster | undefined>;
+  stop(setting: StopSetting): Controllers;
+}
+
+export interface ProvisionClients {
+  connectAws: ConnectAws;
+  github: GitHubAccess;
+  /** Hears of each cluster, kind's included, just before this job makes it, so that it can be removed. */
+  onClaim?: (name: string) => void;
+  /** Hears which account it works in. */
+  onAccount?: (id: string) => void;
+}
+
+export interface Provisioned {
+  clusterName: string;
+  kubeconfig: string;
+  /** The cluster that holds its Cluster object. */
+  managementKubeconfig: string;
+}
+
+export interface StopSetting {
+  account: string;
+  regions: Aws[];
+  repository: string | undefined;
+  openManagement: (() => Promise<Kube>) | undefined;
+  step: Step;
+  /** Whatever fails is a problem, and does not stop the sweep. */
+  onProblem: (text: string) => void;
+}
+
+/** Whatever of a provisioner's would make anew what a cleanup deletes. */
+export interface Controllers {
+  /** Its clusters, whose tags count as those in AWS do. */
+  read(): Promise<Resource[]>;
+  /** Decides what happens to those that the scan reaches, and says so. It changes nothing. */
+  choose(scan: Scan): Promise<Intention[]>;
+  /** Acts on the last choice, before the sweep. */
+  stop(scan: Scan): Promise<void>;
+  /** For after the sweep, which may be what frees a cluster's finalizers. */
+  finish(): Promise<void>;
+}
+
+export interface Intention {
+  action: 'delete' | 'pause' | 'leave';
+  id: string;
+  region?: string;
+  /** What would be deleted or paused. */
+  what: string;
+  /** Why it is not deleted. With `isUnknown` it may be ours, and the result cannot be clean. */
+  doubt?: { why: string; isUnknown?: boolean };
+}

@@ -1,0 +1,71 @@
+import { formatDuration } from '../../base/duration.js';
+import { InputError } from '../../base/errors.js';
+import { present } from '../../base/lists.js';
+import { keyOf, type Options } from '../../base/options.js';
+import { PHASES } from '../index.js';
+import { PHASE_NAMES, type ValidateOptions } from './options.js';
+import type { Needs, Phase } from './phase.js';
+
+type Chosen = Pick<ValidateOptions, 'phases' | 'dataPath'>;
+
+export const needsOf = (phase: Phase, chosen: Chosen): Needs => phase.needs?.(chosen) ?? {};
+
+/** Whether `data-path: false` leaves the phase nothing to check. */
+export const isIdle = (phase: Phase, chosen: Chosen): boolean =>
+  !chosen.dataPath && needsOf(phase, chosen).pods === true;
+
+const namedIn = ({ phases }: Chosen): Phase[] => PHASES.filter(({ name }) => phases.includes(name));
+
+/** The phases that were named and those that they need, in their order. */
+export function phasesToRun(chosen: Chosen): Phase[] {
+  const needed = present(namedIn(chosen).map((phase) => needsOf(phase, chosen).phase));
+  return namedIn({ ...chosen, phases: [...chosen.phases, ...needed] });
+}
+
+/** Those of the options that were given and differ from their defaults, as they would be typed. */
+export function flagsOf(options: Options = {}, chosen: object): Record<string, string> {
+  const flags = Object.entries(options).flatMap(([name, option]) => {
+    const value = (chosen as Record<string, string | number | undefined>)[keyOf(name, option)];
+    if (value === undefined || value === option.value.safeParse(option.default).data) return [];
+    return [[name, 'isDuration' in option.value ? formatDuration(Number(value)) : String(value)] as const];
+  });
+  return Object.fromEntries(flags);
+}
+
+/** Says of each phase's own option that was given in vain. */
+export const unusedOptions = (chosen: Chosen): string[] =>
+  PHASES.filter(({ name }) => !chosen.phases.includes(name)).flatMap(({ name, options }) =>
+    Object.keys(flagsOf(options, chosen)).map(
+      (option) => `${option} has no effect, since phases does not include ${name}.`,
+    ),
+  );
+
+/** Refuses what is wrong whichever cluster the phases are for. */
+export function checkPhases(chosen: Chosen): void {
+  const phases = namedIn(chosen);
+  if (phases.length === 0) throw new InputError(`phases is empty. Choose from: ${PHASE_NAMES.join(', ')}.`);
+  for (const phase of phases) {
+    const { option } = needsOf(phase, chosen);
+    if (option !== undefined && !(option in flagsOf(phase.options, chosen)))
+      throw new InputError(`The ${phase.name} phase needs ${option}.`);
+  }
+  if (phases.every((phase) => isIdle(phase, chosen)))
+    throw new InputError(`data-path is false, which leaves ${chosen.phases.join(' and ')} nothing to check.`);
+}
+
+export function checkValidateOptions(options: ValidateOptions): void {
+  const { kubeconfig, clusterName, managementKubeconfig } = options;
+  checkPhases(options);
+  if (managementKubeconfig !== undefined) {
+    if (clusterName !== undefined) return;
+    throw new InputError('management-kubeconfig needs cluster-name, to say which of its clusters is meant.');
+  }
+  const deleting = namedIn(options).find((phase) => needsOf(phase, options).deletable);
+  if (deleting)
+    throw new InputError(`The ${deleting.name} phase needs cluster-name and management-kubeconfig.`);
+  if (kubeconfig === undefined && namedIn(options).some((phase) => !needsOf(phase, options).offline)) {
+    throw new InputError(
+      'There is no cluster to validate. Give kubeconfig, or cluster-name and management-kubeconfig.',
+    );
+  }
+}

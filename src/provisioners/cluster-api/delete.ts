@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import { summarise } from '../../base/lists.js';
+import type { ClusterRef, DeletionChecks } from '../../cluster/cluster.js';
+import { parseClusterName } from '../../identity/names.js';
+import { clusterOfEtcdClaim, TAG } from '../../identity/tags.js';
+import { Kube } from '../../kube/client.js';
+import { parseKubeconfig } from '../../kube/kubeconfig.js';
+import { isTrue, nameOf } from '../../kube/objects.js';
+import { releaseCloudResources } from '../../kube/release.js';
+import type { Step } from '../../report/events.js';
+import {
+  CLUSTERS,
+  isHosted,
+  readKubeconfigOf,
+  requireCluster,
+  rootKindOf,
+  type ClusterObject,
+} from './kinds.js';
+import { keepOn } from './stop/cluster-objects.js';
+import { clusterGone, removeRemains } from './stop/cluster-remains.js';
+
+/** Deletes a cluster as its users would, after those that it hosts. Returns the names of all that went. */
+export async function deleteCluster(
+  management: Kube,
+  ref: ClusterRef,
+  checksFor: (name: string) => DeletionChecks,
+  step: Step,
+): Promise<string[]> {
+  const checks = checksFor(ref.name);
+  const refuseIfMarked = async (): Promise<ClusterObject> => {
+    const object = await requireCluster(management, ref);
+    const keep = keepOn(object.metadata);
+    if (keep !== undefined)
+      throw new Error(`${ref.name} is not deleted: its Cluster has ${TAG.keep}=${keep}.`);
+    return object;
+  };
+  const cluster = await refuseIfMarked();
+  await checks.refuseIfKept();
+
+  // From the Cluster's own Secret, never from an option: this empties whichever cluster it opens.
+  const kubeconfig = hasApi(cluster) ? await readKubeconfigOf(management, ref) : undefined;
+  const guest =
+    kubeconfig === undefined
+      ? undefined
+      : Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
+  const deleted: string[] = [];
+  if (guest) {
+    for (const hosted of await clustersHostedBy(guest, ref.name)) {
+      deleted.push(...(await deleteCluster(guest, hosted, checksFor, step)));
+    }
+  }
+
+  await refuseIfMarked();
+  await checks.prepare();
+  if (guest) {
+    await releaseCloudResources(
+      guest,
+      `the load balancers and volumes of ${ref.name} to go`,
+      { services: true, isTaken: () => true },
+      step,
+    );
+  }
+
+  // That wait may have been long.
+  await checks.refuseIfKept();
+  await refuseIfMarked();
+  // Only the root object: deleting the others with it leaves machines that nothing can remove.
+  await management.delete(await rootKindOf(management, ref), ref);
+  await clusterGone(management, ref, step);
+  if (isHosted(cluster)) {
+    const isTaken = ({ name, namespace }: { name?: string; namespace?: string }): boolean =>
+      namespace === ref.namespace && clusterOfEtcdClaim(name) === ref.name;
+    await releaseCloudResources(
+      management,
+      `the etcd volumes of ${ref.name} to go`,
+      { services: false, isTaken },
+      step,
+    );
+  }
+
+  await removeRemains(management, ref, step);
+  await checks.nothingLeft();
+  return [...deleted, ref.name];
+}
+
+/** A standalone cluster has its kubeconfig Secret before it has any machine. */
+const hasApi = (cluster: ClusterObject): boolean =>
+  !cluster.metadata.deletionTimestamp &&
+  (cluster.status?.initialization?.controlPlaneInitialized ?? isTrue(cluster, 'ControlPlaneInitialized'));
+
+/** Deleting a host first would orphan these clusters' machines. Another job's are not ours to delete. */
+async function clustersHostedBy(guest: Kube, host: string): Promise<ClusterRef[]> {
+  const clusters = await guest.listIfServed({ api: CLUSTERS });
+  const own = parseClusterName(host);
+  const others = clusters
+    .map(nameOf)
+    .filter((name) => !own || !isDeepStrictEqual(parseClusterName(name), own));
+  if (others.length > 0)
+    throw new Error(`${host} still holds clusters that are not of its job: ${summarise(others)}.`);
+  return clusters.map(({ metadata: { name, namespace = 'default' } }) => ({ name, namespace }));
+}

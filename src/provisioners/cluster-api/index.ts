@@ -1,0 +1,17 @@
+import type { Provisioner } from '../../cluster/provisioner.js';
+import { clusterOptions, type ProvisionOptions } from './options.js';
+import { ManagementSide } from './stop/management-side.js';
+
+/** Cluster API, and k0rdent on top of it. Its parts load when they are called, so that cleanup never pays for the Kubernetes client. */
+export const clusterApi: Provisioner<ProvisionOptions> = {
+  name: 'cluster-api',
+  options: clusterOptions,
+  stages: async (...given) => (await import('./stages.js')).stagesOf(...given),
+  plan: async (...given) => (await import('./provision.js')).renderManifests(...given),
+  up: async (...given) => (await import('./provision.js')).provision(...given),
+  open: async (address, access) =>
+    address.managementKubeconfig === undefined
+      ? undefined
+      : (await import('./open.js')).openManaged(address, access),
+  stop: (setting) => new ManagementSide(setting),
+};

@@ -1,0 +1,106 @@
+import { count } from '../../base/lists.js';
+import {
+  refOf,
+  type Access,
+  type Cluster,
+  type ClusterAddress,
+  type ClusterRef,
+  type ProvisionerObject,
+} from '../../cluster/cluster.js';
+import { connectTo, openKubeconfig, requireAnswer } from '../../cluster/connect.js';
+import type { Kube } from '../../kube/client.js';
+import { parseKubeconfig } from '../../kube/kubeconfig.js';
+import { groupOf, type Api } from '../../kube/objects.js';
+import { deleteCluster } from './delete.js';
+import {
+  AWS_CLUSTERS,
+  AWS_MACHINE_POOLS,
+  AWS_MACHINES,
+  awsClusterOf,
+  CLUSTER_DEPLOYMENTS,
+  CLUSTER_LABEL,
+  CLUSTERS,
+  HOSTED_CONTROL_PLANES,
+  K0S_CONTROL_PLANES,
+  KUBEADM_CONTROL_PLANES,
+  MACHINE_DEPLOYMENTS,
+  MACHINE_POOLS,
+  MACHINE_SETS,
+  MACHINES,
+  readKubeconfigOf,
+  requireCluster,
+} from './kinds.js';
+import { clusterReady } from './readiness.js';
+import { readRecord } from './record.js';
+
+const CLUSTER_API_KINDS: Api<ProvisionerObject>[] = [
+  CLUSTER_DEPLOYMENTS,
+  CLUSTERS,
+  AWS_CLUSTERS,
+  K0S_CONTROL_PLANES,
+  HOSTED_CONTROL_PLANES,
+  KUBEADM_CONTROL_PLANES,
+  MACHINE_DEPLOYMENTS,
+  MACHINE_SETS,
+  MACHINE_POOLS,
+  AWS_MACHINE_POOLS,
+  MACHINES,
+  AWS_MACHINES,
+];
+
+/** A Helm add-on, or any kind from outside Kubernetes and Cluster API. */
+const INSTALLERS = /HelmChartProxy$|^\S+(?<!k8s\.io) /;
+
+/** A cluster whose objects are in a management cluster. */
+export async function openManaged(address: ClusterAddress, access: Access): Promise<Cluster> {
+  const management = openKubeconfig(address.managementKubeconfig, access) as Kube;
+  const [given, ref] = [openKubeconfig(address.kubeconfig, access), refOf(address)];
+  let region: string | undefined;
+  if (ref && !access.isSuspect) {
+    await requireAnswer(management);
+    region = (await awsClusterOf(management, await requireCluster(management, ref)))?.spec?.region;
+  }
+  const reading = ref && !given ? readKubeconfigOf(management, ref) : Promise.resolve(null);
+  const own = await (access.isSuspect ? reading.catch(() => null) : reading);
+  return {
+    kube: typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given,
+    region,
+    evidence: {
+      provisioner: 'cluster-api',
+      management,
+      hasKubeconfig: own === null ? undefined : own !== undefined,
+      async read() {
+        // None unless every kind could be read, since a missing object is itself a symptom.
+        const objects = ref ? await readObjects(management, ref).catch(() => []) : [];
+        const isDeleting = objects.some(
+          ({ kind, metadata }) => kind === CLUSTERS.kind && metadata.deletionTimestamp,
+        );
+        return {
+          objects,
+          isDeleting,
+          isHosted: objects.some(({ kind }) => kind === HOSTED_CONTROL_PLANES.kind),
+        };
+      },
+      async hasInstaller() {
+        // Of a cluster with no record, nobody here knows what else is at work.
+        const applied = ref && (await readRecord(management, ref))?.objects;
+        return applied?.some((kind) => INSTALLERS.test(`${groupOf(kind)} ${kind.kind}`)) ?? true;
+      },
+    },
+    ...(ref && {
+      async ready(waiter) {
+        const nodes = await clusterReady(management, ref, waiter);
+        return { nodes, parts: `the Cluster, its control plane and ${count(nodes, 'Machine')}` };
+      },
+      delete: (checksFor, step) => deleteCluster(management, ref, checksFor, step),
+    }),
+  };
+}
+
+async function readObjects(management: Kube, { name, namespace }: ClusterRef): Promise<ProvisionerObject[]> {
+  const read = async (api: Api<ProvisionerObject>): Promise<ProvisionerObject[]> =>
+    (await management.listIfServed({ api, namespace }))
+      .filter(({ metadata }) => metadata.name === name || metadata.labels?.[CLUSTER_LABEL] === name)
+      .map((object) => ({ ...object, kind: api.kind }));
+  return (await Promise.all(CLUSTER_API_KINDS.map(read))).flat();
+}
