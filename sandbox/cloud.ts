@@ -11,22 +11,22 @@ import { isFaultOn } from './faults.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
 import { buildImages } from './kubernetes/image.js';
 import { PrivateNetwork } from './kubernetes/private-network.js';
-import type { NodeYard } from './kubernetes/real-node.js';
+import type { RealNodeResources } from './kubernetes/real-node.js';
 import { say, type SandboxPlan } from './plan.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
 import { serveTools } from './tools.js';
-import type { World } from './world.js';
+import type { Sandbox } from './sandbox.js';
 
 /** Starts the local cloud, and returns the variables that point a command at it. */
 export async function startCloud(
   plan: SandboxPlan,
   signal: AbortSignal,
-  atEnd: World['atEnd'],
+  atEnd: Sandbox['atEnd'],
 ): Promise<NodeJS.ProcessEnv> {
   const { folder, programs, crds } = plan;
   const log = (text: string): void =>
     appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
-  const yard = await prepareYard(plan);
+  const realNodes = await prepareRealNodes(plan);
 
   const moto = await Moto.start(programs, folder, signal);
   atEnd(() => moto.stop());
@@ -48,23 +48,27 @@ export async function startCloud(
     });
   }
 
-  const world: World = {
+  const sandbox: Sandbox = {
     folder,
     programs,
     crds,
     gateway,
-    yard,
+    realNodes,
     signal,
     log,
     atEnd,
-    complain: say,
+    reportError: say,
     clusters: new Map(),
     hasFault: (fault) => isFaultOn(folder, fault),
   };
-  return environmentFor(world, await serveTools(world), process.env);
+  return environmentFor(sandbox, await serveTools(sandbox), process.env);
 }
 
-async function prepareYard({ folder, programs, unpacked }: SandboxPlan): Promise<NodeYard | undefined> {
+async function prepareRealNodes({
+  folder,
+  programs,
+  unpacked,
+}: SandboxPlan): Promise<RealNodeResources | undefined> {
   if (unpacked === undefined) return undefined;
   const network = await PrivateNetwork.create(unpacked, folder);
   const imageArchive = await buildImages(join(unpacked, 'bin/busybox'), folder, [CONFORMANCE_IMAGE]);

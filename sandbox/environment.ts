@@ -1,14 +1,14 @@
 import { delimiter, join } from 'node:path';
 import { ACCESS_KEY } from './aws/policy.js';
 import { IMAGE } from './kubernetes/node.js';
-import type { World } from './world.js';
+import type { Sandbox } from './sandbox.js';
 
 /** Anything that could lead a client to a real account or out of this machine. */
 const OUTSIDE = /^(AWS_|(https?|all|no)_proxy$)/i;
 
 /** Ordinary variables that point a command at the sandbox. */
 export function environmentFor(
-  { folder, gateway, yard }: World,
+  { folder, gateway, realNodes }: Sandbox,
   bin: string,
   outer: NodeJS.ProcessEnv,
 ): NodeJS.ProcessEnv {
@@ -30,6 +30,6 @@ export function environmentFor(
     XDG_STATE_HOME: join(folder, 'state'),
     CLUSTER_E2E_SANDBOX: folder,
     CLUSTER_E2E_PROBE_IMAGE: IMAGE,
-    ...(!yard && { CLUSTER_E2E_DATA_PATH: 'false' }),
+    ...(!realNodes && { CLUSTER_E2E_DATA_PATH: 'false' }),
   };
 }

@@ -7,15 +7,15 @@ import { startCloud } from './cloud.js';
 import { INTERRUPTS, say, type SandboxPlan } from './plan.js';
 
 const plan = JSON.parse(process.argv[2] ?? '') as SandboxPlan;
-const life = new AbortController();
-setMaxListeners(0, life.signal);
+const lifetime = new AbortController();
+setMaxListeners(0, lifetime.signal);
 const stops: (() => Promise<void>)[] = [];
 let command: ChildProcess | undefined;
 
 /** The cloud stays up until the command has ended, since the command may want to clean up in it. */
 function interrupt(signal: NodeJS.Signals): void {
   if (command) command.kill(signal);
-  else life.abort(new Interruption(`cancelled by ${signal}`));
+  else lifetime.abort(new Interruption(`cancelled by ${signal}`));
 }
 
 // Interrupts come from the launcher, which can reach this process where a signal cannot. Its own end is a kill.
@@ -31,7 +31,7 @@ for (const name of Object.keys(process.env).filter((key) => /_proxy$/i.test(key)
 
 function runCommand(env: NodeJS.ProcessEnv): Promise<number> {
   const [file = '', ...args] = plan.command;
-  life.signal.throwIfAborted();
+  lifetime.signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     command = spawn(file, args, { env, stdio: 'inherit' })
       .once('error', (error) => reject(new Error(`cannot run ${file}: ${error.message}`)))
@@ -39,12 +39,12 @@ function runCommand(env: NodeJS.ProcessEnv): Promise<number> {
   });
 }
 
-const exitCode = await startCloud(plan, life.signal, (stop) => stops.push(stop))
+const exitCode = await startCloud(plan, lifetime.signal, (stop) => stops.push(stop))
   .then(runCommand)
   .catch((error: unknown) => {
     say(messageOf(error));
     return 1;
   });
-life.abort(new Interruption('the sandbox has ended'));
+lifetime.abort(new Interruption('the sandbox has ended'));
 await Promise.allSettled(stops.map((stop) => stop()));
 process.exit(exitCode);

@@ -28,21 +28,21 @@ const DEBIAN_PACKAGES = [
   ...['libnetfilter-conntrack3', 'libnfnetlink0', 'libbpf1', 'libelf1', 'libcap2', 'libbsd0', 'libmd0'],
 ];
 
-export interface Installing {
+export interface InstallOptions {
   signal: AbortSignal;
   say: (text: string) => void;
 }
 
 /** Installs Kubernetes, etcd and moto on first use, and returns the folder of their programs. */
-export const installPrograms = (installing: Installing): Promise<string> =>
-  installFromConda('Kubernetes, etcd and moto', CONDA_PACKAGES, installing);
+export const installPrograms = (options: InstallOptions): Promise<string> =>
+  installFromConda('Kubernetes, etcd and moto', CONDA_PACKAGES, options);
 
 export async function installFromConda(
   what: string,
   packages: string[],
-  installing: Installing,
+  options: InstallOptions,
 ): Promise<string> {
-  const folder = await installOnce('conda', packages, installing.signal, async (prefix) => {
+  const folder = await installOnce('conda', packages, options.signal, async (prefix) => {
     const clients = await Promise.all(
       ['micromamba', 'mamba', 'conda'].map((name) => which(name, { nothrow: true })),
     );
@@ -52,7 +52,7 @@ export async function installFromConda(
         'The sandbox needs micromamba, mamba or conda on PATH: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html',
       );
     }
-    installing.say(`installing ${what} from conda-forge into ${prefix}, once`);
+    options.say(`installing ${what} from conda-forge into ${prefix}, once`);
     const args = [
       'create',
       '--yes',
@@ -63,7 +63,7 @@ export async function installFromConda(
       '--channel',
       'conda-forge',
     ];
-    await runProgram(client, [...args, ...packages], { signal: installing.signal });
+    await runProgram(client, [...args, ...packages], { signal: options.signal });
   });
   return join(folder, 'bin');
 }
@@ -79,8 +79,8 @@ export function whyNoRealNodes(): string | undefined {
 }
 
 /** Unpacks a container runtime and network tools, and returns their root. Nothing is installed on the machine. */
-export const unpackNodePrograms = (installing: Installing): Promise<string> =>
-  unpackFromDebian('containerd, runc and network tools', DEBIAN_PACKAGES, installing, linkIptables);
+export const unpackNodePrograms = (options: InstallOptions): Promise<string> =>
+  unpackFromDebian('containerd, runc and network tools', DEBIAN_PACKAGES, options, linkIptables);
 
 /** What installing the package would have done. */
 async function linkIptables(root: string): Promise<void> {
@@ -92,7 +92,7 @@ async function linkIptables(root: string): Promise<void> {
 export function unpackFromDebian(
   what: string,
   packages: string[],
-  { signal, say }: Installing,
+  { signal, say }: InstallOptions,
   finish?: (root: string) => Promise<void>,
 ): Promise<string> {
   return installOnce('debian', packages, signal, async (root) => {

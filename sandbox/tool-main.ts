@@ -1,7 +1,7 @@
 // What `kind`, `clusterctl` and `helm` are inside the sandbox: it hands its command line to the sandbox's own process.
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { socketIn, type Invocation, type Printed } from './stand-ins/tool.js';
+import { socketIn, type Invocation, type ToolOutput } from './stand-ins/tool.js';
 
 const [folder = '', tool = '', ...args] = process.argv.slice(2);
 const invocation: Invocation = { tool, args, env: process.env, cwd: process.cwd() };
@@ -10,7 +10,7 @@ const response = await new Promise<IncomingMessage>((resolve, reject) => {
     .on('error', reject)
     .end(JSON.stringify(invocation));
 });
-const { stdout = '', stderr = '', exitCode = 0 } = (await json(response)) as Printed;
+const { stdout = '', stderr = '', exitCode = 0 } = (await json(response)) as ToolOutput;
 process.stderr.write(stderr);
 process.stdout.write(stdout);
 process.exitCode = exitCode;

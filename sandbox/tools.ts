@@ -9,18 +9,18 @@ import { bundled } from './bundled.js';
 import { clusterctl } from './stand-ins/clusterctl.js';
 import { helm } from './stand-ins/k0rdent.js';
 import { kind } from './stand-ins/kind.js';
-import { socketIn, type Invocation, type Printed } from './stand-ins/tool.js';
-import type { World } from './world.js';
+import { socketIn, type Invocation, type ToolOutput } from './stand-ins/tool.js';
+import type { Sandbox } from './sandbox.js';
 
-const TOOLS: Partial<Record<string, (world: World, invocation: Invocation) => Promise<Printed>>> = {
+const TOOLS: Partial<Record<string, (sandbox: Sandbox, invocation: Invocation) => Promise<ToolOutput>>> = {
   kind,
   clusterctl,
   helm,
 };
 
 /** Puts the stand-in tools, `kubectl` and `cluster-e2e` in a folder for PATH. The stand-ins call back into this process. */
-export async function serveTools(world: World): Promise<string> {
-  const bin = join(world.folder, 'bin');
+export async function serveTools(sandbox: Sandbox): Promise<string> {
+  const bin = join(sandbox.folder, 'bin');
   await mkdir(bin);
   const running = (...words: string[]): string => `exec ${words.map(quoted).join(' ')} "$@"`;
   const shim = (name: string, ...lines: string[]): Promise<void> =>
@@ -30,18 +30,18 @@ export async function serveTools(world: World): Promise<string> {
   for (const name of Object.keys(TOOLS)) {
     const first =
       name === 'helm' && realHelm ? [`case "$*" in *k0rdent/kcm*) ;; *) ${running(realHelm)} ;; esac`] : [];
-    await shim(name, ...first, running(process.execPath, bundled('sandbox-tool'), world.folder, name));
+    await shim(name, ...first, running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name));
   }
   await shim('cluster-e2e', running(process.execPath, bundled('cli')));
-  await symlink(join(world.programs, 'kubectl'), join(bin, 'kubectl'));
+  await symlink(join(sandbox.programs, 'kubectl'), join(bin, 'kubectl'));
 
   const server = createServer((request, response) => {
     void json(request)
-      .then((body) => TOOLS[(body as Invocation).tool]?.(world, body as Invocation))
-      .catch((error: unknown): Printed => ({ stderr: `Error: ${messageOf(error)}\n`, exitCode: 1 }))
+      .then((body) => TOOLS[(body as Invocation).tool]?.(sandbox, body as Invocation))
+      .catch((error: unknown): ToolOutput => ({ stderr: `Error: ${messageOf(error)}\n`, exitCode: 1 }))
       .then((printed) => response.end(JSON.stringify(printed)));
   });
-  await new Promise<void>((resolve) => server.listen(socketIn(world.folder), resolve));
-  world.signal.addEventListener('abort', () => server.close().closeAllConnections());
+  await new Promise<void>((resolve) => server.listen(socketIn(sandbox.folder), resolve));
+  sandbox.signal.addEventListener('abort', () => server.close().closeAllConnections());
   return bin;
 }

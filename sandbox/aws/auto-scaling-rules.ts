@@ -2,7 +2,7 @@ import { adoptNewInstances, beginTermination, finishTermination } from './instan
 import type { Region } from './region.js';
 import type { Rules } from './rule.js';
 import { DELAYS } from './settings.js';
-import { nodesAt, pageOf, Refusal, textAt, textsAt, xmlReply, type Xml } from './wire.js';
+import { nodesAt, pageOf, ApiError, textAt, textsAt, xmlReply, type Xml } from './wire.js';
 
 /** Auto Scaling in one region: deletion that takes as long as its members', protection, and pages. */
 export function autoScalingRules(): Rules {
@@ -42,14 +42,14 @@ export function autoScalingRules(): Rules {
       const [group] = await groups(region, { 'AutoScalingGroupNames.member.1': name });
       const members = textsAt(group, 'Instances.InstanceId');
       if (!group)
-        throw new Refusal(
+        throw new ApiError(
           'ValidationError',
           `AutoScalingGroup name not found - AutoScalingGroup '${name}' not found`,
         );
       if (group.DeletionProtection !== 'none')
-        throw new Refusal('ValidationError', 'The Auto Scaling group has deletion protection.');
+        throw new ApiError('ValidationError', 'The Auto Scaling group has deletion protection.');
       if (members.length > 0 && param('ForceDelete') !== 'true') {
-        throw new Refusal(
+        throw new ApiError(
           'ResourceInUse',
           'You cannot delete an AutoScalingGroup while there are instances still in the group.',
         );

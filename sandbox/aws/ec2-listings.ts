@@ -4,7 +4,7 @@ import { tagsOf, type Region } from './region.js';
 import {
   nodesAt,
   pageOf,
-  Refusal,
+  ApiError,
   textAt,
   textsAt,
   valuesOf,
@@ -32,7 +32,7 @@ export async function describeEc2(region: Region, call: Call): Promise<Reply | u
     call.params.has('MaxResults') &&
     [EC2.instance, EC2.networkInterface].includes(kind)
   ) {
-    throw new Refusal(
+    throw new ApiError(
       'InvalidParameterCombination',
       `The parameter ${kind.idParameter} cannot be used with the parameter maxResults`,
     );
@@ -101,7 +101,7 @@ function describeTags(region: Region, call: Call): Reply {
   const tests = filters.map(({ name, accepts }) => {
     if (name.startsWith('tag:'))
       return (row: (typeof rows)[number]) => row.key === name.slice(4) && accepts([row.value]);
-    if (!(name in columns)) throw new Refusal('InvalidParameterValue', `The filter '${name}' is invalid`);
+    if (!(name in columns)) throw new ApiError('InvalidParameterValue', `The filter '${name}' is invalid`);
     return (row: (typeof rows)[number]) => accepts([row[columns[name as keyof typeof columns]]]);
   });
   const matching = rows.filter((row) => tests.every((test) => test(row)));
@@ -118,14 +118,14 @@ function pageSize({ settings }: Region, { params }: Call, most: number | undefin
   const asked = params.get('MaxResults');
   if (asked === null) return most === undefined ? Infinity : settings.pageSize;
   if (most === undefined || Number(asked) < least || Number(asked) > most) {
-    throw new Refusal('InvalidParameterValue', `Value ( ${asked} ) for parameter maxResults is invalid.`);
+    throw new ApiError('InvalidParameterValue', `Value ( ${asked} ) for parameter maxResults is invalid.`);
   }
   return Math.min(Number(asked), settings.pageSize);
 }
 
 function filtersOf({ params }: Call): Filter[] {
   if (valuesOf(params, /^Filter\.\d+\.Value\.\d+$/).length > 200) {
-    throw new Refusal(
+    throw new ApiError(
       'FilterLimitExceeded',
       'The maximum number of filter values specified on a single call is 200',
     );
@@ -135,7 +135,7 @@ function filtersOf({ params }: Call): Filter[] {
     if (number === undefined) return [];
     const values = valuesOf(params, new RegExp(`^Filter\\.${number}\\.Value\\.\\d+$`));
     if (values.some((value) => value.length > 255)) {
-      throw new Refusal('FilterLimitExceeded', 'The maximum length for a filter value is 255 characters');
+      throw new ApiError('FilterLimitExceeded', 'The maximum length for a filter value is 255 characters');
     }
     // No values may mean "all" in AWS, which is the reading that exposes a careless caller.
     const pattern = new RegExp(

@@ -8,14 +8,14 @@ import { Region } from './region.js';
 import { Services } from './services.js';
 import { defaultSettings, ENABLED_REGIONS, type GatewaySettings } from './settings.js';
 import { Throttle, throttled } from './throttle.js';
-import { iamActionOf, Refusal, refusalReply, xmlReply, type Call, type Reply } from './wire.js';
+import { iamActionOf, ApiError, errorReply, xmlReply, type Call, type Reply } from './wire.js';
 
 export type Fault = 'throttle' | 'deny' | 'expire' | 'hang' | 'fail';
 
-const FAULTS: Record<Exclude<Fault, 'hang'>, (call: Call) => Refusal> = {
+const FAULTS: Record<Exclude<Fault, 'hang'>, (call: Call) => ApiError> = {
   throttle: throttled,
   deny: (call) =>
-    new Refusal(
+    new ApiError(
       call.service === 'ec2'
         ? 'UnauthorizedOperation'
         : call.headers['x-amz-target']
@@ -26,13 +26,13 @@ const FAULTS: Record<Exclude<Fault, 'hang'>, (call: Call) => Refusal> = {
     ),
   expire: (call) =>
     call.service === 'ec2'
-      ? new Refusal('RequestExpired', 'Request has expired.')
-      : new Refusal(
+      ? new ApiError('RequestExpired', 'Request has expired.')
+      : new ApiError(
           call.headers['x-amz-target'] ? 'ExpiredTokenException' : 'ExpiredToken',
           'The security token included in the request is expired',
           403,
         ),
-  fail: () => new Refusal('InternalError', 'An internal error has occurred', 500),
+  fail: () => new ApiError('InternalError', 'An internal error has occurred', 500),
 };
 
 /** AWS's endpoint on loopback: moto, behind the rules, delays, pages and limits that it lacks. */
@@ -87,9 +87,9 @@ export class Gateway {
     );
     if (!call) return void response.writeHead(404).end();
     const reply = await this.answer(call).catch((error: unknown) => {
-      if (error instanceof Refusal) return refusalReply(call, error);
+      if (error instanceof ApiError) return errorReply(call, error);
       this.onError(error);
-      return refusalReply(call, new Refusal('InternalError', messageOf(error), 500));
+      return errorReply(call, new ApiError('InternalError', messageOf(error), 500));
     });
     if (reply)
       response.writeHead(reply.status, { 'content-type': reply.contentType ?? 'text/xml' }).end(reply.body);

@@ -4,7 +4,7 @@ import { tagsOf, type Region } from './region.js';
 import type { Rules } from './rule.js';
 import { DELAYS } from './settings.js';
 import { applyTagSpecification } from './tag-rules.js';
-import { nodesAt, Refusal, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
+import { nodesAt, ApiError, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
 
 const SHUTTING_DOWN = { code: '32', name: 'shutting-down' };
 
@@ -43,7 +43,7 @@ export const instanceRules: Rules = {
     const ids = valuesOf(call.params, /^SpotInstanceRequestId\.\d+$/);
     const unknown = ids.find((id) => !region.get(id));
     if (unknown)
-      throw new Refusal(
+      throw new ApiError(
         'InvalidSpotInstanceRequestID.NotFound',
         `The spot instance request ID '${unknown}' does not exist`,
       );
@@ -58,7 +58,7 @@ export const instanceRules: Rules = {
       for (const Attribute of ['disableApiTermination', 'disableApiStop']) {
         const answer = await region.ec2('DescribeInstanceAttribute', { InstanceId, Attribute });
         if (textAt(answer, `${Attribute}.value`)?.toLowerCase() !== 'true') continue;
-        throw new Refusal(
+        throw new ApiError(
           'OperationNotPermitted',
           `The instance '${InstanceId}' may not be terminated. Modify its '${Attribute}' instance attribute and try again.`,
         );
@@ -82,7 +82,7 @@ export const instanceRules: Rules = {
   DeleteVolume({ region, param, forward }) {
     const id = param('VolumeId');
     const status = textAt(region.get(id), 'status');
-    if (status === 'deleting') throw new Refusal('IncorrectState', `The volume '${id}' is 'deleting'.`);
+    if (status === 'deleting') throw new ApiError('IncorrectState', `The volume '${id}' is 'deleting'.`);
     if (status !== 'available') return forward();
     region.correct(id, { status: 'deleting' });
     region.later(DELAYS.volume, () => region.write('DeleteVolume', { VolumeId: id }));

@@ -1,8 +1,8 @@
 import { addServiceInterface, removeInterface } from './interfaces.js';
 import type { Region } from './region.js';
-import type { Passage, Rules } from './rule.js';
+import type { RuleContext, Rules } from './rule.js';
 import { DELAYS } from './settings.js';
-import { nodesAt, pageOf, Refusal, textAt, valuesOf, xmlReply, type Reply } from './wire.js';
+import { nodesAt, pageOf, ApiError, textAt, valuesOf, xmlReply, type Reply } from './wire.js';
 
 /** Both versions of Elastic Load Balancing in one region: interfaces that linger, limits, and pages. */
 export function loadBalancerRules(): { classic: Rules; v2: Rules } {
@@ -10,27 +10,27 @@ export function loadBalancerRules(): { classic: Rules; v2: Rules } {
   const interfacesOf = new Map<string, string[]>();
   const deletedArns = new Set<string>();
 
-  const linger = (region: Region, key: string): void => {
+  const removeInterfacesLater = (region: Region, key: string): void => {
     for (const id of interfacesOf.get(key) ?? [])
       region.later(DELAYS.loadBalancerInterfaces, () => removeInterface(region, id));
     interfacesOf.delete(key);
   };
 
   const classic: Rules = {
-    CreateLoadBalancer(passage) {
-      const { region, param, forward } = passage;
+    CreateLoadBalancer(context) {
+      const { region, param, forward } = context;
       if (
         [...interfacesOf.keys()].filter((key) => !key.startsWith('arn:')).length >=
         region.settings.quotas.classicLoadBalancers
       ) {
-        throw new Refusal('TooManyLoadBalancers', 'Exceeded quota of account');
+        throw new ApiError('TooManyLoadBalancers', 'Exceeded quota of account');
       }
       const name = param('LoadBalancerName');
-      return forward(async () => interfacesOf.set(name, await addInterfaces(passage, name, 'interface')));
+      return forward(async () => interfacesOf.set(name, await addInterfaces(context, name, 'interface')));
     },
     DeleteLoadBalancer: ({ region, param, forward }) =>
-      forward(() => linger(region, param('LoadBalancerName'))),
-    DescribeLoadBalancers: (passage) => paged(passage, 'LoadBalancerDescriptions', 'LoadBalancerName'),
+      forward(() => removeInterfacesLater(region, param('LoadBalancerName'))),
+    DescribeLoadBalancers: (context) => paged(context, 'LoadBalancerDescriptions', 'LoadBalancerName'),
     DescribeTags({ call, forward }) {
       refuseOverTwenty(valuesOf(call.params, /^LoadBalancerNames\.member\./));
       return forward();
@@ -38,11 +38,11 @@ export function loadBalancerRules(): { classic: Rules; v2: Rules } {
   };
 
   const v2: Rules = {
-    CreateLoadBalancer: (passage) =>
-      passage.forward(async (answer) => {
+    CreateLoadBalancer: (context) =>
+      context.forward(async (answer) => {
         const arn = textAt(answer, 'CreateLoadBalancerResult.LoadBalancers.LoadBalancerArn') ?? '';
-        const type = passage.param('Type') === 'network' ? 'network_load_balancer' : 'interface';
-        interfacesOf.set(arn, await addInterfaces(passage, arn.replace(/^.*:loadbalancer\//, ''), type));
+        const type = context.param('Type') === 'network' ? 'network_load_balancer' : 'interface';
+        interfacesOf.set(arn, await addInterfaces(context, arn.replace(/^.*:loadbalancer\//, ''), type));
       }),
     async DeleteLoadBalancer({ region, param, forward }) {
       const LoadBalancerArn = param('LoadBalancerArn');
@@ -51,25 +51,25 @@ export function loadBalancerRules(): { classic: Rules; v2: Rules } {
       });
       const attributes = nodesAt(answer, 'DescribeLoadBalancerAttributesResult.Attributes');
       if (attributes.some(({ Key, Value }) => Key === 'deletion_protection.enabled' && Value === 'true')) {
-        throw new Refusal(
+        throw new ApiError(
           'OperationNotPermitted',
           `Load balancer '${LoadBalancerArn}' cannot be deleted because deletion protection is enabled`,
         );
       }
       return forward(() => {
         deletedArns.add(LoadBalancerArn);
-        linger(region, LoadBalancerArn);
+        removeInterfacesLater(region, LoadBalancerArn);
       });
     },
     DeleteTargetGroup: ({ param, forward }) => forward(() => deletedArns.add(param('TargetGroupArn'))),
-    DescribeLoadBalancers: (passage) => paged(passage, 'LoadBalancers', 'LoadBalancerArn'),
-    DescribeTargetGroups: (passage) => paged(passage, 'TargetGroups', 'TargetGroupArn'),
+    DescribeLoadBalancers: (context) => paged(context, 'LoadBalancers', 'LoadBalancerArn'),
+    DescribeTargetGroups: (context) => paged(context, 'TargetGroups', 'TargetGroupArn'),
     DescribeTags({ call, forward }) {
       const arns = valuesOf(call.params, /^ResourceArns\.member\./);
       refuseOverTwenty(arns);
       const gone = arns.find((arn) => deletedArns.has(arn));
       if (gone)
-        throw new Refusal(
+        throw new ApiError(
           gone.includes(':targetgroup/') ? 'TargetGroupNotFound' : 'LoadBalancerNotFound',
           `'${gone}' not found`,
         );
@@ -82,7 +82,7 @@ export function loadBalancerRules(): { classic: Rules; v2: Rules } {
 
 /** One in each subnet. They hold the subnet, the groups and, through their addresses, the internet gateway. */
 async function addInterfaces(
-  { region, call, param }: Passage,
+  { region, call, param }: RuleContext,
   name: string,
   type: string,
 ): Promise<string[]> {
@@ -106,11 +106,11 @@ async function addInterfaces(
 
 function refuseOverTwenty(names: string[]): void {
   if (names.length > 20)
-    throw new Refusal('ValidationError', 'Member must have length less than or equal to 20');
+    throw new ApiError('ValidationError', 'Member must have length less than or equal to 20');
 }
 
 /** moto's own marker breaks when the item that it names is deleted. */
-async function paged({ region, call, param }: Passage, list: string, key: string): Promise<Reply> {
+async function paged({ region, call, param }: RuleContext, list: string, key: string): Promise<Reply> {
   const asked = Object.fromEntries([...call.params].filter(([name]) => name !== 'Marker'));
   const answer = await region.moto.ask(call.service, region.name, call.action, {
     ...asked,

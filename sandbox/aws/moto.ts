@@ -3,7 +3,7 @@ import http from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Daemon, freePort, LOOPBACK } from '../daemon.js';
-import { parseXml, Refusal, textAt, type Call, type Reply, type Xml } from './wire.js';
+import { parseXml, ApiError, textAt, type Call, type Reply, type Xml } from './wire.js';
 
 const VERSIONS: Record<string, string> = {
   ec2: '2016-11-15',
@@ -81,7 +81,7 @@ export class Moto {
     const [code, message] = ['Code', 'Message'].map(
       (name) => textAt(answer, `Errors.Error.${name}`) ?? textAt(answer, `Error.${name}`),
     );
-    throw new Refusal(code ?? 'InternalError', message ?? `moto failed at ${Action}`, reply.status);
+    throw new ApiError(code ?? 'InternalError', message ?? `moto failed at ${Action}`, reply.status);
   }
 
   stop(): Promise<void> {

@@ -2,7 +2,7 @@ import { EC2 } from './ec2-kinds.js';
 import { giveToService, removeInterface } from './interfaces.js';
 import type { Rules } from './rule.js';
 import { DELAYS } from './settings.js';
-import { Refusal, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
+import { ApiError, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
 
 /** NAT gateways and VPC endpoints: deleted slowly, and holding interfaces until they are. */
 export const natAndEndpointRules: Rules = {
@@ -14,7 +14,7 @@ export const natAndEndpointRules: Rules = {
         (nat) => nat.state !== 'deleted' && zoneOf(textAt(nat, 'subnetId')) === zoneOf(param('SubnetId')),
       );
     if (inZone.length >= region.settings.quotas.natGatewaysPerZone) {
-      throw new Refusal(
+      throw new ApiError(
         'NatGatewayLimitExceeded',
         `Performing this operation would exceed the limit of ${inZone.length} NAT gateways`,
       );
@@ -30,7 +30,7 @@ export const natAndEndpointRules: Rules = {
   DeleteNatGateway({ region, param }) {
     const id = param('NatGatewayId');
     const nat = region.get(id);
-    if (!nat) throw new Refusal('NatGatewayNotFound', `The Nat Gateway ${id} was not found`);
+    if (!nat) throw new ApiError('NatGatewayNotFound', `The Nat Gateway ${id} was not found`);
     if (nat.state === 'available') {
       region.correct(id, { state: 'deleting' });
       region.later(DELAYS.natGateway, async () => {

@@ -2,9 +2,9 @@ import { EC2, type Ec2Kind } from './ec2-kinds.js';
 import type { Region } from './region.js';
 import type { Rules } from './rule.js';
 import { applyTagSpecification } from './tag-rules.js';
-import { nodesAt, Refusal, textAt, textsAt, xmlReply, type Xml } from './wire.js';
+import { nodesAt, ApiError, textAt, textsAt, xmlReply, type Xml } from './wire.js';
 
-const violation = (message: string): Refusal => new Refusal('DependencyViolation', message);
+const violation = (message: string): ApiError => new ApiError('DependencyViolation', message);
 
 /** Whether it comes and goes with its VPC. */
 const isBuiltIn = (item: Xml): boolean =>
@@ -21,7 +21,7 @@ const loadInVpc = (region: Region, kind: Ec2Kind, vpcId: string): Promise<unknow
 export const networkRules: Rules = {
   CreateVpc({ region, forward }) {
     if (region.all(EC2.vpc).length >= region.settings.quotas.vpcs) {
-      throw new Refusal('VpcLimitExceeded', 'The maximum number of VPCs has been reached.');
+      throw new ApiError('VpcLimitExceeded', 'The maximum number of VPCs has been reached.');
     }
     return forward(async (answer) => {
       for (const kind of BUILT_IN_KINDS) await loadInVpc(region, kind, textAt(answer, 'vpc.vpcId') ?? '');
@@ -73,7 +73,7 @@ export const networkRules: Rules = {
   DeleteSecurityGroup({ region, param, forward }) {
     const id = param('GroupId');
     if (region.get(id)?.groupName === 'default') {
-      throw new Refusal(
+      throw new ApiError(
         'CannotDelete',
         `the specified group: "${id}" name: "default" cannot be deleted by a user`,
       );
@@ -121,13 +121,13 @@ export const networkRules: Rules = {
   DeleteNetworkInterface({ region, param, forward }) {
     const id = param('NetworkInterfaceId');
     if (region.get(id)?.status === 'in-use')
-      throw new Refusal('InvalidNetworkInterface.InUse', `Interface: [${id}] in use.`);
+      throw new ApiError('InvalidNetworkInterface.InUse', `Interface: [${id}] in use.`);
     return forward();
   },
 
   DetachNetworkInterface({ param, forward }) {
     if (param('AttachmentId').startsWith('ela-attach-')) {
-      throw new Refusal('OperationNotPermitted', "You are not allowed to manage 'ela-attach' attachments.");
+      throw new ApiError('OperationNotPermitted', "You are not allowed to manage 'ela-attach' attachments.");
     }
     return forward();
   },
@@ -149,7 +149,7 @@ export const networkRules: Rules = {
 
   AllocateAddress({ region, forward }) {
     if (region.all(EC2.address).length >= region.settings.quotas.addresses) {
-      throw new Refusal('AddressLimitExceeded', 'The maximum number of addresses has been reached.');
+      throw new ApiError('AddressLimitExceeded', 'The maximum number of addresses has been reached.');
     }
     return forward();
   },
@@ -160,7 +160,7 @@ export const networkRules: Rules = {
     refuseServicesAddress(holder);
     // In the default VPC, AWS takes the address from its holder without a word.
     if (textAt(address, 'associationId') && region.get(textAt(holder, 'vpcId'))?.isDefault !== 'true') {
-      throw new Refusal('InvalidIPAddress.InUse', `Address ${textAt(address, 'publicIp') ?? ''} is in use.`);
+      throw new ApiError('InvalidIPAddress.InUse', `Address ${textAt(address, 'publicIp') ?? ''} is in use.`);
     }
     return forward();
   },
@@ -174,5 +174,5 @@ export const networkRules: Rules = {
 
 function refuseServicesAddress(holder: Xml | undefined): void {
   if (holder?.requesterManaged === 'true')
-    throw new Refusal('AuthFailure', 'You do not have permission to access the specified resource.');
+    throw new ApiError('AuthFailure', 'You do not have permission to access the specified resource.');
 }

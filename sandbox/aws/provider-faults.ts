@@ -1,6 +1,6 @@
 import type { FaultName } from '../faults.js';
 import type { Fault } from './gateway.js';
-import { Refusal, type Call } from './wire.js';
+import { ApiError, type Call } from './wire.js';
 
 /** As the AWS provider names itself to AWS. */
 export const PROVIDER_AGENT = 'aws.cluster.x-k8s.io';
@@ -13,10 +13,10 @@ export function providerFault(
   if (!headers['user-agent']?.includes(PROVIDER_AGENT)) return undefined;
   if (isOn('credentials-expired')) return 'expire';
   if (action === 'AllocateAddress' && isOn('quota-used-up')) {
-    throw new Refusal('AddressLimitExceeded', 'The maximum number of addresses has been reached.');
+    throw new ApiError('AddressLimitExceeded', 'The maximum number of addresses has been reached.');
   }
   if (action === 'RunInstances' && isOn('no-instance-profile')) {
-    throw new Refusal(
+    throw new ApiError(
       'InvalidParameterValue',
       'Value for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name',
     );

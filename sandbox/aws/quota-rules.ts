@@ -1,6 +1,6 @@
 import type { Rules } from './rule.js';
 import type { GatewaySettings } from './settings.js';
-import { Refusal } from './wire.js';
+import { ApiError } from './wire.js';
 
 const QUOTAS: Partial<Record<string, keyof GatewaySettings['quotas']>> = {
   'ec2 L-0263D0A3': 'addresses',
@@ -15,7 +15,7 @@ export const quotaRules: Rules = {
     const { ServiceCode, QuotaCode } = JSON.parse(call.body) as { ServiceCode: string; QuotaCode: string };
     const name = QUOTAS[`${ServiceCode} ${QuotaCode}`];
     if (!name)
-      throw new Refusal(
+      throw new ApiError(
         'NoSuchResourceException',
         'The request failed because the specified quota does not exist.',
       );

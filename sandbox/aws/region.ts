@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { EC2, EC2_KINDS, idsIn, kindOf, type Ec2Kind } from './ec2-kinds.js';
 import type { Moto } from './moto.js';
 import { ACCOUNT, type GatewaySettings } from './settings.js';
-import { nodesAt, Refusal, textAt, textsAt, type Xml } from './wire.js';
+import { nodesAt, ApiError, textAt, textsAt, type Xml } from './wire.js';
 
 export type TagMap = Record<string, string>;
 
@@ -106,7 +106,7 @@ export class Region {
     const kind = kindOf(id);
     if (!kind) return;
     const listed = await this.load(kind, { [`${kind.idParameter}.1`]: id }).catch((error: unknown) => {
-      if (error instanceof Refusal && /NotFound/.test(error.code)) return [] as string[];
+      if (error instanceof ApiError && /NotFound/.test(error.code)) return [] as string[];
       throw error;
     });
     if (!listed.includes(id)) this.forget(id);

@@ -2,7 +2,7 @@ import type { Region } from './region.js';
 import type { Call, Reply, Xml } from './wire.js';
 
 /** One call on its way through the gateway. */
-export interface Passage {
+export interface RuleContext {
   region: Region;
   call: Call;
   /** A parameter of the call, or ''. */
@@ -11,7 +11,7 @@ export interface Passage {
   forward: (then?: (answer: Xml) => unknown) => Promise<Reply>;
 }
 
-/** What AWS does for an action, where moto does otherwise. It throws a `Refusal` to say no. */
-export type Rule = (passage: Passage) => Reply | Promise<Reply>;
+/** What AWS does for an action, where moto does otherwise. It throws a `ApiError` to say no. */
+export type Rule = (context: RuleContext) => Reply | Promise<Reply>;
 
 export type Rules = Partial<Record<string, Rule>>;

@@ -6,10 +6,10 @@ import { natAndEndpointRules } from './nat-and-endpoint-rules.js';
 import { networkRules } from './network-rules.js';
 import { quotaRules } from './quota-rules.js';
 import type { Region } from './region.js';
-import type { Passage, Rules } from './rule.js';
+import type { RuleContext, Rules } from './rule.js';
 import { checkTags } from './tag-rules.js';
 import { TaggingApi } from './tagging-api.js';
-import { parseXml, Refusal, type Call, type Reply } from './wire.js';
+import { parseXml, ApiError, type Call, type Reply } from './wire.js';
 
 /** The services of one region: each call goes to its rule, or straight to moto if it has none. */
 export class Services {
@@ -38,7 +38,7 @@ export class Services {
     const listing = isRead && call.service === 'ec2' ? await describeEc2(this.region, call) : undefined;
     if (listing) return listing;
 
-    const passage: Passage = {
+    const context: RuleContext = {
       region: this.region,
       call,
       param: (name) => call.params.get(name) ?? '',
@@ -52,12 +52,12 @@ export class Services {
       },
     };
     const follow = async (): Promise<Reply> =>
-      this.rules[call.service]?.[call.action]?.(passage) ?? passage.forward();
+      this.rules[call.service]?.[call.action]?.(context) ?? context.forward();
     if (isRead) return follow();
 
     // moto carries out some dry runs.
-    if (passage.param('DryRun') === 'true')
-      throw new Refusal('DryRunOperation', 'Request would have succeeded, but DryRun flag is set.', 412);
+    if (context.param('DryRun') === 'true')
+      throw new ApiError('DryRunOperation', 'Request would have succeeded, but DryRun flag is set.', 412);
     checkTags(call);
     return this.region.exclusively(follow);
   }

@@ -1,19 +1,19 @@
 import type { Region } from './region.js';
-import { numbered, Refusal, valuesOf, type Call } from './wire.js';
+import { numbered, ApiError, valuesOf, type Call } from './wire.js';
 
 /** The limits that AWS puts on tags, wherever a call sets them. */
 export function checkTags({ params }: Call): void {
   for (const key of valuesOf(params, /\bTags?\.(member\.)?\d+\.Key$/)) {
     if (key.startsWith('aws:'))
-      throw new Refusal(
+      throw new ApiError(
         'InvalidParameterValue',
         "Tag keys starting with 'aws:' are reserved for internal use",
       );
     if (key.length > 128)
-      throw new Refusal('InvalidParameterValue', 'Tag key exceeds the maximum length of 128 characters');
+      throw new ApiError('InvalidParameterValue', 'Tag key exceeds the maximum length of 128 characters');
   }
   if (valuesOf(params, /\bTags?\.(member\.)?\d+\.Value$/).some((value) => value.length > 256)) {
-    throw new Refusal('InvalidParameterValue', 'Tag value exceeds the maximum length of 256 characters');
+    throw new ApiError('InvalidParameterValue', 'Tag value exceeds the maximum length of 256 characters');
   }
 }
 

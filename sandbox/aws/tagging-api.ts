@@ -2,7 +2,7 @@ import { EC2_KINDS, kindOf } from './ec2-kinds.js';
 import { signedFor } from './moto.js';
 import { tagsOf, type Region, type TagMap } from './region.js';
 import { ACCOUNT } from './settings.js';
-import { pageOf, Refusal, textAt, type Call, type Reply } from './wire.js';
+import { pageOf, ApiError, textAt, type Call, type Reply } from './wire.js';
 
 interface Request {
   TagFilters?: { Key: string; Values?: string[] }[];
@@ -32,7 +32,7 @@ export class TaggingApi {
   async getResources({ body }: Call): Promise<Reply> {
     const { TagFilters = [], ResourcesPerPage = 50, PaginationToken } = JSON.parse(body) as Request;
     if (ResourcesPerPage > 100 || TagFilters.some(({ Values = [] }) => Values.length > 20)) {
-      throw new Refusal(
+      throw new ApiError(
         'InvalidParameterException',
         'A page holds at most 100 resources, and a filter at most 20 values',
       );

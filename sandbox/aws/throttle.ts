@@ -1,4 +1,4 @@
-import { Refusal, type Call } from './wire.js';
+import { ApiError, type Call } from './wire.js';
 
 type Bucket = [size: number, refillPerSecond: number];
 
@@ -28,9 +28,9 @@ function bucketsOf({ service, action }: Call): [name: string, Bucket][] {
   return [own, ['all', [40, 10]]];
 }
 
-export function throttled({ service }: Call): Refusal {
-  if (service === 'ec2') return new Refusal('RequestLimitExceeded', 'Request limit exceeded.', 503);
-  return new Refusal(
+export function throttled({ service }: Call): ApiError {
+  if (service === 'ec2') return new ApiError('RequestLimitExceeded', 'Request limit exceeded.', 503);
+  return new ApiError(
     { tagging: 'ThrottledException', secretsmanager: 'ThrottlingException' }[service] ?? 'Throttling',
     'Rate exceeded',
   );

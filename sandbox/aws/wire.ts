@@ -23,7 +23,7 @@ export interface Reply {
 }
 
 /** An error that AWS would answer with. */
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
@@ -88,7 +88,7 @@ export const valuesOf = (params: URLSearchParams, name: RegExp): string[] =>
 export const numbered = (name: string, values: string[]): Record<string, string> =>
   Object.fromEntries(values.map((value, i) => [`${name}.${i + 1}`, value]));
 
-export function refusalReply(call: Call, { code, message, status }: Refusal): Reply {
+export function errorReply(call: Call, { code, message, status }: ApiError): Reply {
   if (call.headers['x-amz-target']) {
     return {
       status,

@@ -15,8 +15,8 @@ import {
 } from '../../src/kube/objects.js';
 import { WatchCache, type Lists, type Queries } from '../../src/kube/watch.js';
 
-/** Where a controller runs. */
-export interface Seat {
+/** What the controllers of one cluster share, like a manager in controller-runtime. */
+export interface Manager {
   kube: Kube;
   signal: AbortSignal;
   log: (text: string) => void;
@@ -25,7 +25,7 @@ export interface Seat {
 const RESYNC_MS = 500;
 
 interface Cache {
-  mirror: WatchCache;
+  store: WatchCache;
   changes: EventEmitter;
 }
 
@@ -38,45 +38,45 @@ function cacheOf(kube: Kube, query: Query): Cache {
   let cache = known.get(JSON.stringify(query));
   if (!cache) {
     const changes = new EventEmitter().setMaxListeners(0);
-    known.set(JSON.stringify(query), (cache = { mirror: new WatchCache(query, changes), changes }));
-    void cache.mirror.follow(kube, kube.signal);
+    known.set(JSON.stringify(query), (cache = { store: new WatchCache(query, changes), changes }));
+    void cache.store.follow(kube, kube.signal);
   }
   return cache;
 }
 
 /** What the shared watch shows of a kind. Until that has started, the server is asked. */
 export async function cached<T extends KubeObject>(kube: Kube, api: Api<T>): Promise<T[]> {
-  const { objects } = cacheOf(kube, { api }).mirror;
+  const { objects } = cacheOf(kube, { api }).store;
   return objects ? ([...objects.values()] as T[]) : kube.listIfServed({ api });
 }
 
 /** Calls `reconcile` at every change, and now and then, until the signal aborts. Errors are logged and retried. */
 export function control<Q extends Queries>(
-  seat: Seat,
+  manager: Manager,
   name: string,
   queries: Q,
   reconcile: (lists: Lists<Q>) => Promise<void>,
 ): void {
   const changes = new EventEmitter();
-  const mirrors = Object.entries(queries).map(([key, query]) => {
-    const cache = cacheOf(seat.kube, query);
+  const stores = Object.entries(queries).map(([key, query]) => {
+    const cache = cacheOf(manager.kube, query);
     cache.changes.on('change', () => changes.emit('change'));
-    return [key, cache.mirror] as const;
+    return [key, cache.store] as const;
   });
 
   let lastError = '';
   const turn = async (): Promise<unknown> => {
-    if (mirrors.some(([, { objects }]) => !objects)) return pending('');
+    if (stores.some(([, { objects }]) => !objects)) return pending('');
     const lists = Object.fromEntries(
-      mirrors.map(([key, { objects }]) => [key, [...(objects?.values() ?? [])]]),
+      stores.map(([key, { objects }]) => [key, [...(objects?.values() ?? [])]]),
     );
     await reconcile(lists as Lists<Q>).catch((error: unknown) => {
-      if (messageOf(error) !== lastError && !seat.signal.aborted)
-        seat.log(`${name}: ${(lastError = messageOf(error))}`);
+      if (messageOf(error) !== lastError && !manager.signal.aborted)
+        manager.log(`${name}: ${(lastError = messageOf(error))}`);
     });
     return pending('');
   };
-  waitFor(name, turn, seat, { intervalMs: RESYNC_MS, changes }).catch(() => undefined);
+  waitFor(name, turn, manager, { intervalMs: RESYNC_MS, changes }).catch(() => undefined);
 }
 
 /** Reconciles every object, so that one that fails holds up no other. */

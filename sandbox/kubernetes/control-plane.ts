@@ -28,7 +28,7 @@ export class ControlPlane {
   /** Aborts when the control plane stops, and with it everything that runs in the cluster. */
   readonly signal: AbortSignal;
   readonly kubeconfigPath: string;
-  private readonly life = new AbortController();
+  private readonly lifetime = new AbortController();
   private readonly daemons = new Map<string, Daemon>();
 
   private constructor(
@@ -37,7 +37,7 @@ export class ControlPlane {
     readonly kubeconfig: string,
     private readonly ports: { api: number; etcd: number; peer: number },
   ) {
-    this.signal = this.life.signal;
+    this.signal = this.lifetime.signal;
     setMaxListeners(0, this.signal);
     this.kubeconfigPath = join(folder, 'admin.kubeconfig');
     const config = parseKubeconfig(kubeconfig, () => undefined);
@@ -77,7 +77,7 @@ export class ControlPlane {
   }
 
   async stop(): Promise<void> {
-    this.life.abort(new Interruption('the cluster has stopped'));
+    this.lifetime.abort(new Interruption('the cluster has stopped'));
     await Promise.all([...this.daemons.values()].map((daemon) => daemon.stop()));
   }
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Hierarchy } from './cgroups.js';
 import { IMAGE, type NodeSettings } from './node.js';
-import { BRIDGE_ADDRESS, type Slot } from './private-network.js';
+import { BRIDGE_ADDRESS, type NodeAddresses } from './private-network.js';
 
 export const DNS_ADDRESS = '10.96.0.10';
 
-export interface NodeLayout extends NodeSettings, Slot {
+export interface NodeLayout extends NodeSettings, NodeAddresses {
   folder: string;
   unpacked: string;
   authority: string;
@@ -27,8 +27,8 @@ export function nodeFiles(node: NodeLayout): Record<string, string> {
 }
 
 /** containerd watches their folder, and reports its network as ready once they are there. */
-export const cniFiles = (slot: Slot): Record<string, string> => ({
-  'cni/pods.conflist': JSON.stringify(cniConfig(slot)),
+export const cniFiles = (addresses: NodeAddresses): Record<string, string> => ({
+  'cni/pods.conflist': JSON.stringify(cniConfig(addresses)),
 });
 
 /** The first process of the node's namespaces. Paths and names reach it in variables. */
@@ -53,7 +53,7 @@ mount --bind sysctl/panic /proc/sys/kernel/panic
 mount --bind sysctl/panic_on_oops /proc/sys/kernel/panic_on_oops
 mount --make-rshared /
 
-touch unplugged
+touch awaiting-network
 until ip link show eth0 > /dev/null 2>&1; do sleep 0.05; done
 ip link set lo up
 ip address add ${address}/24 dev eth0
@@ -103,7 +103,7 @@ const kubeletConfig = ({ address, authority, taints, kubeletRoot }: NodeLayout):
   nodeStatusUpdateFrequency: '1s',
 });
 
-const cniConfig = ({ podCidr }: Slot): object => ({
+const cniConfig = ({ podCidr }: NodeAddresses): object => ({
   cniVersion: '1.0.0',
   name: 'pods',
   plugins: [

@@ -8,7 +8,7 @@ const BRIDGE = 'nodes';
 const MOST_NODES = 240;
 
 /** A node's place on the bridge. */
-export interface Slot {
+export interface NodeAddresses {
   number: number;
   address: string;
   podCidr: string;
@@ -44,14 +44,14 @@ export class PrivateNetwork {
     return network;
   }
 
-  nextSlot(): Slot {
+  allocate(): NodeAddresses {
     const number = ++this.nodes;
     if (number > MOST_NODES) throw new Error(`A sandbox can start ${MOST_NODES} real nodes in its life.`);
     return { number, address: `10.77.0.${number + 1}`, podCidr: `10.244.${number}.0/24` };
   }
 
   /** Gives the network namespace of a process an `eth0` on the bridge. */
-  async plugIn({ number, address, podCidr }: Slot, pid: number): Promise<void> {
+  async connect({ number, address, podCidr }: NodeAddresses, pid: number): Promise<void> {
     await this.ip(`link add node${number} type veth peer name eth0 netns ${pid}`);
     await this.ip(`link set node${number} master ${BRIDGE} up`);
     await this.ip(`route add ${podCidr} via ${address}`);

@@ -13,7 +13,7 @@ import type { LocalNode, NodeSettings } from './node.js';
 import type { PrivateNetwork } from './private-network.js';
 
 /** What real nodes are made from. */
-export interface NodeYard {
+export interface RealNodeResources {
   folder: string;
   programs: string;
   unpacked: string;
@@ -35,33 +35,39 @@ async function writeFiles(folder: string, files: Record<string, string>): Promis
 
 /** A real kubelet, containerd and kube-proxy. */
 export async function startRealNode(
-  yard: NodeYard,
+  realNodes: RealNodeResources,
   plane: ControlPlane,
   settings: NodeSettings,
 ): Promise<LocalNode> {
-  const slot = yard.network.nextSlot();
+  const addresses = realNodes.network.allocate();
   // Short, since the paths of sockets below it may have only 107 characters.
-  const folder = join(yard.folder, `n${slot.number}`);
-  const files = nodeFiles({ ...yard, ...settings, ...slot, folder, authority: join(plane.folder, 'ca.crt') });
+  const folder = join(realNodes.folder, `n${addresses.number}`);
+  const files = nodeFiles({
+    ...realNodes,
+    ...settings,
+    ...addresses,
+    folder,
+    authority: join(plane.folder, 'ca.crt'),
+  });
   await writeFiles(folder, { ...files, 'lib/.keep': '', 'log/.keep': '' });
 
   const daemon = new Daemon(
     'sh',
-    ['-ec', ENTER, 'node', ...makeCgroups(yard.hierarchies, `n${slot.number}`)],
+    ['-ec', ENTER, 'node', ...makeCgroups(realNodes.hierarchies, `n${addresses.number}`)],
     join(folder, 'kubelet.log'),
     {
-      ...unpackedEnvironment(yard.unpacked),
+      ...unpackedEnvironment(realNodes.unpacked),
       NODE_FOLDER: folder,
       NODE_NAME: settings.name,
-      PROGRAMS: yard.programs,
+      PROGRAMS: realNodes.programs,
       KUBECONFIG: plane.kubeconfigPath,
-      IMAGE_ARCHIVE: yard.imageArchive,
+      IMAGE_ARCHIVE: realNodes.imageArchive,
     },
   );
   const pid = daemon.pid ?? 0;
   try {
-    await daemon.until(() => access(join(folder, 'unplugged')), plane.signal);
-    await yard.network.plugIn(slot, pid);
+    await daemon.until(() => access(join(folder, 'awaiting-network')), plane.signal);
+    await realNodes.network.connect(addresses, pid);
     // Kubelet may not give its own node a role, so k0s does that afterwards.
     await daemon.until(
       () => plane.kube.patch(NODES, settings, { metadata: { labels: settings.labels } }),
@@ -74,8 +80,8 @@ export async function startRealNode(
 
   const plugins: Server[] = [];
   return {
-    address: slot.address,
-    configureNetwork: () => writeFiles(folder, settings.hasCni ? {} : cniFiles(slot)),
+    address: addresses.address,
+    configureNetwork: () => writeFiles(folder, settings.hasCni ? {} : cniFiles(addresses)),
     async startCsiPlugin(plugin) {
       plugins.push(
         await serveCsiPlugin(plugin, {

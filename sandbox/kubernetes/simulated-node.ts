@@ -2,7 +2,7 @@ import { SECOND } from '../../src/base/duration.js';
 import { CSI_NODES, LEASES, leaseTime, manifest, NODES, PODS, type Pod } from '../../src/kube/objects.js';
 import { LOOPBACK } from '../daemon.js';
 import { KUBERNETES_VERSION } from '../programs.js';
-import { condition, control, each, now, type Seat } from './control-loop.js';
+import { condition, control, each, now, type Manager } from './control-loop.js';
 import type { LocalNode, NodeSettings } from './node.js';
 
 const UNINITIALIZED = {
@@ -18,13 +18,13 @@ const RENEW_EVERY = 10 * SECOND;
 
 /** A Node with no machine behind it. It keeps its lease, and reports its pods as running though nothing runs. */
 export async function startSimulatedNode(
-  cluster: Seat,
+  cluster: Manager,
   { name, labels, taints, hasCloudProvider, hasCni, kubeletRoot }: NodeSettings,
   logPort: number,
 ): Promise<LocalNode> {
-  const life = new AbortController();
-  const seat = { ...cluster, signal: AbortSignal.any([cluster.signal, life.signal]) };
-  const { kube } = seat;
+  const lifetime = new AbortController();
+  const manager = { ...cluster, signal: AbortSignal.any([cluster.signal, lifetime.signal]) };
+  const { kube } = manager;
 
   const metadata = {
     name,
@@ -47,7 +47,7 @@ export async function startSimulatedNode(
 
   let hasNetwork = hasCni;
   let renewedAt = 0;
-  control(seat, `node ${name}`, { pods: { api: PODS } }, async ({ pods }) => {
+  control(manager, `node ${name}`, { pods: { api: PODS } }, async ({ pods }) => {
     if (Date.now() - renewedAt > RENEW_EVERY) {
       const spec = {
         holderIdentity: name,
@@ -85,7 +85,7 @@ export async function startSimulatedNode(
       );
     },
     stop() {
-      life.abort();
+      lifetime.abort();
       return Promise.resolve();
     },
   };

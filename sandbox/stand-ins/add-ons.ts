@@ -2,8 +2,8 @@ import type { V1LabelSelector } from '@kubernetes/client-node';
 import { parse } from 'yaml';
 import { api, type KubeObject } from '../../src/kube/objects.js';
 import { installClusterDns } from '../kubernetes/cluster-dns.js';
-import { control, each, type Seat } from '../kubernetes/control-loop.js';
-import type { LocalCluster, World } from '../world.js';
+import { control, each, type Manager } from '../kubernetes/control-loop.js';
+import type { LocalCluster, Sandbox } from '../sandbox.js';
 import { replaceAddOnImages } from './add-on-pods.js';
 import { installCloudControllerChart, startCloudController } from './cloud-controller.js';
 import { CNI_CHARTS, installCniChart, startCni } from './cni.js';
@@ -13,31 +13,36 @@ import { CLUSTERS, isInitialized, type K0sConfig } from './kinds.js';
 import { selects } from './label-selector.js';
 
 /** Any chart but these installs nothing. */
-async function installChart(world: World, cluster: LocalCluster, chart: string, values = ''): Promise<void> {
+async function installChart(
+  sandbox: Sandbox,
+  cluster: LocalCluster,
+  chart: string,
+  values = '',
+): Promise<void> {
   const given: unknown = parse(values, { version: '1.1' });
-  if (chart === 'aws-ebs-csi-driver') await installEbsChart(world, cluster, given);
-  if (chart === 'aws-cloud-controller-manager' && !world.hasFault('no-cloud-controller'))
-    await installCloudControllerChart(world, cluster, given);
+  if (chart === 'aws-ebs-csi-driver') await installEbsChart(sandbox, cluster, given);
+  if (chart === 'aws-cloud-controller-manager' && !sandbox.hasFault('no-cloud-controller'))
+    await installCloudControllerChart(sandbox, cluster, given);
   if (CNI_CHARTS.test(chart)) await installCniChart(cluster, chart);
 }
 
 /** What a new cluster comes with: DNS, the stand-ins that wait for their add-ons' pods, and the charts that k0s's configuration lists. */
 export async function installAddOns(
-  world: World,
+  sandbox: Sandbox,
   cluster: LocalCluster,
   region: string,
   config: K0sConfig | undefined,
 ): Promise<void> {
-  if (world.yard) {
+  if (sandbox.realNodes) {
     await replaceAddOnImages(cluster.plane);
-    await installClusterDns(cluster.plane.kube, world.programs);
+    await installClusterDns(cluster.plane.kube, sandbox.programs);
   }
   startCni(cluster);
-  startCloudController(world, cluster, region);
-  startEbsController(world, cluster, region);
-  startEbsNodePlugin(world, cluster);
+  startCloudController(sandbox, cluster, region);
+  startEbsController(sandbox, cluster, region);
+  startEbsNodePlugin(sandbox, cluster);
   for (const { chartname, values } of config?.spec?.extensions?.helm?.charts ?? [])
-    await installChart(world, cluster, chartname.replace(/.*\//, ''), values);
+    await installChart(sandbox, cluster, chartname.replace(/.*\//, ''), values);
 }
 
 interface HelmChartProxy extends KubeObject {
@@ -51,22 +56,22 @@ interface HelmChartProxy extends KubeObject {
 export const HELM_CHART_PROXIES = api<HelmChartProxy>('addons.cluster.x-k8s.io/v1alpha1', 'HelmChartProxy');
 
 /** Cluster API's Helm add-on provider: it installs a chart on each selected cluster of its namespace. */
-export function startHelmAddOnController(world: World, seat: Seat): void {
+export function startHelmAddOnController(sandbox: Sandbox, manager: Manager): void {
   const installed = new Set<string>();
   const queries = {
     proxies: { api: HELM_CHART_PROXIES },
     clusters: { api: CLUSTERS },
   };
-  control(seat, 'helmchartproxy', queries, ({ proxies, clusters }) =>
+  control(manager, 'helmchartproxy', queries, ({ proxies, clusters }) =>
     each(clusters.filter(isInitialized), async (cluster) => {
       const { name, namespace, uid = '', labels = {} } = cluster.metadata;
-      const guest = world.clusters.get(name);
+      const guest = sandbox.clusters.get(name);
       for (const { metadata, spec } of proxies) {
         const isSelected = selects(spec.clusterSelector, labels);
         const release = `${uid} ${spec.chartName}`;
         if (!guest || metadata.namespace !== namespace || !isSelected || installed.has(release)) continue;
         await installChart(
-          world,
+          sandbox,
           guest,
           spec.chartName,
           spec.valuesTemplate?.replace(/\{\{ *\.Cluster\.metadata\.name *\}\}/g, name),

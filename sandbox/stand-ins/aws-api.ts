@@ -3,7 +3,7 @@ import * as ec2 from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { PROVIDER_AGENT } from '../aws/provider-faults.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import type { AwsCluster } from './kinds.js';
 
 export type TagMap = Record<string, string>;
@@ -30,7 +30,7 @@ export const INSTANCE_ROLE: Credentials = { accessKeyId: 'SANDBOXINSTANCEROLE', 
 
 const connections = new Map<string, AwsApi>();
 
-export function awsApi({ gateway }: World, region: string, credentials: Credentials): AwsApi {
+export function awsApi({ gateway }: Sandbox, region: string, credentials: Credentials): AwsApi {
   const key = `${gateway.url} ${region} ${credentials.accessKeyId}`;
   const config = {
     region,

@@ -4,12 +4,12 @@ import {
   each,
   setFinalizer,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { goError, type ConnectProvider } from './aws-api.js';
-import { deleteNetwork, type Refused } from './aws-network-deletion.js';
-import { NetworkBuilder, type Announce } from './aws-network.js';
+import { deleteNetwork, type StageFailure } from './aws-network-deletion.js';
+import { NetworkBuilder, type BeginStage } from './aws-network.js';
 import {
   AWS_CLUSTERS,
   AWS_MACHINES,
@@ -36,20 +36,28 @@ const CONDITIONS = [
 const RESYNC_MS = 5000;
 
 /** The AWS provider's AWSCluster controller. An error goes into a condition, and is retried for ever. */
-export function startAwsClusterController(world: World, seat: Seat, connect: ConnectProvider): void {
-  const { kube } = seat;
+export function startAwsClusterController(
+  sandbox: Sandbox,
+  manager: Manager,
+  connect: ConnectProvider,
+): void {
+  const { kube } = manager;
   const builtAt = new Map<string | undefined, number>();
 
-  const reconcile = async (awsCluster: AwsCluster, cluster: string, announce: Announce): Promise<void> => {
+  const reconcile = async (
+    awsCluster: AwsCluster,
+    cluster: string,
+    beginStage: BeginStage,
+  ): Promise<void> => {
     const { metadata, spec } = awsCluster;
     const aws = await connect(awsCluster);
     if (metadata.deletionTimestamp) {
       // It waits for the cluster's machines, which matters when a chart's objects are all deleted at once.
       const labels = `${CLUSTER_NAME}=${cluster}`;
       if ((await kube.list({ api: AWS_MACHINES, namespace: metadata.namespace, labels })).length > 0) return;
-      await leaveLeftovers(world, awsCluster);
-      const isGone = await deleteNetwork(aws, cluster, seat.signal, {
-        releasesAddresses: !world.hasFault('leaked-address'),
+      await leaveLeftovers(sandbox, awsCluster);
+      const isGone = await deleteNetwork(aws, cluster, manager.signal, {
+        releasesAddresses: !sandbox.hasFault('leaked-address'),
       });
       return isGone ? setFinalizer(kube, AWS_CLUSTERS, awsCluster, FINALIZER, false) : undefined;
     }
@@ -61,7 +69,7 @@ export function startAwsClusterController(world: World, seat: Seat, connect: Con
       aws,
       cluster,
       spec,
-      announce,
+      beginStage,
     ).build();
     builtAt.set(metadata.uid, Date.now());
     await kube.patch(AWS_CLUSTERS, metadata, {
@@ -81,34 +89,38 @@ export function startAwsClusterController(world: World, seat: Seat, connect: Con
     });
   };
 
-  control(seat, 'awscluster', { awsClusters: { api: AWS_CLUSTERS }, clusters: { api: CLUSTERS } }, (lists) =>
-    each(lists.awsClusters, async (awsCluster) => {
-      const owner = ownerAmong(lists.clusters, awsCluster);
-      // It does nothing at all for a cluster that is paused, or that something else manages.
-      if (!owner || owner.spec.paused || MANAGED_BY in (awsCluster.metadata.annotations ?? {})) return;
-      let stage = { type: 'Ready', failure: '' };
-      try {
-        await reconcile(awsCluster, owner.metadata.name, (type, failure) => {
-          seat.signal.throwIfAborted();
-          stage = { type, failure };
-        });
-      } catch (error) {
-        const refusals =
-          error instanceof AggregateError ? (error.errors as Refused[]) : [{ ...stage, error }];
-        if (!refusals.every(({ error: cause }) => cause instanceof Object && '$metadata' in cause))
-          throw error;
-        const reason = awsCluster.metadata.deletionTimestamp ? 'DeletingFailed' : 'ReconciliationFailed';
-        const conditions = [
-          ...refusals.slice(0, 1).map((first) => ({ ...first, type: 'Ready' })),
-          ...refusals,
-        ].map((refused) =>
-          oldCondition(awsCluster, refused.type, false, reason, goError(refused.failure, refused.error)),
-        );
-        await updateStatus(kube, AWS_CLUSTERS, awsCluster, {
-          ready: awsCluster.status?.ready ?? false,
-          conditions,
-        });
-      }
-    }),
+  control(
+    manager,
+    'awscluster',
+    { awsClusters: { api: AWS_CLUSTERS }, clusters: { api: CLUSTERS } },
+    (lists) =>
+      each(lists.awsClusters, async (awsCluster) => {
+        const owner = ownerAmong(lists.clusters, awsCluster);
+        // It does nothing at all for a cluster that is paused, or that something else manages.
+        if (!owner || owner.spec.paused || MANAGED_BY in (awsCluster.metadata.annotations ?? {})) return;
+        let stage = { type: 'Ready', failure: '' };
+        try {
+          await reconcile(awsCluster, owner.metadata.name, (type, failure) => {
+            manager.signal.throwIfAborted();
+            stage = { type, failure };
+          });
+        } catch (error) {
+          const failures =
+            error instanceof AggregateError ? (error.errors as StageFailure[]) : [{ ...stage, error }];
+          if (!failures.every(({ error: cause }) => cause instanceof Object && '$metadata' in cause))
+            throw error;
+          const reason = awsCluster.metadata.deletionTimestamp ? 'DeletingFailed' : 'ReconciliationFailed';
+          const conditions = [
+            ...failures.slice(0, 1).map((first) => ({ ...first, type: 'Ready' })),
+            ...failures,
+          ].map((failed) =>
+            oldCondition(awsCluster, failed.type, false, reason, goError(failed.failure, failed.error)),
+          );
+          await updateStatus(kube, AWS_CLUSTERS, awsCluster, {
+            ready: awsCluster.status?.ready ?? false,
+            conditions,
+          });
+        }
+      }),
   );
 }

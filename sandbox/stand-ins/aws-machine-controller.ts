@@ -9,9 +9,9 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { findInstance, providerKey, type ConnectProvider } from './aws-api.js';
 import { launchInstance, type Launch } from './aws-instances.js';
 import { boot } from './boot.js';
@@ -30,8 +30,12 @@ import {
 const FINALIZER = 'awsmachine.infrastructure.cluster.x-k8s.io';
 
 /** The AWS provider's AWSMachine controller. No failure to launch is ever marked as final. */
-export function startAwsMachineController(world: World, seat: Seat, connect: ConnectProvider): void {
-  const { kube } = seat;
+export function startAwsMachineController(
+  sandbox: Sandbox,
+  manager: Manager,
+  connect: ConnectProvider,
+): void {
+  const { kube } = manager;
   const setState = (awsMachine: AwsMachine, reason: string, message = ''): Promise<void> => {
     const ready = reason === 'InstanceReady';
     const conditions = ['Ready', 'InstanceReady'].map((type) =>
@@ -67,8 +71,8 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
     let instance = await find();
     if (instance?.State?.Name !== 'running') {
       try {
-        seat.signal.throwIfAborted();
-        instance = await launchInstance(aws, launch, world.hasFault('no-ami'));
+        manager.signal.throwIfAborted();
+        instance = await launchInstance(aws, launch, sandbox.hasFault('no-ami'));
       } catch (error) {
         await recordWarning(
           kube,
@@ -83,7 +87,7 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
           `failed to create AWSMachine instance: ${messageOf(error)}`,
         );
       }
-      boot(world, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
+      boot(sandbox, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
     }
     const providerID = `aws:///${instance.Placement?.AvailabilityZone ?? ''}/${instance.InstanceId ?? ''}`;
     await update(kube, AWS_MACHINES, awsMachine, { spec: { providerID, instanceID: instance.InstanceId } });
@@ -95,7 +99,7 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
   };
-  control(seat, 'awsmachine', queries, (lists) =>
+  control(manager, 'awsmachine', queries, (lists) =>
     each(lists.awsMachines, async (awsMachine) => {
       const machine = ownerAmong(lists.machines, awsMachine);
       const cluster = named(lists.clusters, awsMachine, machine?.spec.clusterName);

@@ -2,10 +2,10 @@ import * as ec2 from '@aws-sdk/client-ec2';
 import * as elb from '@aws-sdk/client-elastic-load-balancing';
 import * as elbv2 from '@aws-sdk/client-elastic-load-balancing-v2';
 import { findGroups, kubernetesKey, providerKey, tagMap, tolerating, where, type AwsApi } from './aws-api.js';
-import type { Announce } from './aws-network.js';
+import type { BeginStage } from './aws-network.js';
 
 /** A call that failed, with the condition that it belongs to and what the provider calls its failure. */
-export interface Refused {
+export interface StageFailure {
   type: string;
   failure: string;
   error: unknown;
@@ -21,25 +21,25 @@ export async function deleteNetwork(
   signal: AbortSignal,
   { releasesAddresses = true },
 ): Promise<boolean> {
-  const refusals: Refused[] = [];
+  const failures: StageFailure[] = [];
   let stage = { type: '', failure: '' };
-  const announce: Announce = (type, failure) => {
+  const beginStage: BeginStage = (type, failure) => {
     signal.throwIfAborted();
     stage = { type, failure };
   };
   const note = (error: unknown): false => {
-    refusals.push({ ...stage, error });
+    failures.push({ ...stage, error });
     return false;
   };
-  await deleteLoadBalancers(aws, cluster, announce).catch(note);
-  await deleteGroups(aws, cluster, announce).catch(note);
-  const isGone = await deleteVpc(aws, cluster, announce, releasesAddresses).catch(note);
-  if (refusals.length > 0) throw new AggregateError(refusals);
+  await deleteLoadBalancers(aws, cluster, beginStage).catch(note);
+  await deleteGroups(aws, cluster, beginStage).catch(note);
+  const isGone = await deleteVpc(aws, cluster, beginStage, releasesAddresses).catch(note);
+  if (failures.length > 0) throw new AggregateError(failures);
   return isGone;
 }
 
-async function deleteGroups(aws: AwsApi, cluster: string, announce: Announce): Promise<void> {
-  announce('ClusterSecurityGroupsReady', 'failed to delete security group');
+async function deleteGroups(aws: AwsApi, cluster: string, beginStage: BeginStage): Promise<void> {
+  beginStage('ClusterSecurityGroupsReady', 'failed to delete security group');
   const groups = [
     ...(await findGroups(aws, { [`tag:${providerKey(cluster)}`]: 'owned' })),
     ...(await findGroups(aws, { [`tag:${kubernetesKey(cluster)}`]: 'owned' })),
@@ -57,12 +57,12 @@ async function deleteGroups(aws: AwsApi, cluster: string, announce: Announce): P
 async function deleteVpc(
   aws: AwsApi,
   cluster: string,
-  announce: Announce,
+  beginStage: BeginStage,
   releasesAddresses: boolean,
 ): Promise<boolean> {
   const owned = where({ [`tag:${providerKey(cluster)}`]: 'owned' });
 
-  announce('RouteTablesReady', 'failed to delete route table');
+  beginStage('RouteTablesReady', 'failed to delete route table');
   for (const { RouteTableId, Associations = [] } of (
     await aws.ec2.send(new ec2.DescribeRouteTablesCommand(owned))
   ).RouteTables ?? []) {
@@ -71,7 +71,7 @@ async function deleteVpc(
     await aws.ec2.send(new ec2.DeleteRouteTableCommand({ RouteTableId }));
   }
 
-  announce('NatGatewaysReady', 'failed to delete NAT gateway');
+  beginStage('NatGatewaysReady', 'failed to delete NAT gateway');
   const { NatGateways = [] } = await aws.ec2.send(
     new ec2.DescribeNatGatewaysCommand({ Filter: owned.Filters }),
   );
@@ -82,7 +82,7 @@ async function deleteVpc(
   for (const { AllocationId } of releasesAddresses ? Addresses : [])
     await aws.ec2.send(new ec2.ReleaseAddressCommand({ AllocationId }));
 
-  announce('InternetGatewayReady', 'failed to detach internet gateway');
+  beginStage('InternetGatewayReady', 'failed to detach internet gateway');
   for (const { InternetGatewayId, Attachments = [] } of (
     await aws.ec2.send(new ec2.DescribeInternetGatewaysCommand(owned))
   ).InternetGateways ?? []) {
@@ -91,19 +91,19 @@ async function deleteVpc(
     await aws.ec2.send(new ec2.DeleteInternetGatewayCommand({ InternetGatewayId }));
   }
 
-  announce('SubnetsReady', 'failed to delete subnet');
+  beginStage('SubnetsReady', 'failed to delete subnet');
   for (const { SubnetId } of (await aws.ec2.send(new ec2.DescribeSubnetsCommand(owned))).Subnets ?? [])
     await aws.ec2.send(new ec2.DeleteSubnetCommand({ SubnetId }));
 
-  announce('VpcReady', 'failed to delete vpc');
+  beginStage('VpcReady', 'failed to delete vpc');
   for (const { VpcId } of (await aws.ec2.send(new ec2.DescribeVpcsCommand(owned))).Vpcs ?? [])
     await aws.ec2.send(new ec2.DeleteVpcCommand({ VpcId }));
   return true;
 }
 
 /** The API's own, and every classic one that the cluster's cloud controller made. */
-async function deleteLoadBalancers(aws: AwsApi, cluster: string, announce: Announce): Promise<void> {
-  announce('LoadBalancerReady', 'failed to delete load balancer');
+async function deleteLoadBalancers(aws: AwsApi, cluster: string, beginStage: BeginStage): Promise<void> {
+  beginStage('LoadBalancerReady', 'failed to delete load balancer');
   const isOwned = (tags: ec2.Tag[] | undefined): boolean =>
     [kubernetesKey, providerKey].some((key) => tagMap(tags)[key(cluster)] === 'owned');
   for await (const { LoadBalancerDescriptions = [] } of elb.paginateDescribeLoadBalancers(

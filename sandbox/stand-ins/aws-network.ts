@@ -25,9 +25,9 @@ export interface Network {
 }
 
 /** Tells which condition the work from here on belongs to, and what to call its failure. */
-export type Announce = (condition: string, failure: string) => void;
+export type BeginStage = (condition: string, failure: string) => void;
 
-interface Placing {
+interface Placement {
   Subnets: string[];
   SecurityGroups: string[];
   Tags: { Key: string; Value: string }[];
@@ -47,11 +47,11 @@ export class NetworkBuilder {
     private readonly aws: AwsApi,
     private readonly cluster: string,
     private readonly spec: AwsCluster['spec'],
-    private readonly announce: Announce,
+    private readonly beginStage: BeginStage,
   ) {}
 
   async build(): Promise<Network> {
-    this.announce('VpcReady', 'failed to create vpc');
+    this.beginStage('VpcReady', 'failed to create vpc');
     const vpcId = await this.ensure(
       this.tags('vpc', 'common'),
       async (tags) =>
@@ -62,7 +62,7 @@ export class NetworkBuilder {
         ).Vpc?.VpcId,
     );
 
-    this.announce('InternetGatewayReady', 'failed to create internet gateway');
+    this.beginStage('InternetGatewayReady', 'failed to create internet gateway');
     const gatewayId = await this.ensure(this.tags('igw', 'common'), async (tags) => {
       const { InternetGateway } = await this.aws.ec2.send(
         new ec2.CreateInternetGatewayCommand(tagged(tags, 'internet-gateway')),
@@ -92,7 +92,7 @@ export class NetworkBuilder {
     }
 
     const groups = await this.securityGroups(vpcId);
-    const placing = {
+    const placement = {
       Subnets: subnets.filter(({ isPublic }) => isPublic).map(({ resourceID = '' }) => resourceID),
       SecurityGroups: [groups['apiserver-lb'] ?? ''],
       Tags: tagList(this.tags('apiserver', 'apiserver')),
@@ -103,8 +103,8 @@ export class NetworkBuilder {
       subnets,
       groups,
       apiHost: await (isNetwork
-        ? this.networkLoadBalancer(vpcId, placing)
-        : this.classicLoadBalancer(placing)),
+        ? this.networkLoadBalancer(vpcId, placement)
+        : this.classicLoadBalancer(placement)),
     };
   }
 
@@ -122,7 +122,7 @@ export class NetworkBuilder {
       [`kubernetes.io/role/${isPublic ? 'elb' : 'internal-elb'}`]: '1',
     });
 
-    this.announce('SubnetsReady', 'failed to create subnet');
+    this.beginStage('SubnetsReady', 'failed to create subnet');
     const SubnetId = await this.ensure(tags, async () => {
       const input = {
         VpcId,
@@ -133,7 +133,7 @@ export class NetworkBuilder {
       return (await this.aws.ec2.send(new ec2.CreateSubnetCommand(input))).Subnet?.SubnetId;
     });
 
-    this.announce('RouteTablesReady', 'failed to create route table');
+    this.beginStage('RouteTablesReady', 'failed to create route table');
     const routeTableId = await this.ensure(
       this.tags(`rt-${role}-${zone}`, 'common', owned),
       async (tableTags) => {
@@ -158,7 +158,7 @@ export class NetworkBuilder {
     const existing = NatGateways.find((nat) => nat.SubnetId === SubnetId)?.NatGatewayId;
     if (existing) return existing;
 
-    this.announce('NatGatewaysReady', 'failed to allocate Elastic IP');
+    this.beginStage('NatGatewaysReady', 'failed to allocate Elastic IP');
     const { Addresses = [] } = await this.aws.ec2.send(new ec2.DescribeAddressesCommand(where(this.owned())));
     const { AllocationId } =
       Addresses.find(({ AssociationId }) => !AssociationId) ??
@@ -169,13 +169,13 @@ export class NetworkBuilder {
         }),
       ));
 
-    this.announce('NatGatewaysReady', 'failed to create NAT gateway');
+    this.beginStage('NatGatewaysReady', 'failed to create NAT gateway');
     const input = { SubnetId, AllocationId, ...tagged(this.tags('nat', 'common'), 'natgateway') };
     return (await this.aws.ec2.send(new ec2.CreateNatGatewayCommand(input))).NatGateway?.NatGatewayId ?? '';
   }
 
   private async securityGroups(vpcId: string): Promise<TagMap> {
-    this.announce('ClusterSecurityGroupsReady', 'failed to create security group');
+    this.beginStage('ClusterSecurityGroupsReady', 'failed to create security group');
     const groups: TagMap = {};
     for (const role of ['apiserver-lb', 'lb', 'controlplane', 'node']) {
       const tags = this.tags(role, role, role === 'lb' ? { [kubernetesKey(this.cluster)]: 'owned' } : {});
@@ -195,8 +195,8 @@ export class NetworkBuilder {
     return groups;
   }
 
-  private async networkLoadBalancer(VpcId: string, placing: Placing): Promise<string> {
-    this.announce('LoadBalancerReady', 'failed to create load balancer');
+  private async networkLoadBalancer(VpcId: string, placement: Placement): Promise<string> {
+    this.beginStage('LoadBalancerReady', 'failed to create load balancer');
     const { elbv2: client } = this.aws;
     const Name = apiLoadBalancerName(this.cluster);
     const existing = await client
@@ -206,10 +206,10 @@ export class NetworkBuilder {
 
     const port = { Protocol: 'TCP', Port: 6443 } as const;
     const [made] =
-      (await client.send(new elbv2.CreateLoadBalancerCommand({ Name, Type: 'network', ...placing })))
+      (await client.send(new elbv2.CreateLoadBalancerCommand({ Name, Type: 'network', ...placement })))
         .LoadBalancers ?? [];
     const [group] =
-      (await client.send(new elbv2.CreateTargetGroupCommand({ Name, VpcId, ...port, Tags: placing.Tags })))
+      (await client.send(new elbv2.CreateTargetGroupCommand({ Name, VpcId, ...port, Tags: placement.Tags })))
         .TargetGroups ?? [];
     const DefaultActions = [{ Type: 'forward' as const, TargetGroupArn: group?.TargetGroupArn }];
     await client.send(
@@ -218,8 +218,8 @@ export class NetworkBuilder {
     return made?.DNSName ?? '';
   }
 
-  private async classicLoadBalancer(placing: Placing): Promise<string> {
-    this.announce('LoadBalancerReady', 'failed to create classic load balancer');
+  private async classicLoadBalancer(placement: Placement): Promise<string> {
+    this.beginStage('LoadBalancerReady', 'failed to create classic load balancer');
     const LoadBalancerName = apiLoadBalancerName(this.cluster);
     const existing = await this.aws.elb
       .send(new elb.DescribeLoadBalancersCommand({ LoadBalancerNames: [LoadBalancerName] }))
@@ -230,7 +230,7 @@ export class NetworkBuilder {
         new elb.CreateLoadBalancerCommand({
           LoadBalancerName,
           Listeners: [{ Protocol: 'TCP', LoadBalancerPort: 6443, InstancePort: 6443 }],
-          ...placing,
+          ...placement,
         }),
       ));
     return DNSName;

@@ -9,9 +9,9 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import {
   findInstance,
   kubernetesKey,
@@ -42,8 +42,8 @@ import {
 const FINALIZER = 'awsmachinepool.infrastructure.cluster.x-k8s.io';
 
 /** The AWS provider's AWSMachinePool controller. The group and its launch template take the pool's own name. */
-export function startAwsPoolController(world: World, seat: Seat, connect: ConnectProvider): void {
-  const { kube } = seat;
+export function startAwsPoolController(sandbox: Sandbox, manager: Manager, connect: ConnectProvider): void {
+  const { kube } = manager;
   const reconcile = async (
     awsPool: AwsMachinePool,
     pool: MachineDeployment,
@@ -79,14 +79,14 @@ export function startAwsPoolController(world: World, seat: Seat, connect: Connec
     if (!userData) return;
 
     const isNew = !(await find());
-    seat.signal.throwIfAborted();
+    manager.signal.throwIfAborted();
     if (isNew) await makeGroup(aws, awsPool, pool, awsCluster);
     const members = (await find())?.Instances ?? [];
     for (const { InstanceId = '' } of isNew ? members : []) {
       const instance = (await findInstance(aws, { 'instance-id': InstanceId })) ?? {};
       // A launch template holds its user data itself.
       const spec = { ...awsPool.spec.awsLaunchTemplate, cloudInit: { insecureSkipSecretsManager: true } };
-      boot(world, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
+      boot(sandbox, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
     }
     const providerIDList = members.map(
       ({ AvailabilityZone = '', InstanceId = '' }) => `aws:///${AvailabilityZone}/${InstanceId}`,
@@ -104,7 +104,7 @@ export function startAwsPoolController(world: World, seat: Seat, connect: Connec
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
   };
-  control(seat, 'awsmachinepool', queries, (lists) =>
+  control(manager, 'awsmachinepool', queries, (lists) =>
     each(lists.awsPools, async (awsPool) => {
       const pool = ownerAmong(lists.pools, awsPool);
       const cluster = named(lists.clusters, awsPool, pool?.spec.clusterName);

@@ -4,7 +4,7 @@ import { pending, waitFor } from '../../src/base/wait.js';
 import type { LocalNode, NodeSettings } from '../kubernetes/node.js';
 import { serveLogs } from '../kubernetes/simulated-logs.js';
 import { startSimulatedNode } from '../kubernetes/simulated-node.js';
-import { startCluster, type LocalCluster, type World } from '../world.js';
+import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from './add-ons.js';
 import type { AwsMachineSpec, UserData } from './kinds.js';
 
@@ -19,24 +19,24 @@ export interface Booting {
 const controllersOf = new Map<string, Set<string>>();
 
 /** Does what k0s or kubeadm does on a new instance, until the instance is terminated, by whomever. */
-export function boot(world: World, booting: Booting): void {
+export function boot(sandbox: Sandbox, booting: Booting): void {
   const { instance, spec, userData } = booting;
   // A stock image cannot fetch its user data from Secrets Manager, and so never joins.
   if (spec.imageLookupOrg !== undefined && !spec.cloudInit?.insecureSkipSecretsManager) return;
   const nodeName = userData.node?.name ?? instance.PrivateDnsName ?? '';
 
   const power = new AbortController();
-  const signal = AbortSignal.any([world.signal, power.signal]);
+  const signal = AbortSignal.any([sandbox.signal, power.signal]);
   const run = async (): Promise<void> => {
-    const { events } = await world.gateway.region(booting.region);
+    const { events } = await sandbox.gateway.region(booting.region);
     events.setMaxListeners(0).on('terminated', (id) => id === instance.InstanceId && power.abort());
     const cluster = userData.controller
-      ? await startController(world, booting, signal)
-      : await joinable(world, userData.cluster, signal);
+      ? await startController(sandbox, booting, signal)
+      : await joinable(sandbox, userData.cluster, signal);
     if (!userData.node) return;
 
-    const node = await startNode(world, cluster, { ...userData.node, name: nodeName });
-    world.atEnd(node.stop);
+    const node = await startNode(sandbox, cluster, { ...userData.node, name: nodeName });
+    sandbox.atEnd(node.stop);
     const details = {
       instanceId: instance.InstanceId ?? '',
       zone: instance.Placement?.AvailabilityZone ?? '',
@@ -57,7 +57,7 @@ export function boot(world: World, booting: Booting): void {
     });
   };
   run().catch((error: unknown) => {
-    if (!signal.aborted) world.complain(`${nodeName} did not boot: ${messageOf(error)}`);
+    if (!signal.aborted) sandbox.reportError(`${nodeName} did not boot: ${messageOf(error)}`);
   });
 }
 
@@ -68,7 +68,7 @@ function onAbort(signal: AbortSignal, act: () => void): void {
 
 /** The first controller starts the one control plane that stands for them all. */
 function startController(
-  world: World,
+  sandbox: Sandbox,
   { region, instance, userData }: Booting,
   signal: AbortSignal,
 ): Promise<LocalCluster> {
@@ -76,10 +76,10 @@ function startController(
   const isFirst = controllers.size === 0;
   controllersOf.set(userData.cluster, controllers.add(instance.InstanceId ?? ''));
   const starting = isFirst
-    ? startCluster(world, userData.cluster, world.signal, (cluster) =>
-        installAddOns(world, cluster, region, userData.controller?.config),
+    ? startCluster(sandbox, userData.cluster, sandbox.signal, (cluster) =>
+        installAddOns(sandbox, cluster, region, userData.controller?.config),
       )
-    : joinable(world, userData.cluster, signal);
+    : joinable(sandbox, userData.cluster, signal);
   onAbort(signal, () => {
     controllers.delete(instance.InstanceId ?? '');
     if (controllers.size === 0) starting.then(({ plane }) => plane.stop()).catch(() => undefined);
@@ -87,24 +87,24 @@ function startController(
   return starting;
 }
 
-const joinable = (world: World, name: string, signal: AbortSignal): Promise<LocalCluster> =>
+const joinable = (sandbox: Sandbox, name: string, signal: AbortSignal): Promise<LocalCluster> =>
   waitFor(
     'its control plane',
-    () => world.clusters.get(name) ?? pending(''),
+    () => sandbox.clusters.get(name) ?? pending(''),
     { signal },
     { intervalMs: 100 },
   );
 
 async function startNode(
-  { yard, hasFault }: World,
+  { realNodes, hasFault }: Sandbox,
   cluster: LocalCluster,
   settings: NodeSettings,
 ): Promise<LocalNode> {
-  if (!yard)
+  if (!realNodes)
     return startSimulatedNode(
-      cluster.seat,
+      cluster.manager,
       settings,
       await serveLogs(cluster.plane, () => hasFault('tunnel-down')),
     );
-  return (await import('../kubernetes/real-node.js')).startRealNode(yard, cluster.plane, settings);
+  return (await import('../kubernetes/real-node.js')).startRealNode(realNodes, cluster.plane, settings);
 }

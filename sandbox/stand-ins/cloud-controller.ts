@@ -10,7 +10,7 @@ import {
   update,
   updateStatus,
 } from '../kubernetes/control-loop.js';
-import type { LocalCluster, World } from '../world.js';
+import type { LocalCluster, Sandbox } from '../sandbox.js';
 import { runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE } from './aws-api.js';
 import { forwardTraffic } from './forwarder.js';
@@ -33,13 +33,13 @@ const CHART_DEFAULTS = {
 };
 
 export async function installCloudControllerChart(
-  world: World,
+  sandbox: Sandbox,
   { plane }: LocalCluster,
   values: unknown,
 ): Promise<void> {
   const { nodeSelector, tolerations, cloudConfig } = merged(
     CHART_DEFAULTS,
-    world.hasFault('cloud-controller-unscheduled') ? merged({}, values) : values,
+    sandbox.hasFault('cloud-controller-unscheduled') ? merged({}, values) : values,
   );
   const containers = [{ name: NAME, image: 'registry.k8s.io/provider-aws/cloud-controller-manager' }];
   const workload = placeholder(
@@ -52,9 +52,9 @@ export async function installCloudControllerChart(
 }
 
 /** The cloud controller. Nothing happens until a node runs its pod. */
-export function startCloudController(world: World, cluster: LocalCluster, region: string): void {
+export function startCloudController(sandbox: Sandbox, cluster: LocalCluster, region: string): void {
   const { kube } = cluster.plane;
-  const aws = awsApi(world, region, INSTANCE_ROLE);
+  const aws = awsApi(sandbox, region, INSTANCE_ROLE);
   const forwarders = new Map<string | undefined, AbortController>();
 
   const initialize = async (node: Node): Promise<void> => {
@@ -66,7 +66,7 @@ export function startCloudController(world: World, cluster: LocalCluster, region
         labels: { 'topology.kubernetes.io/zone': machine.zone, 'topology.kubernetes.io/region': region },
       },
       spec: {
-        providerID: world.hasFault('machine-without-node')
+        providerID: sandbox.hasFault('machine-without-node')
           ? undefined
           : `aws:///${machine.zone}/${machine.instanceId}`,
         taints: taints.filter(({ key }) => key !== UNINITIALIZED),
@@ -87,17 +87,17 @@ export function startCloudController(world: World, cluster: LocalCluster, region
       if (await deleteServiceLoadBalancer(aws, service))
         await setFinalizer(kube, SERVICES, service, FINALIZER, false);
     } else if (!forwarders.has(uid)) {
-      if (world.hasFault('no-suitable-subnets')) throw new Error(NO_SUBNETS);
+      if (sandbox.hasFault('no-suitable-subnets')) throw new Error(NO_SUBNETS);
       const instanceIds = [...cluster.nodes.values()].map(({ instanceId }) => instanceId);
       const hostname = await createServiceLoadBalancer(aws, service, ownInstanceId, instanceIds, clusterId);
-      const life = new AbortController();
-      forwarders.set(uid, life);
+      const lifetime = new AbortController();
+      forwarders.set(uid, lifetime);
       await forwardTraffic(
-        world,
+        sandbox,
         cluster,
         hostname,
         service,
-        AbortSignal.any([life.signal, cluster.plane.signal]),
+        AbortSignal.any([lifetime.signal, cluster.plane.signal]),
       );
       await updateStatus(kube, SERVICES, service, { loadBalancer: { ingress: [{ hostname }] } });
     }
@@ -108,7 +108,7 @@ export function startCloudController(world: World, cluster: LocalCluster, region
     nodes: { api: NODES },
     services: { api: SERVICES },
   };
-  control(cluster.seat, 'cloud-controller', queries, async ({ pods, nodes, services }) => {
+  control(cluster.manager, 'cloud-controller', queries, async ({ pods, nodes, services }) => {
     const [pod] = runningPodsOf('cloud-controller', pods);
     const own = pod && cluster.nodes.get(pod.nodeName);
     if (!own) return;

@@ -16,9 +16,9 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { v1beta1FieldOf } from './conversion.js';
 import {
   apiOf,
@@ -48,7 +48,7 @@ const FINALIZER = 'cluster.cluster.x-k8s.io';
 /** False in a healthy cluster, which trips whoever waits for every condition to be true. */
 const QUIET_CONDITIONS = ['Paused', 'RollingOut', 'ScalingUp', 'ScalingDown', 'Remediating'];
 
-interface Family {
+interface ClusterObjects {
   cluster: Cluster;
   infrastructure?: AwsCluster;
   plane?: ControlPlane;
@@ -69,7 +69,7 @@ export const follow = async <T extends KubeObject>(
     kube.get(apiOf<T>(ref), { ...holder.metadata, name: ref.name }));
 
 /** Cluster API's Cluster controller: it adopts a cluster's parts, sums up their state, and deletes them in order. */
-export function startClusterController(world: World, seat: Seat): void {
+export function startClusterController(sandbox: Sandbox, manager: Manager): void {
   const queries = {
     clusters: { api: CLUSTERS },
     deployments: { api: MACHINE_DEPLOYMENTS },
@@ -77,24 +77,24 @@ export function startClusterController(world: World, seat: Seat): void {
     checks: { api: HEALTH_CHECKS },
     workers: { api: MACHINES, labels: `!${CONTROL_PLANE_LABEL}` },
   };
-  control(seat, 'cluster', queries, (lists) =>
+  control(manager, 'cluster', queries, (lists) =>
     each(lists.clusters, async (cluster) => {
       if (cluster.spec.paused) return;
       const belongs = ({ metadata, spec }: KubeObject & { spec: { clusterName: string } }): boolean =>
         spec.clusterName === cluster.metadata.name && metadata.namespace === cluster.metadata.namespace;
-      const family = {
+      const objects = {
         cluster,
-        infrastructure: await follow<AwsCluster>(seat.kube, cluster, cluster.spec.infrastructureRef),
-        plane: await follow<ControlPlane>(seat.kube, cluster, cluster.spec.controlPlaneRef),
+        infrastructure: await follow<AwsCluster>(manager.kube, cluster, cluster.spec.infrastructureRef),
+        plane: await follow<ControlPlane>(manager.kube, cluster, cluster.spec.controlPlaneRef),
         deployments: lists.deployments.filter(belongs),
         pools: lists.pools.filter(belongs),
         workers: lists.workers.filter(belongs),
         checks: lists.checks.filter(belongs),
       };
-      if (!cluster.metadata.deletionTimestamp) return reconcile(seat, family);
-      return family.infrastructure && world.hasFault('parts-deleted-together')
-        ? dropAtOnce(seat, family.infrastructure)
-        : dismantle(seat, family);
+      if (!cluster.metadata.deletionTimestamp) return reconcile(manager, objects);
+      return objects.infrastructure && sandbox.hasFault('parts-deleted-together')
+        ? dropAtOnce(manager, objects.infrastructure)
+        : reconcileDelete(manager, objects);
     }),
   );
 }
@@ -109,8 +109,8 @@ export async function adopt(
   for (const part of parts) if (part) await update(kube, kindOf(part), part, { metadata });
 }
 
-async function reconcile({ kube }: Seat, family: Family): Promise<void> {
-  const { cluster, infrastructure, plane, deployments, pools, checks } = family;
+async function reconcile({ kube }: Manager, objects: ClusterObjects): Promise<void> {
+  const { cluster, infrastructure, plane, deployments, pools, checks } = objects;
   if (!cluster.metadata.finalizers?.includes(FINALIZER))
     return setFinalizer(kube, CLUSTERS, cluster, FINALIZER, true);
   await adopt(kube, cluster, cluster.metadata.name, [
@@ -124,15 +124,15 @@ async function reconcile({ kube }: Seat, family: Family): Promise<void> {
   const controlPlaneEndpoint = infrastructure?.spec.controlPlaneEndpoint;
   if (infrastructure?.status?.ready && controlPlaneEndpoint)
     await update(kube, CLUSTERS, cluster, { spec: { controlPlaneEndpoint } });
-  await updateStatus(kube, CLUSTERS, cluster, statusOf(family));
+  await updateStatus(kube, CLUSTERS, cluster, statusOf(objects));
 }
 
-function statusOf({ cluster, infrastructure, plane, deployments }: Family): object {
+function statusOf({ cluster, infrastructure, plane, deployments }: ClusterObjects): object {
   const isReady = infrastructure?.status?.ready === true;
-  const trouble = infrastructure?.status?.conditions?.find(
+  const problem = infrastructure?.status?.conditions?.find(
     ({ status, message }) => status === 'False' && message,
   )?.message;
-  const infrastructureMessage = isReady ? '' : (trouble ?? 'AWSCluster status.ready is false');
+  const infrastructureMessage = isReady ? '' : (problem ?? 'AWSCluster status.ready is false');
   const provisioned = isInfrastructureProvisioned(cluster) || isReady;
   const initialized =
     isInitialized(cluster) ||
@@ -183,9 +183,9 @@ function statusOf({ cluster, infrastructure, plane, deployments }: Family): obje
   });
 }
 
-async function dismantle(
-  { kube }: Seat,
-  { cluster, infrastructure, plane, deployments, pools, workers }: Family,
+async function reconcileDelete(
+  { kube }: Manager,
+  { cluster, infrastructure, plane, deployments, pools, workers }: ClusterObjects,
 ): Promise<void> {
   const groupsLeft = [
     await deleteAll(kube, MACHINE_DEPLOYMENTS, deployments),
@@ -203,7 +203,7 @@ async function dismantle(
   await updateStatus(kube, CLUSTERS, cluster, { phase: 'Deleting', conditions });
 }
 
-async function dropAtOnce({ kube }: Seat, infrastructure: AwsCluster): Promise<void> {
+async function dropAtOnce({ kube }: Manager, infrastructure: AwsCluster): Promise<void> {
   await kube.delete(AWS_CLUSTERS, infrastructure.metadata);
   await kube.patch(AWS_CLUSTERS, infrastructure.metadata, { metadata: { finalizers: null } });
 }

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse } from 'yaml';
-import { clusterAt, type World } from '../world.js';
+import { clusterAt, type Sandbox } from '../sandbox.js';
 import {
   installedProviders,
   installProviders,
@@ -10,13 +10,16 @@ import {
   providersAvailable,
   type Provider,
 } from './providers.js';
-import type { Invocation, Printed } from './tool.js';
+import type { Invocation, ToolOutput } from './tool.js';
 
 const TYPES = ['core', 'bootstrap', 'control-plane', 'infrastructure', 'addon'] as const;
 const FIRST_DEFAULTS = { core: ['cluster-api'], bootstrap: ['kubeadm'], 'control-plane': ['kubeadm'] };
 
 /** `clusterctl init`. Of a config it reads only the variables. */
-export async function clusterctl(world: World, { args, env: outer, cwd }: Invocation): Promise<Printed> {
+export async function clusterctl(
+  sandbox: Sandbox,
+  { args, env: outer, cwd }: Invocation,
+): Promise<ToolOutput> {
   const [text, list] = [{ type: 'string' }, { type: 'string', multiple: true }] as const;
   const options = {
     kubeconfig: text,
@@ -32,8 +35,8 @@ export async function clusterctl(world: World, { args, env: outer, cwd }: Invoca
   if (positionals.join(' ') !== 'init')
     throw new Error(`the sandbox's clusterctl has no command "${positionals.join(' ')}"`);
 
-  const cluster = clusterAt(world, resolve(cwd, values.kubeconfig ?? outer.KUBECONFIG ?? ''));
-  const { seat } = cluster;
+  const cluster = clusterAt(sandbox, resolve(cwd, values.kubeconfig ?? outer.KUBECONFIG ?? ''));
+  const { manager } = cluster;
   const config =
     values.config === undefined
       ? {}
@@ -42,7 +45,7 @@ export async function clusterctl(world: World, { args, env: outer, cwd }: Invoca
         }) as NodeJS.ProcessEnv);
   const env = { ...config, ...outer };
 
-  const installed = await installedProviders(seat);
+  const installed = await installedProviders(manager);
   const asked = { ...(installed.includes('cluster-api') ? {} : FIRST_DEFAULTS), ...values };
   const fresh = TYPES.flatMap((type) =>
     (asked[type] ?? [])
@@ -55,8 +58,8 @@ export async function clusterctl(world: World, { args, env: outer, cwd }: Invoca
   )
     throw new Error('value for variables [AWS_B64ENCODED_CREDENTIALS] is not set');
 
-  await installProviders(world, cluster, fresh, env);
-  if (values['wait-providers']) await providersAvailable(seat);
+  await installProviders(sandbox, cluster, fresh, env);
+  if (values['wait-providers']) await providersAvailable(manager);
   const lines = fresh.map(
     ({ label, version = 'latest', namespace }) =>
       `Installing provider="${label}" version="${version}" targetNamespace="${namespace}"\n`,

@@ -1,6 +1,6 @@
 import { DAEMON_SETS, PODS } from '../../src/kube/objects.js';
 import { control, each } from '../kubernetes/control-loop.js';
-import type { LocalCluster } from '../world.js';
+import type { LocalCluster } from '../sandbox.js';
 import { CNI_FOLDER, runningPodsOf } from './add-on-pods.js';
 import { placeholder } from './workloads.js';
 
@@ -20,7 +20,7 @@ export async function installCniChart({ plane }: LocalCluster, chart: string): P
 /** A CNI's pod configures the network of its own node, which keeps it from then on. */
 export function startCni(cluster: LocalCluster): void {
   const configured = new WeakSet();
-  control(cluster.seat, 'cni', { pods: { api: PODS } }, ({ pods }) =>
+  control(cluster.manager, 'cni', { pods: { api: PODS } }, ({ pods }) =>
     each(runningPodsOf('cni', pods), async ({ nodeName }) => {
       const node = cluster.nodes.get(nodeName);
       if (!node || configured.has(node)) return;

@@ -8,9 +8,9 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import {
   kindOf,
   AWS_CLUSTERS,
@@ -32,7 +32,7 @@ import { makeMachine, missingNames, writeSecret } from './machines.js';
 import { withOldStatus } from './old-status.js';
 
 /** How k0smotron's and kubeadm's control planes on machines differ. */
-export interface Flavour<Plane extends ControlPlane> {
+export interface ControlPlaneProvider<Plane extends ControlPlane> {
   api: Api<Plane>;
   finalizer: string;
   labelValue: string;
@@ -45,7 +45,7 @@ export interface Flavour<Plane extends ControlPlane> {
 }
 
 /** Stands for an address at which nothing answers yet. */
-const SILENT_KUBECONFIG = JSON.stringify({
+const UNREACHABLE_KUBECONFIG = JSON.stringify({
   clusters: [{ name: 'a', cluster: { server: 'https://127.0.0.1:9' } }],
   contexts: [{ name: 'a', context: { cluster: 'a' } }],
   'current-context': 'a',
@@ -54,7 +54,7 @@ const SILENT_KUBECONFIG = JSON.stringify({
 interface Health {
   readyReplicas: number;
   /** Why it is not Available although its API answers. */
-  obstacle?: string;
+  unavailableReason?: string;
 }
 
 const countNodes = (machines: Machine[]): Health => ({
@@ -69,12 +69,12 @@ interface PlaneState extends Health {
 
 /** Reports on a control plane of any kind, and writes its kubeconfig Secret once its API answers. */
 export async function publishControlPlane(
-  { kube }: Seat,
+  { kube }: Manager,
   cluster: Cluster,
   plane: ControlPlane,
   state: PlaneState,
 ): Promise<void> {
-  const { kubeconfig, readyReplicas, obstacle, version } = state;
+  const { kubeconfig, readyReplicas, unavailableReason, version } = state;
   const isUp = kubeconfig !== undefined;
   if (isUp && !(plane.status?.initialization?.controlPlaneInitialized ?? plane.status?.initialized))
     await writeSecret(kube, `${cluster.metadata.name}-kubeconfig`, kubeconfig, plane);
@@ -85,7 +85,9 @@ export async function publishControlPlane(
   });
   const recent = {
     initialization: isUp ? { controlPlaneInitialized: true } : undefined,
-    conditions: [condition(plane, 'Available', isUp && !obstacle, '', isUp ? obstacle : '')],
+    conditions: [
+      condition(plane, 'Available', isUp && !unavailableReason, '', isUp ? unavailableReason : ''),
+    ],
   };
   // k0smotron has one style of conditions for both of its versions.
   const progress = plane.kind === KUBEADM_CONTROL_PLANES.kind ? withOldStatus(plane, old, recent) : recent;
@@ -100,19 +102,19 @@ export async function publishControlPlane(
 }
 
 export function startControlPlaneController<Plane extends ControlPlane>(
-  world: World,
-  seat: Seat,
-  flavour: Flavour<Plane>,
+  sandbox: Sandbox,
+  manager: Manager,
+  provider: ControlPlaneProvider<Plane>,
 ): void {
-  const { kube } = seat;
-  const { api, finalizer, reported = (version) => version, healthOf = countNodes } = flavour;
+  const { kube } = manager;
+  const { api, finalizer, reported = (version) => version, healthOf = countNodes } = provider;
   const queries = {
     planes: { api: api as Api<ControlPlane> },
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
     machines: { api: MACHINES },
   };
-  control(seat, api.kind, queries, (lists) =>
+  control(manager, api.kind, queries, (lists) =>
     each(lists.planes as Plane[], async (plane) => {
       const machines = ownedOf(lists.machines, plane);
       if (plane.metadata.deletionTimestamp) {
@@ -129,38 +131,38 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       // The kubeconfig needs only the load balancer's address, and so comes before any machine.
       const secret = { name: `${clusterName}-kubeconfig`, namespace };
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
-        await writeSecret(kube, secret.name, SILENT_KUBECONFIG, plane);
+        await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
       for (const name of missingNames(plane, replicas, machines)) {
         await writeSecret(
           kube,
           name,
-          JSON.stringify({ cluster: clusterName, ...flavour.userDataOf(plane, name) }),
+          JSON.stringify({ cluster: clusterName, ...provider.userDataOf(plane, name) }),
           plane,
         );
         const spec = {
           clusterName,
           version,
           bootstrap: { dataSecretName: name },
-          infrastructureRef: flavour.machineTemplateOf(plane),
+          infrastructureRef: provider.machineTemplateOf(plane),
         };
         await makeMachine(kube, {
           name,
           owner: plane,
-          labels: { [CONTROL_PLANE_LABEL]: flavour.labelValue },
+          labels: { [CONTROL_PLANE_LABEL]: provider.labelValue },
           spec,
         });
       }
 
       const awsCluster = named(lists.awsClusters, cluster, cluster.spec.infrastructureRef?.name);
-      if (awsCluster && world.hasFault('ssl-health-check')) {
+      if (awsCluster && sandbox.hasFault('ssl-health-check')) {
         return update(kube, AWS_CLUSTERS, awsCluster, {
           spec: { controlPlaneLoadBalancer: { healthCheckProtocol: 'SSL' } },
         });
       }
       // A check over SSL never finds the API server healthy.
       const isReachable = awsCluster?.spec.controlPlaneLoadBalancer?.healthCheckProtocol !== 'SSL';
-      await publishControlPlane(seat, cluster, plane, {
-        kubeconfig: isReachable ? world.clusters.get(clusterName)?.plane.kubeconfig : undefined,
+      await publishControlPlane(manager, cluster, plane, {
+        kubeconfig: isReachable ? sandbox.clusters.get(clusterName)?.plane.kubeconfig : undefined,
         ...healthOf(machines),
         version: reported(version),
       });

@@ -7,9 +7,9 @@ import {
   oldCondition,
   setFinalizer,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { follow } from './cluster-controller.js';
 import {
   CLUSTER_NAME,
@@ -35,15 +35,15 @@ const HELD_BACK =
   'Scaling up is blocked because the control plane is upgrading ("ControlPlaneIsStable" preflight check failed)';
 
 /** Cluster API's MachineDeployment controller. It owns its Machines directly; its MachineSet only reports. */
-export function startDeploymentController(world: World, seat: Seat): void {
-  const { kube } = seat;
+export function startDeploymentController(sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
   const queries = {
     deployments: { api: MACHINE_DEPLOYMENTS },
     sets: { api: MACHINE_SETS },
     machines: { api: MACHINES },
     clusters: { api: CLUSTERS },
   };
-  control(seat, 'machinedeployment', queries, (lists) =>
+  control(manager, 'machinedeployment', queries, (lists) =>
     each(lists.deployments, async (deployment) => {
       const { metadata, spec } = deployment;
       const machines = ownedOf(lists.machines, deployment);
@@ -65,8 +65,9 @@ export function startDeploymentController(world: World, seat: Seat): void {
         metadata.annotations?.['machineset.cluster.x-k8s.io/skip-preflight-checks'] ?? '',
       );
       const isHeldBack =
-        world.hasFault('workers-held-back') || (plane?.spec.version !== plane?.status?.version && !isSkipped);
-      for (const name of isHeldBack ? [] : missing) await makeWorker(seat, deployment, name);
+        sandbox.hasFault('workers-held-back') ||
+        (plane?.spec.version !== plane?.status?.version && !isSkipped);
+      for (const name of isHeldBack ? [] : missing) await makeWorker(manager, deployment, name);
 
       const ready = machines.filter(hasHealthyNode).length;
       const isAvailable = ready >= (spec.replicas ?? 1);
@@ -105,7 +106,7 @@ export function startDeploymentController(world: World, seat: Seat): void {
   );
 }
 
-async function makeWorker({ kube }: Seat, deployment: MachineDeployment, name: string): Promise<void> {
+async function makeWorker({ kube }: Manager, deployment: MachineDeployment, name: string): Promise<void> {
   const { spec } = deployment.spec.template;
   const template = await follow<Template<object>>(kube, deployment, spec.bootstrap.configRef);
   if (!template) throw new Error(`the bootstrap template of ${deployment.metadata.name} was not found`);

@@ -16,7 +16,7 @@ import {
   type Volume,
 } from '../../src/kube/objects.js';
 import { control, each, recordWarning, setFinalizer, updateStatus } from '../kubernetes/control-loop.js';
-import type { LocalCluster, RunningNode, World } from '../world.js';
+import type { LocalCluster, RunningNode, Sandbox } from '../sandbox.js';
 import { flagOf, runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE, kubernetesKey, tagged, tolerating, where, type TagMap } from './aws-api.js';
 
@@ -29,9 +29,9 @@ const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const ATTACHER_FINALIZER = 'external-attacher/ebs-csi-aws-com';
 
 /** The EBS driver's controller with its provisioner and attacher. */
-export function startEbsController(world: World, cluster: LocalCluster, region: string): void {
+export function startEbsController(sandbox: Sandbox, cluster: LocalCluster, region: string): void {
   const { kube } = cluster.plane;
-  const aws = awsApi(world, region, INSTANCE_ROLE);
+  const aws = awsApi(sandbox, region, INSTANCE_ROLE);
   const find = async (filters: TagMap): Promise<ec2.Volume | undefined> =>
     (await aws.ec2.send(new ec2.DescribeVolumesCommand(where(filters)))).Volumes?.[0];
 
@@ -52,7 +52,7 @@ export function startEbsController(world: World, cluster: LocalCluster, region: 
       throw new Error(
         `error generating accessibility requirements: no topology key found on CSINode ${nodeName}`,
       );
-    if (!own.canReachMetadata || world.hasFault('csi-without-credentials'))
+    if (!own.canReachMetadata || sandbox.hasFault('csi-without-credentials'))
       throw new Error('failed to refresh cached credentials, no EC2 IMDS role found');
 
     const volumeName = `pvc-${uid}`;
@@ -128,7 +128,7 @@ export function startEbsController(world: World, cluster: LocalCluster, region: 
     csiNodes: { api: CSI_NODES },
     attachments: { api: ATTACHMENTS },
   };
-  control(cluster.seat, 'ebs-csi-controller', queries, async (lists) => {
+  control(cluster.manager, 'ebs-csi-controller', queries, async (lists) => {
     const { pods, classes, claims, volumes, csiNodes, attachments } = lists;
     // A node's pod that is given no mode could serve too, but has no provisioner beside it.
     const pod = runningPodsOf('ebs-controller', pods).find(({ spec }) =>

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { merged } from '../../src/base/records.js';
 import { api, DAEMON_SETS, DEPLOYMENTS, manifest, PODS, STORAGE_CLASSES } from '../../src/kube/objects.js';
 import { control, each } from '../kubernetes/control-loop.js';
-import type { LocalCluster, World } from '../world.js';
+import type { LocalCluster, Sandbox } from '../sandbox.js';
 import { hostPathsOf, runningPodsOf } from './add-on-pods.js';
 import type { TagMap } from './aws-api.js';
 import { DRIVER, ZONE_KEY } from './ebs-controller.js';
@@ -20,7 +20,11 @@ const CHART_DEFAULTS = {
 };
 
 /** The EBS driver's chart. */
-export async function installEbsChart(world: World, cluster: LocalCluster, given: unknown): Promise<void> {
+export async function installEbsChart(
+  sandbox: Sandbox,
+  cluster: LocalCluster,
+  given: unknown,
+): Promise<void> {
   const { kube } = cluster.plane;
   const values = merged(CHART_DEFAULTS, given);
   const namespace = 'kube-system';
@@ -52,7 +56,7 @@ export async function installEbsChart(world: World, cluster: LocalCluster, given
     volumes: [{ name: 'registration-dir', hostPath: { path: join(values.node.kubeletPath, REGISTRY) } }],
   };
   await kube.apply(placeholder(DAEMON_SETS, { name: 'ebs-csi-node', namespace }, nodePod));
-  if (values.defaultStorageClass.enabled && !world.hasFault('no-default-storage-class')) {
+  if (values.defaultStorageClass.enabled && !sandbox.hasFault('no-default-storage-class')) {
     const metadata = {
       name: 'ebs-csi-default-sc',
       annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' },
@@ -64,12 +68,12 @@ export async function installEbsChart(world: World, cluster: LocalCluster, given
 }
 
 /** The driver's half on each node. It looks for kubelet where its pod mounts the plugin registry from. */
-export function startEbsNodePlugin(world: World, cluster: LocalCluster): void {
+export function startEbsNodePlugin(sandbox: Sandbox, cluster: LocalCluster): void {
   const started = new WeakSet();
-  control(cluster.seat, 'ebs-csi-node', { pods: { api: PODS } }, ({ pods }) =>
+  control(cluster.manager, 'ebs-csi-node', { pods: { api: PODS } }, ({ pods }) =>
     each(runningPodsOf('ebs-node', pods), async ({ nodeName, spec }) => {
       const node = cluster.nodes.get(nodeName);
-      if (!node || started.has(node) || (node.isWorker && world.hasFault('csi-not-registered'))) return;
+      if (!node || started.has(node) || (node.isWorker && sandbox.hasFault('csi-not-registered'))) return;
       const registry = hostPathsOf(spec).find((path) => path.endsWith(REGISTRY));
       if (registry === undefined) return;
       await node.startCsiPlugin({
@@ -77,17 +81,17 @@ export function startEbsNodePlugin(world: World, cluster: LocalCluster): void {
         nodeId: node.instanceId,
         topology: { [ZONE_KEY]: node.zone },
         kubeletPath: dirname(resolve('/', registry)),
-        folderOf: (id) => diskOf(world, id),
+        folderOf: (id) => diskOf(sandbox, id),
       });
       started.add(node);
     }),
   );
 }
 
-async function diskOf(world: World, volumeId: string): Promise<string> {
-  const folder = join(world.folder, 'volumes', volumeId);
+async function diskOf(sandbox: Sandbox, volumeId: string): Promise<string> {
+  const folder = join(sandbox.folder, 'volumes', volumeId);
   await mkdir(folder, { recursive: true });
-  for (const file of world.hasFault('corrupt-volume') ? await readdir(folder) : [])
+  for (const file of sandbox.hasFault('corrupt-volume') ? await readdir(folder) : [])
     await writeFile(join(folder, file), 'other data');
   return folder;
 }

@@ -9,10 +9,10 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
 import { IMAGE } from '../kubernetes/node.js';
-import { startCluster, type World } from '../world.js';
+import { startCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from './add-ons.js';
 import { publishControlPlane } from './control-planes.js';
 import { v1beta1FieldOf } from './conversion.js';
@@ -35,8 +35,8 @@ const FINALIZER = 'k0smotron.controlplane.cluster.x-k8s.io';
  * k0smotron's K0smotronControlPlane controller. The control plane starts only once its Service has
  * an address and its etcd pods run on their volumes, and it stops with its host.
  */
-export function startHostedController(world: World, seat: Seat): void {
-  const { kube } = seat;
+export function startHostedController(sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
   const started = new Set<string | undefined>();
   const queries = {
     planes: { api: HOSTED_CONTROL_PLANES },
@@ -45,7 +45,7 @@ export function startHostedController(world: World, seat: Seat): void {
     services: { api: SERVICES, labels: 'app=k0smotron' },
     sets: { api: STATEFUL_SETS, labels: 'app=k0smotron' },
   };
-  control(seat, 'k0smotroncontrolplane', queries, (lists) =>
+  control(manager, 'k0smotroncontrolplane', queries, (lists) =>
     each(lists.planes, async (plane) => {
       const cluster = ownerAmong(lists.clusters, plane);
       if (!cluster) return;
@@ -53,7 +53,7 @@ export function startHostedController(world: World, seat: Seat): void {
       const [[service], [etcd]] = [ownedOf(lists.services, plane), ownedOf(lists.sets, plane)];
       if (plane.metadata.deletionTimestamp) {
         // Nothing waits for these to go, and etcd's claims stay.
-        await world.clusters.get(name)?.plane.stop();
+        await sandbox.clusters.get(name)?.plane.stop();
         await deleteAll(kube, SERVICES, [service]);
         await deleteAll(kube, STATEFUL_SETS, [etcd]);
         return setFinalizer(kube, HOSTED_CONTROL_PLANES, plane, FINALIZER, false);
@@ -72,16 +72,16 @@ export function startHostedController(world: World, seat: Seat): void {
         });
         if (etcd?.status?.readyReplicas && !started.has(plane.metadata.uid)) {
           started.add(plane.metadata.uid);
-          startCluster(world, name, seat.signal, (local) =>
-            installAddOns(world, local, awsCluster.spec.region, plane.spec.k0sConfig),
+          startCluster(sandbox, name, manager.signal, (local) =>
+            installAddOns(sandbox, local, awsCluster.spec.region, plane.spec.k0sConfig),
           ).catch(
             (error: unknown) =>
-              seat.signal.aborted || world.complain(`${name} did not start: ${messageOf(error)}`),
+              manager.signal.aborted || sandbox.reportError(`${name} did not start: ${messageOf(error)}`),
           );
         }
       }
-      const kubeconfig = world.clusters.get(name)?.plane.kubeconfig;
-      await publishControlPlane(seat, cluster, plane, {
+      const kubeconfig = sandbox.clusters.get(name)?.plane.kubeconfig;
+      await publishControlPlane(manager, cluster, plane, {
         kubeconfig,
         readyReplicas: kubeconfig ? (plane.spec.replicas ?? 1) : 0,
         version: asK0sReports(plane.spec.version ?? ''),

@@ -6,14 +6,14 @@ import {
   each,
   setFinalizer,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import { clusterAt, type World } from '../world.js';
+import { clusterAt, type Sandbox } from '../sandbox.js';
 import { installCrds } from './crds.js';
 import { CLEANUP_FINALIZER, renderChart, type ChartValues } from './k0rdent-charts.js';
 import { AWS_CLUSTERS, CLUSTERS, MACHINES, named, type Ref } from './kinds.js';
 import { installedProviders, installProviders, PROVIDERS } from './providers.js';
-import type { Invocation, Printed } from './tool.js';
+import type { Invocation, ToolOutput } from './tool.js';
 
 interface ClusterDeployment extends KubeObject, WithConditions {
   spec: { template: string; credential?: string; config?: ChartValues; dryRun?: boolean };
@@ -25,31 +25,31 @@ const CREDENTIALS = api<KubeObject & { spec: { identityRef: Ref } }>(`${GROUP}/v
 const FINALIZER = `${GROUP}/cluster-deployment`;
 
 /** `helm install` of k0rdent's own chart. The providers go into its one namespace, with no AWS credentials of their own. */
-export async function helm(world: World, { args, env, cwd }: Invocation): Promise<Printed> {
+export async function helm(sandbox: Sandbox, { args, env, cwd }: Invocation): Promise<ToolOutput> {
   if (
     !/^(install|upgrade)$/.test(args[0] ?? '') ||
     !args.some((arg) => arg.endsWith('/k0rdent/kcm/charts/kcm'))
   )
     throw new Error("the sandbox's helm installs only oci://ghcr.io/k0rdent/kcm/charts/kcm");
-  const cluster = clusterAt(world, resolve(cwd, env.KUBECONFIG ?? ''));
-  const { seat } = cluster;
-  if ((await installedProviders(seat)).length === 0) {
-    await installCrds(seat.kube, [CLUSTER_DEPLOYMENTS, CREDENTIALS], world.crds, seat.signal);
+  const cluster = clusterAt(sandbox, resolve(cwd, env.KUBECONFIG ?? ''));
+  const { manager } = cluster;
+  if ((await installedProviders(manager)).length === 0) {
+    await installCrds(manager.kube, [CLUSTER_DEPLOYMENTS, CREDENTIALS], sandbox.crds, manager.signal);
     const providers = PROVIDERS.filter(({ label }) => /^cluster-api$|aws|k0smotron/.test(label));
     await installProviders(
-      world,
+      sandbox,
       cluster,
       providers.map((provider) => ({ ...provider, namespace: 'kcm-system' })),
       {},
     );
-    startDeploymentController(seat);
+    startDeploymentController(manager);
   }
   return { stdout: 'NAME: kcm\nSTATUS: deployed\n' };
 }
 
 /** k0rdent's ClusterDeployment controller, together with the Helm release that it drives. */
-function startDeploymentController(seat: Seat): void {
-  const { kube } = seat;
+function startDeploymentController(manager: Manager): void {
+  const { kube } = manager;
   const queries = {
     deployments: { api: CLUSTER_DEPLOYMENTS },
     credentials: { api: CREDENTIALS },
@@ -57,7 +57,7 @@ function startDeploymentController(seat: Seat): void {
     awsClusters: { api: AWS_CLUSTERS },
     machines: { api: MACHINES },
   };
-  control(seat, 'clusterdeployment', queries, (lists) =>
+  control(manager, 'clusterdeployment', queries, (lists) =>
     each(lists.deployments, async (deployment) => {
       const { metadata, spec } = deployment;
       // Without its Credential it can neither be made nor deleted.

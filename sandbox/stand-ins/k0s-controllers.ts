@@ -1,6 +1,6 @@
 import { NODES } from '../../src/kube/objects.js';
-import { control, each, update, type Seat } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import { control, each, update, type Manager } from '../kubernetes/control-loop.js';
+import type { Sandbox } from '../sandbox.js';
 import { startControlPlaneController } from './control-planes.js';
 import {
   CLUSTERS,
@@ -30,8 +30,8 @@ const nodeOf = (name: string, args: string[], isController: boolean): UserData['
 });
 
 /** k0smotron's K0sControlPlane controller. */
-export const startK0sControlPlaneController = (world: World, seat: Seat): void =>
-  startControlPlaneController(world, seat, {
+export const startK0sControlPlaneController = (sandbox: Sandbox, manager: Manager): void =>
+  startControlPlaneController(sandbox, manager, {
     api: K0S_CONTROL_PLANES,
     finalizer: 'k0s.controlplane.cluster.x-k8s.io',
     labelValue: 'true',
@@ -51,14 +51,14 @@ export const startK0sControlPlaneController = (world: World, seat: Seat): void =
   });
 
 /** k0smotron's bootstrap controllers: user data for workers, and each Machine's provider id on its Node. */
-export function startBootstrapController(world: World, seat: Seat): void {
-  const { kube } = seat;
+export function startBootstrapController(sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
   const queries = {
     configs: { api: WORKER_CONFIGS },
     machines: { api: MACHINES },
     clusters: { api: CLUSTERS },
   };
-  control(seat, 'k0sworkerconfig', queries, (lists) =>
+  control(manager, 'k0sworkerconfig', queries, (lists) =>
     each(lists.machines, async (machine) => {
       const { clusterName, providerID, bootstrap } = machine.spec;
       const { name } = machine.metadata;
@@ -73,9 +73,9 @@ export function startBootstrapController(world: World, seat: Seat): void {
         await update(kube, MACHINES, machine, { spec: { bootstrap: { dataSecretName: name } } });
       }
       const guest =
-        providerID && !machine.status?.nodeRef ? world.clusters.get(clusterName)?.plane.kube : undefined;
+        providerID && !machine.status?.nodeRef ? sandbox.clusters.get(clusterName)?.plane.kube : undefined;
       const node = await guest?.get(NODES, { name });
-      if (node && !node.spec?.providerID && !world.hasFault('machine-without-node'))
+      if (node && !node.spec?.providerID && !sandbox.hasFault('machine-without-node'))
         await guest?.patch(NODES, { name }, { spec: { providerID } });
     }),
   );

@@ -5,14 +5,14 @@ import { parseArgs } from 'node:util';
 import { writePrivateFile } from '../../src/base/folders.js';
 import { serveLogs } from '../kubernetes/simulated-logs.js';
 import { startSimulatedNode } from '../kubernetes/simulated-node.js';
-import { startCluster, type World } from '../world.js';
-import type { Invocation, Printed } from './tool.js';
+import { startCluster, type Sandbox } from '../sandbox.js';
+import type { Invocation, ToolOutput } from './tool.js';
 
 const PREFIX = 'kind-';
 const NAME = /^[a-z0-9.-]{1,50}$/;
 
 /** `kind create cluster`, `delete cluster`, `get clusters` and `get kubeconfig`. Its one node is always simulated. */
-export async function kind(world: World, { args, env, cwd }: Invocation): Promise<Printed> {
+export async function kind(sandbox: Sandbox, { args, env, cwd }: Invocation): Promise<ToolOutput> {
   const text = { type: 'string' } as const;
   const { values, positionals } = parseArgs({
     args,
@@ -21,7 +21,7 @@ export async function kind(world: World, { args, env, cwd }: Invocation): Promis
   });
   const { name = 'kind', kubeconfig = env.KUBECONFIG ?? '' } = values;
   const path = resolve(cwd, kubeconfig);
-  const existing = world.clusters.get(PREFIX + name);
+  const existing = sandbox.clusters.get(PREFIX + name);
 
   switch (positionals.join(' ')) {
     case 'create cluster': {
@@ -30,9 +30,9 @@ export async function kind(world: World, { args, env, cwd }: Invocation): Promis
         throw new Error(
           `failed to create cluster: node(s) already exist for a cluster with the name "${name}"`,
         );
-      const { plane, seat } = await startCluster(world, PREFIX + name);
+      const { plane, manager } = await startCluster(sandbox, PREFIX + name);
       await startSimulatedNode(
-        seat,
+        manager,
         {
           name: `${name}-control-plane`,
           labels: {},
@@ -53,7 +53,7 @@ export async function kind(world: World, { args, env, cwd }: Invocation): Promis
         await writePrivateFile(path, 'apiVersion: v1\nkind: Config\n');
       return { stderr: `Deleting cluster "${name}" ...\n` };
     case 'get clusters': {
-      const names = [...world.clusters.keys()]
+      const names = [...sandbox.clusters.keys()]
         .filter((key) => key.startsWith(PREFIX))
         .map((key) => `${key.slice(PREFIX.length)}\n`);
       return names.length > 0 ? { stdout: names.join('') } : { stderr: 'No kind clusters found.\n' };

@@ -1,5 +1,5 @@
-import { control, each, update, type Seat } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import { control, each, update, type Manager } from '../kubernetes/control-loop.js';
+import type { Sandbox } from '../sandbox.js';
 import { startControlPlaneController } from './control-planes.js';
 import {
   CLUSTERS,
@@ -32,8 +32,8 @@ function nodeOf(configuration: KubeadmNode | undefined, isController: boolean): 
   };
 }
 
-export const startKubeadmControlPlaneController = (world: World, seat: Seat): void =>
-  startControlPlaneController(world, seat, {
+export const startKubeadmControlPlaneController = (sandbox: Sandbox, manager: Manager): void =>
+  startControlPlaneController(sandbox, manager, {
     api: KUBEADM_CONTROL_PLANES,
     finalizer: 'kubeadm.controlplane.cluster.x-k8s.io',
     labelValue: '',
@@ -46,22 +46,22 @@ export const startKubeadmControlPlaneController = (world: World, seat: Seat): vo
     // It reaches etcd and the other components through the Node of each Machine, Ready or not.
     healthOf: (machines) => ({
       readyReplicas: machines.filter(hasHealthyNode).length,
-      obstacle: machines.some(({ status }) => status?.nodeRef)
+      unavailableReason: machines.some(({ status }) => status?.nodeRef)
         ? undefined
         : 'Waiting for etcd to report the list of members',
     }),
   });
 
 /** User data for the workers of a MachineDeployment, and for a whole MachinePool. */
-export function startKubeadmBootstrapController(_world: World, seat: Seat): void {
-  const { kube } = seat;
+export function startKubeadmBootstrapController(_sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
   const queries = {
     configs: { api: KUBEADM_CONFIGS },
     machines: { api: MACHINES },
     pools: { api: MACHINE_POOLS },
     clusters: { api: CLUSTERS },
   };
-  control(seat, 'kubeadmconfig', queries, (lists) =>
+  control(manager, 'kubeadmconfig', queries, (lists) =>
     each(lists.configs, async (config) => {
       const [machine, pool] = [ownerAmong(lists.machines, config), ownerAmong(lists.pools, config)];
       const spec = machine?.spec ?? pool?.spec.template.spec;

@@ -1,27 +1,30 @@
 import { CreateNetworkInterfaceCommand } from '@aws-sdk/client-ec2';
 import { CreateLoadBalancerCommand } from '@aws-sdk/client-elastic-load-balancing';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { awsApi, ensureGroup, INSTANCE_ROLE } from './aws-api.js';
 import type { AwsCluster } from './kinds.js';
 
 const visited = new Set<string | undefined>();
 
 /** As a cluster's deletion begins, puts in its way the ownerless things that the faults ask for. */
-export async function leaveLeftovers(world: World, { metadata, spec, status }: AwsCluster): Promise<void> {
+export async function leaveLeftovers(
+  sandbox: Sandbox,
+  { metadata, spec, status }: AwsCluster,
+): Promise<void> {
   const SubnetId = spec.network?.subnets?.find(({ isPublic }) => isPublic)?.resourceID;
   if (SubnetId === undefined || visited.has(metadata.uid)) return;
   visited.add(metadata.uid);
-  const aws = awsApi(world, spec.region, INSTANCE_ROLE);
+  const aws = awsApi(sandbox, spec.region, INSTANCE_ROLE);
 
-  if (world.hasFault('vpc-not-empty'))
+  if (sandbox.hasFault('vpc-not-empty'))
     await ensureGroup(aws, spec.network?.vpc?.id ?? '', 'k8s-elb-leftover', { Name: 'k8s-elb-leftover' });
-  if (world.hasFault('public-address-mapped')) {
+  if (sandbox.hasFault('public-address-mapped')) {
     const Listeners = [{ Protocol: 'TCP', LoadBalancerPort: 80, InstancePort: 80 }];
     await aws.elb.send(
       new CreateLoadBalancerCommand({ LoadBalancerName: 'leftover', Subnets: [SubnetId], Listeners }),
     );
   }
-  if (world.hasFault('interface-not-released')) {
+  if (sandbox.hasFault('interface-not-released')) {
     const Groups = [status?.networkStatus?.securityGroups?.node?.id ?? ''];
     await aws.ec2.send(new CreateNetworkInterfaceCommand({ SubnetId, Groups, Description: 'leftover' }));
   }

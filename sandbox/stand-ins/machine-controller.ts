@@ -9,27 +9,27 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { AWS_MACHINES, CLUSTERS, isInitialized, MACHINES, named, type Machine } from './kinds.js';
 import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'machine.cluster.x-k8s.io';
 
 /** Cluster API's Machine controller: it matches each Machine to its instance and its Node. */
-export function startMachineController(world: World, seat: Seat): void {
-  const { kube } = seat;
+export function startMachineController(sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
   const queries = {
     machines: { api: MACHINES },
     awsMachines: { api: AWS_MACHINES },
     clusters: { api: CLUSTERS },
   };
-  control(seat, 'machine', queries, (lists) =>
+  control(manager, 'machine', queries, (lists) =>
     each(lists.machines, async (machine) => {
       const awsMachine = named(lists.awsMachines, machine, machine.spec.infrastructureRef.name);
       const isUp = isInitialized(named(lists.clusters, machine, machine.spec.clusterName));
-      const guest = world.clusters.get(machine.spec.clusterName)?.plane.kube;
+      const guest = sandbox.clusters.get(machine.spec.clusterName)?.plane.kube;
       if (machine.metadata.deletionTimestamp) {
         if (await deleteAll(kube, AWS_MACHINES, [awsMachine])) return;
         if (machine.status?.nodeRef) await guest?.delete(NODES, machine.status.nodeRef);
@@ -53,14 +53,14 @@ export function startMachineController(world: World, seat: Seat): void {
           providerID === undefined
             ? instance?.message || (instance?.reason ?? 'Waiting for AWSMachine')
             : undefined,
-          node ? troubleOf(node) : absence,
+          node ? problemOf(node) : absence,
         ),
       });
     }),
   );
 }
 
-const troubleOf = (node: Node): string | undefined =>
+const problemOf = (node: Node): string | undefined =>
   isTrue(node, 'Ready')
     ? undefined
     : `* Node.Ready: ${conditionOf(node, 'Ready')?.message ?? 'Condition not yet reported'}`;
@@ -73,11 +73,11 @@ function conditionsOf(machine: Machine, ofInstance: string | undefined, ofNode: 
       oldCondition(before, 'NodeHealthy', !ofNode, '', ofNode),
     ],
   });
-  const trouble = ofInstance
+  const problem = ofInstance
     ? `* InfrastructureReady: ${ofInstance}`
     : ofNode && `* NodeHealthy:${ofNode.startsWith('*') ? '\n  ' : ' '}${ofNode}`;
   const conditions = [
-    ...['Ready', 'Available'].map((type) => condition(machine, type, trouble === undefined, '', trouble)),
+    ...['Ready', 'Available'].map((type) => condition(machine, type, problem === undefined, '', problem)),
     condition(machine, 'NodeHealthy', !ofNode, '', ofNode),
     ...['Paused', 'Deleting', 'Updating'].map((type) => condition(machine, type, false)),
   ];

@@ -10,7 +10,7 @@ import {
   type MachineSpec,
 } from './kinds.js';
 
-export interface MachineOrder {
+export interface MachineRequest {
   name: string;
   owner: KubeObject;
   labels: Record<string, string>;
@@ -21,7 +21,7 @@ export interface MachineOrder {
 /** Makes a Machine and its AWSMachine, as a MachineSet or a control plane does. */
 export async function makeMachine(
   kube: Kube,
-  { name, owner, labels: own, spec }: MachineOrder,
+  { name, owner, labels: own, spec }: MachineRequest,
 ): Promise<Machine> {
   const { namespace } = owner.metadata;
   const template = await kube.get(AWS_MACHINE_TEMPLATES, { name: spec.infrastructureRef.name, namespace });

@@ -6,9 +6,9 @@ import {
   each,
   setFinalizer,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { adopt, follow } from './cluster-controller.js';
 import { AWS_MACHINE_POOLS, MACHINE_POOLS, type AwsMachinePool } from './kinds.js';
 import { withOldStatus } from './old-status.js';
@@ -16,9 +16,9 @@ import { withOldStatus } from './old-status.js';
 const FINALIZER = 'machinepool.cluster.x-k8s.io';
 
 /** Cluster API's MachinePool controller, for pools that have no Machines. */
-export function startPoolController(world: World, seat: Seat): void {
-  const { kube } = seat;
-  control(seat, 'machinepool', { pools: { api: MACHINE_POOLS } }, ({ pools }) =>
+export function startPoolController(sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
+  control(manager, 'machinepool', { pools: { api: MACHINE_POOLS } }, ({ pools }) =>
     each(pools, async (pool) => {
       const { clusterName, replicas: wanted = 1, template } = pool.spec;
       const awsPool = await follow<AwsMachinePool>(kube, pool, template.spec.infrastructureRef);
@@ -34,7 +34,7 @@ export function startPoolController(world: World, seat: Seat): void {
       ]);
 
       const ids = awsPool?.spec.providerIDList ?? [];
-      const guest = world.clusters.get(clusterName)?.plane.kube;
+      const guest = sandbox.clusters.get(clusterName)?.plane.kube;
       const nodes = (guest ? await cached(guest, NODES) : []).filter(({ spec }) =>
         ids.includes(spec?.providerID ?? ''),
       );

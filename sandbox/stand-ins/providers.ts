@@ -11,14 +11,14 @@ import {
   type Api,
 } from '../../src/kube/objects.js';
 import { watchUntil } from '../../src/kube/watch.js';
-import type { Seat } from '../kubernetes/control-loop.js';
-import type { LocalCluster, World } from '../world.js';
+import type { Manager } from '../kubernetes/control-loop.js';
+import type { LocalCluster, Sandbox } from '../sandbox.js';
 import { HELM_CHART_PROXIES, startHelmAddOnController } from './add-ons.js';
 import { awsApi, type ConnectProvider, type Credentials } from './aws-api.js';
 import { startAwsClusterController } from './aws-cluster-controller.js';
 import { startAwsMachineController } from './aws-machine-controller.js';
 import { startAwsPoolController } from './aws-pool-controller.js';
-import { refuseClusterClasses } from './cluster-class-refusal.js';
+import { refuseClusterClasses } from './cluster-class-webhook.js';
 import { startClusterController } from './cluster-controller.js';
 import { serveConversion } from './conversion.js';
 import { installCrds } from './crds.js';
@@ -41,7 +41,7 @@ export interface Provider {
   namespace: string;
   deployment: string;
   kinds: Api[];
-  controllers: ((world: World, seat: Seat, connect: ConnectProvider) => void)[];
+  controllers: ((sandbox: Sandbox, manager: Manager, connect: ConnectProvider) => void)[];
   /** Absent: the latest. */
   version?: string;
 }
@@ -127,7 +127,7 @@ export const PROVIDERS: Provider[] = [
   },
 ];
 
-export async function installedProviders({ kube }: Seat): Promise<(string | undefined)[]> {
+export async function installedProviders({ kube }: Manager): Promise<(string | undefined)[]> {
   return (await kube.list({ api: DEPLOYMENTS, labels: PROVIDER_LABEL })).map(
     ({ metadata }) => metadata.labels?.[PROVIDER_LABEL],
   );
@@ -141,14 +141,14 @@ const kindsOf = ({ label, kinds: all, version = '' }: Provider): Api[] =>
 
 /** Installs each provider's CRDs and Deployment, and starts its stand-in controllers. `env` is what its manifests are filled from. */
 export async function installProviders(
-  world: World,
-  { seat, plane }: LocalCluster,
+  sandbox: Sandbox,
+  { manager, plane }: LocalCluster,
   providers: Provider[],
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  const { kube, signal } = seat;
+  const { kube, signal } = manager;
   if (providers.some(({ label }) => label === 'cluster-api')) await refuseClusterClasses(plane);
-  await installCrds(kube, providers.flatMap(kindsOf), world.crds, signal, await serveConversion(plane));
+  await installCrds(kube, providers.flatMap(kindsOf), sandbox.crds, signal, await serveConversion(plane));
   for (const { label, namespace, deployment, controllers } of providers) {
     const isAws = label === 'infrastructure-aws';
     await kube.apply(manifest(NAMESPACES, { name: namespace }));
@@ -169,14 +169,14 @@ export async function installProviders(
 
     const connect: ConnectProvider = async ({ spec }) =>
       awsApi(
-        world,
+        sandbox,
         spec.region,
         spec.identityRef?.kind === kinds.STATIC_IDENTITIES.kind
-          ? await keysOf(seat, spec.identityRef, namespace)
+          ? await keysOf(manager, spec.identityRef, namespace)
           : keysIn(env),
       );
     const pools = isAws && env.EXP_MACHINE_POOL === 'true' ? [startAwsPoolController] : [];
-    for (const start of [...controllers, ...pools]) start(world, seat, connect);
+    for (const start of [...controllers, ...pools]) start(sandbox, manager, connect);
   }
 }
 
@@ -187,7 +187,7 @@ function keysIn({ AWS_B64ENCODED_CREDENTIALS: encoded = '' }: NodeJS.ProcessEnv)
 }
 
 /** A static identity's Secret is in the provider's own namespace. */
-async function keysOf({ kube }: Seat, ref: kinds.Ref, namespace: string): Promise<Credentials> {
+async function keysOf({ kube }: Manager, ref: kinds.Ref, namespace: string): Promise<Credentials> {
   const identity = await kube.get(kinds.STATIC_IDENTITIES, ref);
   const secret = identity && (await kube.get(SECRETS, { name: identity.spec.secretRef, namespace }));
   const [accessKeyId, secretAccessKey] = [
@@ -199,10 +199,10 @@ async function keysOf({ kube }: Seat, ref: kinds.Ref, namespace: string): Promis
   return { accessKeyId, secretAccessKey };
 }
 
-export function providersAvailable(seat: Seat): Promise<unknown> {
-  return withDeadline(seat.signal, 5 * MINUTE, (signal) =>
+export function providersAvailable(manager: Manager): Promise<unknown> {
+  return withDeadline(manager.signal, 5 * MINUTE, (signal) =>
     watchUntil(
-      seat.kube,
+      manager.kube,
       'providers to be available',
       { deployments: { api: DEPLOYMENTS, labels: PROVIDER_LABEL } },
       ({ deployments }) => {

@@ -3,8 +3,8 @@ import { messageOf } from '../../src/base/errors.js';
 import { isRecord } from '../../src/base/records.js';
 import type { Kube } from '../../src/kube/client.js';
 import { CONFIG_MAPS, decodeSecret, ownedBy, SECRETS, type Manifest } from '../../src/kube/objects.js';
-import { condition, control, each, update, updateStatus, type Seat } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import { condition, control, each, update, updateStatus, type Manager } from '../kubernetes/control-loop.js';
+import type { Sandbox } from '../sandbox.js';
 import { CLUSTERS, isInitialized, ownedOf, RESOURCE_SETS, type Cluster, type ResourceSet } from './kinds.js';
 import { selects } from './label-selector.js';
 
@@ -17,8 +17,8 @@ type Resource = NonNullable<ResourceSet['spec']['resources']>[number];
 class WrongSecretType extends Error {}
 
 /** Cluster API's ClusterResourceSet controller. It remembers what it has applied, where upstream writes a binding. */
-export function startResourceSetController(world: World, seat: Seat): void {
-  const { kube } = seat;
+export function startResourceSetController(sandbox: Sandbox, manager: Manager): void {
+  const { kube } = manager;
   const applied = new Map<string, string>();
 
   const applyTo = async (set: ResourceSet, cluster: Cluster, guest: Kube): Promise<void> => {
@@ -35,7 +35,7 @@ export function startResourceSetController(world: World, seat: Seat): void {
   };
 
   control(
-    seat,
+    manager,
     'clusterresourceset',
     { sets: { api: RESOURCE_SETS }, clusters: { api: CLUSTERS } },
     (lists) =>
@@ -43,7 +43,7 @@ export function startResourceSetController(world: World, seat: Seat): void {
         each(
           lists.clusters.filter((cluster) => isInitialized(cluster) && isFor(set, cluster)),
           async (cluster) => {
-            const guest = world.clusters.get(cluster.metadata.name)?.plane.kube;
+            const guest = sandbox.clusters.get(cluster.metadata.name)?.plane.kube;
             if (!guest) return;
             const report = (isApplied: boolean, reason: string, message?: string): Promise<void> =>
               updateStatus(kube, RESOURCE_SETS, set, {

@@ -6,7 +6,7 @@ export interface Invocation {
   cwd: string;
 }
 
-export interface Printed {
+export interface ToolOutput {
   stdout?: string;
   stderr?: string;
   exitCode?: number;

@@ -11,7 +11,7 @@ export interface Change {
 }
 
 const moved = (from: string, to: string, form?: Form): Change => ({ old: from, new: to, form });
-const reformed = (form: Form, ...paths: string[]): Change[] => paths.map((path) => moved(path, path, form));
+const converted = (form: Form, ...paths: string[]): Change[] => paths.map((path) => moved(path, path, form));
 const dropped = (...paths: string[]): Change[] => paths.map((path) => ({ old: path }));
 const added = (...paths: string[]): Change[] => paths.map((path) => ({ new: path }));
 const under = (prefix: string, changes: Change[]): Change[] =>
@@ -47,7 +47,7 @@ const deletionTimeouts = (holder: string): Change[] =>
   );
 
 const MACHINE = [
-  ...reformed(REFERENCE, 'infrastructureRef', 'bootstrap.configRef'),
+  ...converted(REFERENCE, 'infrastructureRef', 'bootstrap.configRef'),
   ...deletionTimeouts('deletion'),
 ];
 
@@ -61,20 +61,20 @@ const NAMING = moved('machineNamingStrategy', 'machineNaming');
 const KUBEADM = [
   ...under('clusterConfiguration', [
     ...['apiServer', 'controllerManager', 'scheduler', 'etcd.local'].flatMap((part) =>
-      reformed(ARGUMENTS, `${part}.extraArgs`),
+      converted(ARGUMENTS, `${part}.extraArgs`),
     ),
     ...dropped('apiVersion', 'kind', 'clusterName', 'kubernetesVersion', 'networking'),
   ]),
   ...['initConfiguration', 'joinConfiguration'].flatMap((part) =>
     under(part, [
-      ...reformed(ARGUMENTS, 'nodeRegistration.kubeletExtraArgs'),
+      ...converted(ARGUMENTS, 'nodeRegistration.kubeletExtraArgs'),
       ...dropped('apiVersion', 'kind'),
       ...['discovery', 'etcdAPICall', 'kubeletHealthCheck', 'kubernetesAPICall'].flatMap((name) =>
         added(`timeouts.${name}Seconds`),
       ),
     ]),
   ),
-  ...reformed(itemsWithSeconds('ttl'), 'initConfiguration.bootstrapTokens'),
+  ...converted(itemsWithSeconds('ttl'), 'initConfiguration.bootstrapTokens'),
   moved(
     'clusterConfiguration.apiServer.timeoutForControlPlane',
     'initConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds',
@@ -107,13 +107,13 @@ const K0S_PLANE_STATUS = under('status', [
 /** By kind, what differs between upstream's two schemas. Every other field is the same in both. */
 export const CHANGES: Partial<Record<string, Change[]>> = {
   Cluster: [
-    ...under('spec', reformed(REFERENCE, 'infrastructureRef', 'controlPlaneRef')),
+    ...under('spec', converted(REFERENCE, 'infrastructureRef', 'controlPlaneRef')),
     ...status(
       FAILURE,
       ['controlPlane', 'workers'],
       PROVISIONED,
       moved('controlPlaneReady', 'initialization.controlPlaneInitialized'),
-      ...reformed(NAMED_ITEMS, 'failureDomains'),
+      ...converted(NAMED_ITEMS, 'failureDomains'),
     ),
   ],
   Machine: [

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { Refusal } from '../../sandbox/aws/wire.js';
+import { ApiError as Refusal } from '../../sandbox/aws/wire.js';
 import { isWrite, run, useAccount, whyLeft } from '../support/account.js';
 import { owned, runTags } from '../support/fixtures.js';
 

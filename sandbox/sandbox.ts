@@ -1,11 +1,11 @@
 import { loadKubeconfig } from '../src/kube/kubeconfig.js';
 import type { Gateway } from './aws/gateway.js';
 import type { FaultName } from './faults.js';
-import type { Seat } from './kubernetes/control-loop.js';
+import type { Manager } from './kubernetes/control-loop.js';
 import { ControlPlane } from './kubernetes/control-plane.js';
 import type { LocalNode } from './kubernetes/node.js';
 import { BRIDGE_ADDRESS } from './kubernetes/private-network.js';
-import type { NodeYard } from './kubernetes/real-node.js';
+import type { RealNodeResources } from './kubernetes/real-node.js';
 import { LOOPBACK } from './daemon.js';
 
 export interface RunningNode extends LocalNode {
@@ -19,18 +19,18 @@ export interface RunningNode extends LocalNode {
 export interface LocalCluster {
   name: string;
   plane: ControlPlane;
-  seat: Seat;
+  manager: Manager;
   /** By node name. */
   nodes: Map<string, RunningNode>;
 }
 
 /** What the stand-ins share. */
-export interface World {
+export interface Sandbox {
   folder: string;
   programs: string;
   gateway: Gateway;
   /** Present when nodes are real. */
-  yard?: NodeYard;
+  realNodes?: RealNodeResources;
   /** A folder of upstream's CRDs, to install in place of open ones. */
   crds?: string;
   /** The running control planes, by cluster name. */
@@ -40,42 +40,42 @@ export interface World {
   /** Writes to the stand-ins' log. */
   log: (text: string) => void;
   /** Tells the user that the sandbox itself has failed at something. */
-  complain: (text: string) => void;
+  reportError: (text: string) => void;
   /** Has something stopped before the sandbox ends. */
   atEnd: (stop: () => Promise<void>) => void;
 }
 
 /** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
 export async function startCluster(
-  world: World,
+  sandbox: Sandbox,
   name: string,
-  signal = world.signal,
+  signal = sandbox.signal,
   prepare?: (cluster: LocalCluster) => Promise<void>,
 ): Promise<LocalCluster> {
   const plane = await ControlPlane.start({
-    ...world,
+    ...sandbox,
     name,
     signal,
-    address: world.yard ? BRIDGE_ADDRESS : LOOPBACK,
+    address: sandbox.realNodes ? BRIDGE_ADDRESS : LOOPBACK,
   });
-  world.atEnd(() => plane.stop());
-  const seat = {
+  sandbox.atEnd(() => plane.stop());
+  const manager = {
     kube: plane.kube,
     signal: plane.signal,
-    log: (text: string) => world.log(`${name}: ${text}`),
+    log: (text: string) => sandbox.log(`${name}: ${text}`),
   };
-  const cluster = { name, plane, seat, nodes: new Map<string, RunningNode>() };
+  const cluster = { name, plane, manager, nodes: new Map<string, RunningNode>() };
   await prepare?.(cluster);
-  world.clusters.set(name, cluster);
+  sandbox.clusters.set(name, cluster);
   plane.signal.addEventListener(
     'abort',
-    () => world.clusters.get(name) === cluster && world.clusters.delete(name),
+    () => sandbox.clusters.get(name) === cluster && sandbox.clusters.delete(name),
   );
   return cluster;
 }
 
 /** The running cluster that a kubeconfig opens. */
-export function clusterAt({ clusters }: World, kubeconfig: string): LocalCluster {
+export function clusterAt({ clusters }: Sandbox, kubeconfig: string): LocalCluster {
   const server = loadKubeconfig(kubeconfig, () => undefined).getCurrentCluster()?.server;
   const cluster = [...clusters.values()].find(({ plane }) => plane.kube.server === server);
   if (!cluster) throw new Error('failed to connect to the management cluster');
