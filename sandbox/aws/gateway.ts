@@ -66,7 +66,7 @@ export class Gateway {
     this.server.closeAllConnections();
     await closed;
     for (const loaded of await Promise.allSettled(this.regions.values()))
-      if (loaded.status === 'fulfilled') loaded.value.region.close();
+      if (loaded.status === 'fulfilled') await loaded.value.region.close();
   }
 
   private servicesOf(name: string): Promise<Services> {

@@ -26,6 +26,7 @@ export class Region {
   private readonly items = new Map<Ec2Kind, Map<string, Xml>>(EC2_KINDS.map((kind) => [kind, new Map()]));
   private readonly corrections = new Map<string, Xml>();
   private readonly timers = new Set<NodeJS.Timeout>();
+  private isClosed = false;
 
   constructor(
     readonly name: string,
@@ -74,6 +75,7 @@ export class Region {
 
   /** Finishes a slow operation after its delay. */
   later(delayMs: number, finish: () => Promise<unknown>): void {
+    if (this.isClosed) return;
     const timer = setTimeout(() => {
       this.timers.delete(timer);
       this.exclusively(finish).catch(this.onError);
@@ -81,8 +83,11 @@ export class Region {
     this.timers.add(timer);
   }
 
-  close(): void {
+  /** Drops the slow operations that are not due, and waits for the writes under way, since moto may outlive it. */
+  async close(): Promise<void> {
+    this.isClosed = true;
     this.timers.forEach(clearTimeout);
+    await this.exclusively(() => undefined);
   }
 
   async loadAll(): Promise<void> {
