@@ -12,6 +12,7 @@ import { hierarchiesOf } from './kubernetes/cgroups.js';
 import { buildImages } from './kubernetes/image.js';
 import { PrivateNetwork } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
+import { bootInstances } from './machine/boot.js';
 import { say, type SandboxPlan } from './plan.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
 import { serveTools } from './tools.js';
@@ -61,6 +62,7 @@ export async function startCloud(
     clusters: new Map(),
     hasFault: (fault) => isFaultOn(folder, fault),
   };
+  bootInstances(sandbox);
   return environmentFor(sandbox, await serveTools(sandbox), process.env);
 }
 

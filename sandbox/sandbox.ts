@@ -18,6 +18,8 @@ export interface RunningNode extends LocalNode {
 
 export interface LocalCluster {
   name: string;
+  /** The `host:port` that instances join it at. */
+  endpoint?: string;
   plane: ControlPlane;
   manager: Manager;
   /** By node name. */
@@ -48,7 +50,7 @@ export interface Sandbox {
 /** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
 export async function startCluster(
   sandbox: Sandbox,
-  name: string,
+  { name, endpoint }: Pick<LocalCluster, 'name' | 'endpoint'>,
   signal = sandbox.signal,
   prepare?: (cluster: LocalCluster) => Promise<void>,
 ): Promise<LocalCluster> {
@@ -64,7 +66,7 @@ export async function startCluster(
     signal: plane.signal,
     log: (text: string) => sandbox.log(`${name}: ${text}`),
   };
-  const cluster = { name, plane, manager, nodes: new Map<string, RunningNode>() };
+  const cluster = { name, endpoint, plane, manager, nodes: new Map<string, RunningNode>() };
   await prepare?.(cluster);
   sandbox.clusters.set(name, cluster);
   plane.signal.addEventListener(

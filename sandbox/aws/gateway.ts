@@ -1,37 +1,26 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import http, { type IncomingMessage, type ServerResponse } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../src/base/errors.js';
 import { listen, LOOPBACK } from '../daemon.js';
+import { denied, errorReply, expired, throttled } from './errors.js';
 import type { Moto } from './moto.js';
-import { Region } from './region.js';
+import { readCall } from './read-call.js';
+import { Region, type InstanceEvents } from './region.js';
+import { RestRoutes } from './rest-routes.js';
 import { Services } from './services.js';
-import { defaultSettings, ENABLED_REGIONS, type GatewaySettings } from './settings.js';
-import { Throttle, throttled } from './throttle.js';
-import { iamActionOf, ApiError, errorReply, xmlReply, type Call, type Reply } from './wire.js';
+import { defaultSettings, ENABLED_REGIONS, HOME_REGION, type GatewaySettings } from './settings.js';
+import { Throttle } from './throttle.js';
+import { ApiError, xmlReply, type Call, type Reply } from './wire.js';
 
 export type Fault = 'throttle' | 'deny' | 'expire' | 'hang' | 'fail';
 
 const FAULTS: Record<Exclude<Fault, 'hang'>, (call: Call) => ApiError> = {
   throttle: throttled,
-  deny: (call) =>
-    new ApiError(
-      call.service === 'ec2'
-        ? 'UnauthorizedOperation'
-        : call.headers['x-amz-target']
-          ? 'AccessDeniedException'
-          : 'AccessDenied',
-      `User is not authorized to perform: ${iamActionOf(call)}`,
-      403,
-    ),
-  expire: (call) =>
-    call.service === 'ec2'
-      ? new ApiError('RequestExpired', 'Request has expired.')
-      : new ApiError(
-          call.headers['x-amz-target'] ? 'ExpiredTokenException' : 'ExpiredToken',
-          'The security token included in the request is expired',
-          403,
-        ),
+  deny: denied,
+  expire: expired,
   fail: () => new ApiError('InternalError', 'An internal error has occurred', 500),
 };
 
@@ -42,12 +31,22 @@ export class Gateway {
   intercept: (call: Call) => Fault | undefined | Promise<Fault | undefined> = () => undefined;
   /** Hears of a failure in the gateway itself. */
   onError: (error: unknown) => void = () => undefined;
+  /** Tells of each instance that starts or ends, in any region. */
+  readonly instances: InstanceEvents = new EventEmitter();
   url = '';
-  private readonly server = http.createServer((request, response) => void this.serve(request, response));
+  private readonly server = http.createServer((request, response) => {
+    this.serve(request, response).catch((error: unknown) => {
+      this.onError(error);
+      response.destroy();
+    });
+  });
   private readonly throttle = new Throttle();
   private readonly regions = new Map<string, Promise<Services>>();
+  private readonly routes: RestRoutes;
 
-  private constructor(private readonly moto: Moto) {}
+  private constructor(private readonly moto: Moto) {
+    this.routes = new RestRoutes(moto.programs);
+  }
 
   static async start(moto: Moto): Promise<Gateway> {
     const gateway = new Gateway(moto);
@@ -71,7 +70,9 @@ export class Gateway {
 
   private servicesOf(name: string): Promise<Services> {
     const open = async (): Promise<Services> => {
-      const region = new Region(name, this.moto, this.settings, (error) => this.onError(error));
+      const region = new Region(name, this.moto, this.settings, this.instances, (error) =>
+        this.onError(error),
+      );
       await region.loadAll();
       return new Services(region);
     };
@@ -81,63 +82,40 @@ export class Gateway {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const call = await text(request).then(
-      (body) => toCall(request, body),
-      () => undefined,
-    );
+    const bytes = await buffer(request).catch(() => undefined);
+    const call = bytes && (await readCall(request, bytes, this.routes));
     if (!call) return void response.writeHead(404).end();
+    const requestId = randomUUID();
     const reply = await this.answer(call).catch((error: unknown) => {
-      if (error instanceof ApiError) return errorReply(call, error);
+      if (error instanceof ApiError) return errorReply(call, error, requestId);
       this.onError(error);
-      return errorReply(call, new ApiError('InternalError', messageOf(error), 500));
+      return errorReply(call, new ApiError('InternalError', messageOf(error), 500), requestId);
     });
-    if (reply)
-      response.writeHead(reply.status, { 'content-type': reply.contentType ?? 'text/xml' }).end(reply.body);
+    if (!reply) return;
+    const idHeader = call.service === 's3' ? 'x-amz-request-id' : 'x-amzn-requestid';
+    response.writeHead(reply.status, { [idHeader]: requestId, ...reply.headers }).end(reply.body);
   }
 
   private async answer(call: Call): Promise<Reply | undefined> {
+    // Without its action, no policy or fault could apply to it.
+    if (call.action === '') {
+      const what = `${call.service} operation at ${call.method} ${call.path}`;
+      throw new ApiError('UnknownOperationException', `The sandbox knows no ${what}`, 404);
+    }
     const fault = await this.intercept(call);
     if (fault === 'hang') return undefined;
     const isAdmitted = !this.settings.rateLimits || this.throttle.admits(call);
     if (this.settings.latencyMs > 0) await sleep(this.settings.latencyMs);
     if (fault) throw FAULTS[fault](call);
     if (!isAdmitted) throw throttled(call);
-    if (call.action === 'DescribeRegions')
+    if (call.service === 'ec2' && call.action === 'DescribeRegions')
       return xmlReply('DescribeRegionsResponse', {
         regionInfo: { item: ENABLED_REGIONS.map((regionName) => ({ regionName })) },
       });
+    const region = call.region ?? HOME_REGION;
     // moto takes long to set a region up, and one that no call has reached has no tags.
-    if (call.service === 'ec2' && call.action === 'DescribeTags' && !this.regions.has(call.region))
+    if (call.service === 'ec2' && call.action === 'DescribeTags' && !this.regions.has(region))
       return xmlReply('DescribeTagsResponse', { tagSet: { item: [] } });
-    return (await this.servicesOf(call.region)).answer(call);
+    return (await this.servicesOf(region)).answer(call);
   }
-}
-
-/** Undefined for a request that is not signed for AWS. */
-function toCall({ headers, method = 'POST', url = '/' }: IncomingMessage, body: string): Call | undefined {
-  const [, accessKey, region, signedService] =
-    /Credential=([^/]+)\/\d+\/([^/]+)\/([^/]+)\//.exec(headers.authorization ?? '') ?? [];
-  if (!accessKey || !region || !signedService) return undefined;
-  const kept = ['authorization', 'content-type', 'x-amz-target', 'user-agent'].flatMap((name) => {
-    const value = headers[name];
-    return typeof value === 'string' ? [[name, value] as const] : [];
-  });
-  const target = Object.fromEntries(kept)['x-amz-target'];
-  const params = new URLSearchParams(target ? '' : body);
-  const service =
-    signedService === 'elasticloadbalancing' && params.get('Version') === '2015-12-01'
-      ? 'elbv2'
-      : signedService;
-  const action = target?.split('.').at(-1) ?? params.get('Action') ?? '';
-  return {
-    service,
-    action,
-    region,
-    accessKey,
-    params,
-    method,
-    path: url,
-    headers: Object.fromEntries(kept),
-    body,
-  };
 }

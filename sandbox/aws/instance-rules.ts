@@ -2,15 +2,16 @@ import { EC2 } from './ec2-kinds.js';
 import { disassociate, removeInterface } from './interfaces.js';
 import { tagsOf, type Region } from './region.js';
 import type { Rules } from './rule.js';
-import { DELAYS } from './settings.js';
+import { ACCOUNT, DELAYS, HOME_REGION } from './settings.js';
 import { applyTagSpecification } from './tag-rules.js';
 import { nodesAt, ApiError, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
 
 const SHUTTING_DOWN = { code: '32', name: 'shutting-down' };
 
 export const instanceRules: Rules = {
-  RunInstances: ({ region, call, forward }) =>
-    forward(async (answer) => {
+  async RunInstances({ region, call, param, forward }) {
+    await checkProfile(region, param('IamInstanceProfile.Name'));
+    return forward(async (answer) => {
       for (const id of textsAt(answer, 'instancesSet.instanceId')) {
         correctLaunch(region, id);
         // moto drops this parameter.
@@ -26,8 +27,10 @@ export const instanceRules: Rules = {
           'network-interface',
           textsAt(region.get(id), 'networkInterfaceSet.networkInterfaceId'),
         );
+        region.instances.emit('launched', id, region);
       }
-    }),
+    });
+  },
 
   RequestSpotInstances: ({ region, forward }) =>
     forward((answer) => {
@@ -35,6 +38,7 @@ export const instanceRules: Rules = {
         const id = textAt(request, 'instanceId') ?? '';
         correctLaunch(region, id);
         region.correct(id, { spotInstanceRequestId: request.spotInstanceRequestId });
+        region.instances.emit('launched', id, region);
       }
     }),
 
@@ -117,7 +121,44 @@ export async function adoptNewInstances(region: Region): Promise<void> {
     if (known.has(id)) continue;
     await region.refreshAfter('RunInstances', '', JSON.stringify(region.get(id)));
     correctLaunch(region, id);
+    await applyLaunchTemplate(region, id);
+    region.instances.emit('launched', id, region);
   }
+}
+
+/** moto gives a group's instance its template's image and user data, but not its profile or metadata options. */
+async function applyLaunchTemplate(region: Region, id: string): Promise<void> {
+  const tags = tagsOf(region.get(id) ?? {});
+  const LaunchTemplateId = tags['aws:ec2launchtemplate:id'];
+  if (LaunchTemplateId === undefined || !region.get(LaunchTemplateId)) return;
+  const answer = await region.ec2('DescribeLaunchTemplateVersions', {
+    LaunchTemplateId,
+    'LaunchTemplateVersion.1': tags['aws:ec2launchtemplate:version'] ?? '1',
+  });
+  const [data] = nodesAt(answer, 'launchTemplateVersionSet.launchTemplateData');
+  const name = textAt(data, 'iamInstanceProfile.name');
+  const arn = name
+    ? `arn:aws:iam::${ACCOUNT}:instance-profile/${name}`
+    : textAt(data, 'iamInstanceProfile.arn');
+  const [defaults, asked] = [region.get(id), data].map((holder) => nodesAt(holder, 'metadataOptions')[0]);
+  region.correct(id, {
+    metadataOptions: { ...defaults, ...asked },
+    ...(arn && { iamInstanceProfile: { arn } }),
+  });
+}
+
+/** moto answers with IAM's error, where EC2 has one of its own. */
+async function checkProfile(region: Region, InstanceProfileName: string): Promise<void> {
+  if (InstanceProfileName === '') return;
+  await region.moto
+    .ask('iam', HOME_REGION, 'GetInstanceProfile', { InstanceProfileName })
+    .catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.code !== 'NoSuchEntity') throw error;
+      throw new ApiError(
+        'InvalidParameterValue',
+        `Value (${InstanceProfileName}) for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name`,
+      );
+    });
 }
 
 /** Returns whether it was still running. */
@@ -152,5 +193,5 @@ export async function finishTermination(region: Region, id: string): Promise<voi
     ...Object.fromEntries(cleared.map((name) => [name, undefined])),
     instanceState: { code: '48', name: 'terminated' },
   });
-  region.events.emit('terminated', id);
+  region.instances.emit('terminated', id, region);
 }

@@ -8,7 +8,7 @@ const KeyName = 'cluster-api-provider-aws-sigs-k8s-io';
 export function keyPairMaker(moto: Moto): (call: Call) => Promise<unknown> | undefined {
   const made = new Map<string, Promise<unknown>>();
   return ({ action, region }) => {
-    if (!action.includes('KeyPair')) return undefined;
+    if (region === undefined || !action.includes('KeyPair')) return undefined;
     if (!made.has(region))
       made.set(region, moto.ask('ec2', region, 'CreateKeyPair', { KeyName, KeyType: 'ed25519' }));
     return made.get(region);

@@ -1,9 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import http from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { Daemon, freePort, LOOPBACK } from '../daemon.js';
-import { parseXml, ApiError, textAt, type Call, type Reply, type Xml } from './wire.js';
+import { IMAGE_OWNERS } from './settings.js';
+import { endToEnd, parseXml, ApiError, textAt, type Call, type Reply, type Xml } from './wire.js';
 
 const VERSIONS: Record<string, string> = {
   ec2: '2016-11-15',
@@ -15,12 +16,14 @@ const VERSIONS: Record<string, string> = {
 
 /** In place of moto's own thousand, each with a snapshot, which take it seconds to load and list. */
 const IMAGES = [
-  { ami_id: 'ami-00000001', name: 'al2023-ami-2023.0.sandbox', owner_id: '137112412989', public: true },
+  { ami_id: 'ami-00000001', name: 'al2023-ami-2023.0.sandbox', owner_id: IMAGE_OWNERS.amazon, public: true },
+  { ami_id: 'ami-00000002', name: 'capa-ami-sandbox', owner_id: IMAGE_OWNERS.provider, public: true },
 ];
 
 /** moto, which knows AWS's wire format and data model, but few of its rules. */
 export class Moto {
   private constructor(
+    readonly programs: string,
     private readonly port: number,
     private readonly daemon: Daemon,
   ) {}
@@ -35,7 +38,7 @@ export class Moto {
       HOME: folder,
       MOTO_AMIS_PATH: images,
     });
-    const moto = new Moto(port, daemon);
+    const moto = new Moto(programs, port, daemon);
     try {
       await daemon.until(() => moto.ask('ec2', 'us-east-1', 'DescribeVpcs'), signal);
       return moto;
@@ -50,7 +53,7 @@ export class Moto {
     path,
     headers,
     body,
-  }: Pick<Call, 'method' | 'path' | 'headers' | 'body'>): Promise<Reply> {
+  }: Pick<Call, 'method' | 'path' | 'headers'> & Pick<Reply, 'body'>): Promise<Reply> {
     const options = { host: LOOPBACK, port: this.port, method, path, agent: false };
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const length = { 'content-length': Buffer.byteLength(body) };
@@ -61,8 +64,8 @@ export class Moto {
     });
     return {
       status: response.statusCode ?? 500,
-      contentType: response.headers['content-type'],
-      body: await text(response),
+      headers: endToEnd(response.headers),
+      body: await buffer(response),
     };
   }
 

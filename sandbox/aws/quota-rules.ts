@@ -1,6 +1,6 @@
 import type { Rules } from './rule.js';
 import type { GatewaySettings } from './settings.js';
-import { ApiError } from './wire.js';
+import { ApiError, jsonReply } from './wire.js';
 
 const QUOTAS: Partial<Record<string, keyof GatewaySettings['quotas']>> = {
   'ec2 L-0263D0A3': 'addresses',
@@ -19,7 +19,6 @@ export const quotaRules: Rules = {
         'NoSuchResourceException',
         'The request failed because the specified quota does not exist.',
       );
-    const body = JSON.stringify({ Quota: { ServiceCode, QuotaCode, Value: region.settings.quotas[name] } });
-    return { status: 200, contentType: 'application/x-amz-json-1.1', body };
+    return jsonReply({ Quota: { ServiceCode, QuotaCode, Value: region.settings.quotas[name] } });
   },
 };

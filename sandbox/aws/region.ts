@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import type { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
 import { EC2, EC2_KINDS, idsIn, kindOf, type Ec2Kind } from './ec2-kinds.js';
 import type { Moto } from './moto.js';
@@ -12,13 +12,13 @@ export const tagsOf = (item: Xml): TagMap =>
     nodesAt(item, 'tagSet').map((tag) => [textAt(tag, 'key') ?? '', textAt(tag, 'value') ?? '']),
   );
 
+export type InstanceEvents = EventEmitter<Record<'launched' | 'terminated', [id: string, region: Region]>>;
+
 /**
  * One region of the account. It keeps a copy of moto's EC2 resources, refreshed after each write,
  * with the gateway's corrections on top. Rules and listings read that copy.
  */
 export class Region {
-  /** Emits `terminated` with an instance's id. */
-  readonly events = new EventEmitter();
   /** The tags of what has been deleted, which the Tagging API goes on showing. */
   readonly tombstones = new Map<string, TagMap>();
   /** Writes go one at a time, so that a rule's check and its write see the same account. */
@@ -32,6 +32,7 @@ export class Region {
     readonly name: string,
     readonly moto: Moto,
     readonly settings: GatewaySettings,
+    readonly instances: InstanceEvents,
     private readonly onError: (error: unknown) => void,
   ) {}
 

@@ -7,7 +7,7 @@ export interface RuleContext {
   call: Call;
   /** A parameter of the call, or ''. */
   param: (name: string) => string;
-  /** Lets moto carry the call out. `then` runs if it succeeds, with its answer. */
+  /** Lets moto carry the call out. `then` runs if it succeeds, with its answer if that is XML. */
   forward: (then?: (answer: Xml) => unknown) => Promise<Reply>;
 }
 

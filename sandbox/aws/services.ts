@@ -34,7 +34,7 @@ export class Services {
   }
 
   async answer(call: Call): Promise<Reply> {
-    const isRead = /^(Describe|List|Get)/.test(call.action);
+    const isRead = /^(Describe|List|Get|Head)/.test(call.action);
     const listing = isRead && call.service === 'ec2' ? await describeEc2(this.region, call) : undefined;
     if (listing) return listing;
 
@@ -43,9 +43,10 @@ export class Services {
       call,
       param: (name) => call.params.get(name) ?? '',
       forward: async (then) => {
-        const reply = await this.region.moto.forward(call);
-        if (reply.status !== 200 || isRead) return reply;
-        if (call.service === 'ec2') await this.region.refreshAfter(call.action, call.body, reply.body);
+        const reply = await this.region.moto.forward({ ...call, body: call.bytes });
+        if (reply.status >= 300 || isRead) return reply;
+        if (call.service === 'ec2')
+          await this.region.refreshAfter(call.action, call.body, reply.body.toString());
         else if (!call.action.startsWith('Delete')) this.tagging.invalidate();
         await then?.(parseXml(reply.body));
         return reply;

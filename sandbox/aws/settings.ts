@@ -11,6 +11,12 @@ export const DELAYS = {
 
 export const ACCOUNT = '123456789012';
 
+/** The accounts that publish Amazon Linux, and the AWS provider's images. */
+export const IMAGE_OWNERS = { amazon: '137112412989', provider: '819546954734' };
+
+/** Where AWS keeps its global services, and where the Tagging API lists their resources. */
+export const HOME_REGION = 'us-east-1';
+
 /** Those that an account has without opting in. */
 export const ENABLED_REGIONS = [
   ...['us-east-1', 'us-east-2', 'us-west-1', 'us-west-2', 'ca-central-1', 'sa-east-1'],

@@ -2,7 +2,7 @@ import { EC2_KINDS, kindOf } from './ec2-kinds.js';
 import { signedFor } from './moto.js';
 import { tagsOf, type Region, type TagMap } from './region.js';
 import { ACCOUNT } from './settings.js';
-import { pageOf, ApiError, textAt, type Call, type Reply } from './wire.js';
+import { AMZ_JSON, jsonReply, pageOf, ApiError, textAt, type Call, type Reply } from './wire.js';
 
 interface Request {
   TagFilters?: { Key: string; Values?: string[] }[];
@@ -14,8 +14,6 @@ interface Mapping {
   ResourceARN: string;
   Tags: { Key: string; Value: string }[];
 }
-
-const CONTENT_TYPE = 'application/x-amz-json-1.1';
 
 /** The Resource Groups Tagging API in one region. Like the real one, it goes on listing what has been deleted. */
 export class TaggingApi {
@@ -56,11 +54,7 @@ export class TaggingApi {
       ResourceARN,
       Tags: Object.entries(tags).map(([Key, Value]) => ({ Key, Value })),
     }));
-    return {
-      status: 200,
-      contentType: CONTENT_TYPE,
-      body: JSON.stringify({ ResourceTagMappingList: list, PaginationToken: next }),
-    };
+    return jsonReply({ ResourceTagMappingList: list, PaginationToken: next });
   }
 
   /** GetTagKeys, or with a `Key` GetTagValues. */
@@ -71,7 +65,7 @@ export class TaggingApi {
       Key === undefined ? Object.keys(tags) : (tags[Key] ?? []),
     );
     const answer = { [Key === undefined ? 'TagKeys' : 'TagValues']: [...new Set(all)], PaginationToken: '' };
-    return { status: 200, contentType: CONTENT_TYPE, body: JSON.stringify(answer) };
+    return jsonReply(answer);
   }
 
   private inEc2(): [string, TagMap][] {
@@ -87,7 +81,7 @@ export class TaggingApi {
   private async loadOutsideEc2(): Promise<void> {
     const headers = {
       ...signedFor('tagging', this.region.name),
-      'content-type': CONTENT_TYPE,
+      'content-type': AMZ_JSON,
       'x-amz-target': 'ResourceGroupsTaggingAPI_20170126.GetResources',
     };
     const reply = await this.region.moto.forward({
@@ -96,8 +90,9 @@ export class TaggingApi {
       headers,
       body: '{"ResourcesPerPage":100000,"TagsPerPage":10000000}',
     });
-    for (const { ResourceARN, Tags } of (JSON.parse(reply.body) as { ResourceTagMappingList: Mapping[] })
-      .ResourceTagMappingList) {
+    for (const { ResourceARN, Tags } of (
+      JSON.parse(reply.body.toString()) as { ResourceTagMappingList: Mapping[] }
+    ).ResourceTagMappingList) {
       if (!ResourceARN.startsWith('arn:aws:ec2:'))
         this.outsideEc2.set(ResourceARN, Object.fromEntries(Tags.map(({ Key, Value }) => [Key, Value])));
     }

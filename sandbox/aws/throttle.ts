@@ -1,8 +1,8 @@
-import { ApiError, type Call } from './wire.js';
+import type { Call } from './wire.js';
 
 type Bucket = [size: number, refillPerSecond: number];
 
-/** From AWS's guides to request throttling in EC2 and Elastic Load Balancing. */
+/** From AWS's guides to request throttling in EC2, Elastic Load Balancing and Route 53. */
 const EC2_BUCKETS: Partial<Record<string, Bucket>> = {
   DeleteNetworkInterface: [100, 5],
   DeleteVolume: [100, 5],
@@ -18,6 +18,7 @@ const EC2_BUCKETS: Partial<Record<string, Bucket>> = {
 function bucketsOf({ service, action }: Call): [name: string, Bucket][] {
   const isRead = action.startsWith('Describe');
   if (service === 'ec2') return [[action, EC2_BUCKETS[action] ?? (isRead ? [100, 20] : [50, 5])]];
+  if (service === 'route53') return [['all', [5, 5]]];
   if (service === 'tagging') return [[action, [15, 15]]];
   if (service !== 'elasticloadbalancing' && service !== 'elbv2') return [];
   const own: [string, Bucket] = isRead
@@ -28,22 +29,14 @@ function bucketsOf({ service, action }: Call): [name: string, Bucket][] {
   return [own, ['all', [40, 10]]];
 }
 
-export function throttled({ service }: Call): ApiError {
-  if (service === 'ec2') return new ApiError('RequestLimitExceeded', 'Request limit exceeded.', 503);
-  return new ApiError(
-    { tagging: 'ThrottledException', secretsmanager: 'ThrottlingException' }[service] ?? 'Throttling',
-    'Rate exceeded',
-  );
-}
-
-/** AWS's token buckets, one set for each region and service. */
+/** AWS's token buckets, one set for each region and service. A global service has one in all. */
 export class Throttle {
   private readonly levels = new Map<string, { tokens: number; at: number }>();
 
   admits(call: Call): boolean {
     const now = Date.now();
     const levels = bucketsOf(call).map(([name, [size, refillPerSecond]]) => {
-      const key = `${call.region} ${call.service} ${name}`;
+      const key = `${call.region ?? 'global'} ${call.service} ${name}`;
       const { tokens, at } = this.levels.get(key) ?? { tokens: size, at: now };
       const level = { tokens: Math.min(size, tokens + ((now - at) / 1000) * refillPerSecond), at: now };
       this.levels.set(key, level);

@@ -1,25 +1,33 @@
 import XMLBuilder from 'fast-xml-builder';
 import { XMLParser } from 'fast-xml-parser';
+import type { IncomingHttpHeaders } from 'node:http';
+
+export type Protocol = 'query' | 'json' | 'rest-json' | 'rest-xml';
 
 /** A request to AWS, in whichever of its protocols. */
 export interface Call {
-  /** As in an IAM action, except that version 2 of Elastic Load Balancing is `elbv2`. */
+  /** As it is signed, except that version 2 of Elastic Load Balancing is `elbv2`. */
   service: string;
+  protocol: Protocol;
+  /** The operation's name. It is '' for a REST call that fits none. */
   action: string;
-  region: string;
+  /** A global service has none. */
+  region: string | undefined;
   accessKey: string;
-  /** The query protocol's parameters. */
+  /** The query protocol's parameters, or those in a REST call's path and query string. */
   params: URLSearchParams;
   path: string;
   method: string;
   headers: Record<string, string>;
+  /** The body as text, for reading. What is passed on is `bytes`. */
   body: string;
+  bytes: Buffer;
 }
 
 export interface Reply {
   status: number;
-  body: string;
-  contentType?: string;
+  headers: Record<string, string>;
+  body: string | Buffer;
 }
 
 /** An error that AWS would answer with. */
@@ -33,8 +41,36 @@ export class ApiError extends Error {
   }
 }
 
-export const iamActionOf = ({ service, action }: Call): string =>
-  `${{ elbv2: 'elasticloadbalancing', tagging: 'tag' }[service] ?? service}:${action}`;
+/** S3 is the one service here whose permissions are not all named after its operations. */
+const S3_PERMISSIONS: [operations: RegExp, permission: string][] = [
+  [/^ListBuckets$/, 'ListAllMyBuckets'],
+  [/^(HeadBucket|ListObjects(V2)?)$/, 'ListBucket'],
+  [/^ListObjectVersions$/, 'ListBucketVersions'],
+  [/^ListMultipartUploads$/, 'ListBucketMultipartUploads'],
+  [/^ListParts$/, 'ListMultipartUploadParts'],
+  [/^HeadObject$/, 'GetObject'],
+  [/^DeleteObjects$/, 'DeleteObject'],
+  [/^(CopyObject|UploadPart(Copy)?|(Create|Complete)MultipartUpload)$/, 'PutObject'],
+  [/^DeleteBucketTagging$/, 'PutBucketTagging'],
+];
+
+export function iamActionOf({ service, action }: Call): string {
+  const renamed = service === 's3' ? S3_PERMISSIONS.find(([names]) => names.test(action))?.[1] : undefined;
+  return `${{ elbv2: 'elasticloadbalancing', tagging: 'tag' }[service] ?? service}:${renamed ?? action}`;
+}
+
+export const isJson = ({ protocol }: Call): boolean => protocol === 'json' || protocol === 'rest-json';
+
+/** These describe one connection, and not the message. */
+const HOP_BY_HOP = /^(host|connection|keep-alive|transfer-encoding|expect|accept-encoding)$/;
+
+/** The headers that a proxy passes on. */
+export const endToEnd = (headers: IncomingHttpHeaders): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(headers).flatMap(([name, value]) =>
+      typeof value === 'string' && !HOP_BY_HOP.test(name) ? [[name, value]] : [],
+    ),
+  );
 
 /** Parsed XML. Lists are under `item` in EC2, and under `member` elsewhere. */
 export interface Xml {
@@ -49,13 +85,21 @@ const parser = new XMLParser({
 const builder = new XMLBuilder();
 
 /** The content of the document's root element. */
-export const parseXml = (text: string): Xml =>
+export const parseXml = (text: string | Buffer): Xml =>
   Object.values(parser.parse(text) as Record<string, Xml>)[0] ?? {};
 
 export const xmlReply = (root: string, content: Xml, status = 200): Reply => ({
   status,
-  contentType: 'text/xml',
+  headers: { 'content-type': 'text/xml' },
   body: builder.build({ [root]: content }),
+});
+
+export const AMZ_JSON = 'application/x-amz-json-1.1';
+
+export const jsonReply = (content: object, status = 200): Reply => ({
+  status,
+  headers: { 'content-type': AMZ_JSON },
+  body: JSON.stringify(content),
 });
 
 /** Everything at a dotted path, looking through the lists on the way. */
@@ -87,20 +131,6 @@ export const valuesOf = (params: URLSearchParams, name: RegExp): string[] =>
 
 export const numbered = (name: string, values: string[]): Record<string, string> =>
   Object.fromEntries(values.map((value, i) => [`${name}.${i + 1}`, value]));
-
-export function errorReply(call: Call, { code, message, status }: ApiError): Reply {
-  if (call.headers['x-amz-target']) {
-    return {
-      status,
-      contentType: 'application/x-amz-json-1.1',
-      body: JSON.stringify({ __type: code, Message: message }),
-    };
-  }
-  const error = { Code: code, Message: message };
-  return call.service === 'ec2'
-    ? xmlReply('Response', { Errors: { Error: error }, RequestID: 'sandbox' }, status)
-    : xmlReply('ErrorResponse', { Error: { Type: 'Sender', ...error }, RequestId: 'sandbox' }, status);
-}
 
 /** One page of items in the order of their keys. The token is the last key, so it survives deletions. */
 export function pageOf<T>(

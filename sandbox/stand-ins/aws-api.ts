@@ -2,6 +2,7 @@ import { AutoScalingClient } from '@aws-sdk/client-auto-scaling';
 import * as ec2 from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { PROVIDER_AGENT } from '../aws/provider-faults.js';
 import type { Sandbox } from '../sandbox.js';
 import type { AwsCluster } from './kinds.js';
@@ -20,6 +21,7 @@ export interface AwsApi {
   elb: ElasticLoadBalancingClient;
   elbv2: ElasticLoadBalancingV2Client;
   scaling: AutoScalingClient;
+  secrets: SecretsManagerClient;
 }
 
 /** The AWS provider's way into a cluster's account. */
@@ -44,6 +46,7 @@ export function awsApi({ gateway }: Sandbox, region: string, credentials: Creden
     elb: new ElasticLoadBalancingClient(config),
     elbv2: new ElasticLoadBalancingV2Client(config),
     scaling: new AutoScalingClient(config),
+    secrets: new SecretsManagerClient(config),
   };
   connections.set(key, api);
   return api;

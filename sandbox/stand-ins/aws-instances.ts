@@ -1,4 +1,5 @@
 import * as ec2 from '@aws-sdk/client-ec2';
+import { IMAGE_OWNERS } from '../aws/settings.js';
 import {
   goError,
   kubernetesKey,
@@ -24,16 +25,40 @@ export interface Launch {
   machine: Machine;
 }
 
+const isControlPlane = ({ metadata }: Machine): boolean => CONTROL_PLANE_LABEL in (metadata.labels ?? {});
+
+export const machineTags = ({ awsCluster, awsMachine, machine }: Launch): TagMap => ({
+  ...awsCluster.spec.additionalTags,
+  ...awsMachine.spec.additionalTags,
+  [providerKey(machine.spec.clusterName)]: 'owned',
+  [kubernetesKey(machine.spec.clusterName)]: 'owned',
+  [ROLE_KEY]: isControlPlane(machine) ? 'control-plane' : 'node',
+  Name: awsMachine.metadata.name,
+  MachineName: `${machine.metadata.namespace ?? ''}/${machine.metadata.name}`,
+});
+
+/** What decides which credentials an instance has, and who on it can fetch them. */
+export const credentialOptions = ({
+  iamInstanceProfile: Name,
+  instanceMetadataOptions: options,
+}: AwsMachineSpec): Pick<ec2.RunInstancesRequest, 'IamInstanceProfile' | 'MetadataOptions'> => ({
+  IamInstanceProfile: Name ? { Name } : undefined,
+  MetadataOptions: {
+    HttpPutResponseHopLimit: options?.httpPutResponseHopLimit ?? 1,
+    HttpTokens: (options?.httpTokens ?? 'optional') as ec2.HttpTokensState,
+    HttpEndpoint: (options?.httpEndpoint ?? 'enabled') as ec2.InstanceMetadataEndpointState,
+  },
+});
+
 /** Starts a machine's instance as the AWS provider does, and fails in its words. */
 export async function launchInstance(
   aws: AwsApi,
   launch: Launch,
+  UserData: string,
   lacksImages: boolean,
 ): Promise<ec2.Instance> {
   const { awsCluster, awsMachine, machine } = launch;
   const { spec } = awsMachine;
-  const cluster = machine.spec.clusterName;
-  const isControlPlane = CONTROL_PLANE_LABEL in (machine.metadata.labels ?? {});
   const isManaged = !(MANAGED_BY in (awsCluster.metadata.annotations ?? {}));
 
   const ImageId = await imageFor(aws, spec, machine.spec.version, lacksImages);
@@ -44,21 +69,12 @@ export async function launchInstance(
   if (SubnetId === undefined)
     throw new Error(`failed to run machine "${awsMachine.metadata.name}", no subnets available`);
 
-  const roles = isManaged ? ['node', 'lb', ...(isControlPlane ? ['controlplane'] : [])] : [];
+  const roles = isManaged ? ['node', 'lb', ...(isControlPlane(machine) ? ['controlplane'] : [])] : [];
   const Groups = [
     ...roles.map((role) => awsCluster.status?.networkStatus?.securityGroups?.[role]),
     ...(spec.additionalSecurityGroups ?? []),
   ].flatMap((group) => group?.id ?? []);
   const KeyName = spec.sshKeyName ?? awsCluster.spec.sshKeyName ?? (isManaged ? 'default' : '');
-  const tags = {
-    ...awsCluster.spec.additionalTags,
-    ...spec.additionalTags,
-    [providerKey(cluster)]: 'owned',
-    [kubernetesKey(cluster)]: 'owned',
-    [ROLE_KEY]: isControlPlane ? 'control-plane' : 'node',
-    Name: awsMachine.metadata.name,
-    MachineName: `${machine.metadata.namespace ?? ''}/${machine.metadata.name}`,
-  };
   try {
     // moto starts an instance with a key pair that does not exist.
     if (KeyName !== '') await aws.ec2.send(new ec2.DescribeKeyPairsCommand({ KeyNames: [KeyName] }));
@@ -69,10 +85,9 @@ export async function launchInstance(
         MinCount: 1,
         MaxCount: 1,
         NetworkInterfaces: [{ DeviceIndex: 0, SubnetId, Groups, AssociatePublicIpAddress: spec.publicIP }],
-        MetadataOptions: {
-          HttpPutResponseHopLimit: spec.instanceMetadataOptions?.httpPutResponseHopLimit ?? 1,
-        },
-        ...tagged(tags, 'instance', 'volume', 'network-interface'),
+        UserData,
+        ...credentialOptions(spec),
+        ...tagged(machineTags(launch), 'instance', 'volume', 'network-interface'),
       }),
     );
     return Instances[0] ?? {};
@@ -94,8 +109,9 @@ export async function imageFor(
     imageLookupFormat: name = `capa-ami-ubuntu-24.04-?${version.replace(/^v/, '')}-*`,
     imageLookupOrg: owner,
   } = spec;
-  // moto has none of the provider's own images, so any of its images stands for them.
-  const filters: TagMap = owner === undefined ? {} : { name, 'owner-id': owner };
+  // One image stands for all of the provider's own.
+  const filters: TagMap =
+    owner === undefined ? { 'owner-id': IMAGE_OWNERS.provider } : { name, 'owner-id': owner };
   const { Images = [] } = await aws.ec2.send(new ec2.DescribeImagesCommand(where(filters)));
   if (Images.length === 0 || lacksImages)
     throw new Error(`failed to find ami: found no AMIs with name "${name}"`);

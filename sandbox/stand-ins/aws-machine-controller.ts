@@ -13,8 +13,8 @@ import {
 } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
 import { findInstance, providerKey, type ConnectProvider } from './aws-api.js';
-import { launchInstance, type Launch } from './aws-instances.js';
-import { boot } from './boot.js';
+import { launchInstance, machineTags, type Launch } from './aws-instances.js';
+import { deleteSecrets, storeSecrets, userDataFor } from './aws-user-data.js';
 import {
   AWS_CLUSTERS,
   AWS_MACHINES,
@@ -24,7 +24,6 @@ import {
   named,
   ownerAmong,
   type AwsMachine,
-  type UserData,
 } from './kinds.js';
 
 const FINALIZER = 'awsmachine.infrastructure.cluster.x-k8s.io';
@@ -52,6 +51,13 @@ export function startAwsMachineController(
     const find = (): ReturnType<typeof findInstance> =>
       findInstance(aws, spec.instanceID ? { 'instance-id': spec.instanceID } : byTags);
 
+    // Once the node has joined, or never will, its bootstrap data is only a risk.
+    if (spec.cloudInit?.secretPrefix && (metadata.deletionTimestamp || machine.status?.nodeRef)) {
+      await deleteSecrets(aws, awsMachine);
+      return update(kube, AWS_MACHINES, awsMachine, {
+        spec: { cloudInit: { secretPrefix: null, secretCount: null } },
+      });
+    }
     if (metadata.deletionTimestamp) {
       const { InstanceId = '', State = { Name: 'terminated' } } = (await find()) ?? {};
       if (State.Name === 'terminated') await setFinalizer(kube, AWS_MACHINES, awsMachine, FINALIZER, false);
@@ -72,7 +78,17 @@ export function startAwsMachineController(
     if (instance?.State?.Name !== 'running') {
       try {
         manager.signal.throwIfAborted();
-        instance = await launchInstance(aws, launch, sandbox.hasFault('no-ami'));
+        if (!spec.cloudInit?.insecureSkipSecretsManager && !spec.cloudInit?.secretPrefix) {
+          const cloudInit = await storeSecrets(aws, awsMachine, userData, machineTags(launch));
+          // Not `update`: if a stale copy were refused, nothing would remember to delete them.
+          return void (await kube.patch(AWS_MACHINES, metadata, { spec: { cloudInit } }));
+        }
+        instance = await launchInstance(
+          aws,
+          launch,
+          userDataFor(awsMachine, aws.region, userData),
+          sandbox.hasFault('no-ami'),
+        );
       } catch (error) {
         await recordWarning(
           kube,
@@ -87,7 +103,6 @@ export function startAwsMachineController(
           `failed to create AWSMachine instance: ${messageOf(error)}`,
         );
       }
-      boot(sandbox, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
     }
     const providerID = `aws:///${instance.Placement?.AvailabilityZone ?? ''}/${instance.InstanceId ?? ''}`;
     await update(kube, AWS_MACHINES, awsMachine, { spec: { providerID, instanceID: instance.InstanceId } });

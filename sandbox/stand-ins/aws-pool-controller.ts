@@ -13,7 +13,6 @@ import {
 } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
 import {
-  findInstance,
   kubernetesKey,
   providerKey,
   ROLE_KEY,
@@ -24,8 +23,7 @@ import {
   type AwsApi,
   type ConnectProvider,
 } from './aws-api.js';
-import { imageFor } from './aws-instances.js';
-import { boot } from './boot.js';
+import { credentialOptions, imageFor } from './aws-instances.js';
 import {
   AWS_CLUSTERS,
   AWS_MACHINE_POOLS,
@@ -36,13 +34,12 @@ import {
   type AwsCluster,
   type AwsMachinePool,
   type MachineDeployment,
-  type UserData,
 } from './kinds.js';
 
 const FINALIZER = 'awsmachinepool.infrastructure.cluster.x-k8s.io';
 
 /** The AWS provider's AWSMachinePool controller. The group and its launch template take the pool's own name. */
-export function startAwsPoolController(sandbox: Sandbox, manager: Manager, connect: ConnectProvider): void {
+export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, connect: ConnectProvider): void {
   const { kube } = manager;
   const reconcile = async (
     awsPool: AwsMachinePool,
@@ -80,14 +77,8 @@ export function startAwsPoolController(sandbox: Sandbox, manager: Manager, conne
 
     const isNew = !(await find());
     manager.signal.throwIfAborted();
-    if (isNew) await makeGroup(aws, awsPool, pool, awsCluster);
+    if (isNew) await makeGroup(aws, awsPool, pool, awsCluster, userData);
     const members = (await find())?.Instances ?? [];
-    for (const { InstanceId = '' } of isNew ? members : []) {
-      const instance = (await findInstance(aws, { 'instance-id': InstanceId })) ?? {};
-      // A launch template holds its user data itself.
-      const spec = { ...awsPool.spec.awsLaunchTemplate, cloudInit: { insecureSkipSecretsManager: true } };
-      boot(sandbox, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
-    }
     const providerIDList = members.map(
       ({ AvailabilityZone = '', InstanceId = '' }) => `aws:///${AvailabilityZone}/${InstanceId}`,
     );
@@ -124,6 +115,7 @@ async function makeGroup(
   { metadata: { name }, spec }: AwsMachinePool,
   pool: MachineDeployment,
   awsCluster: AwsCluster,
+  userData: string,
 ): Promise<void> {
   const { clusterName, replicas = 1, template } = pool.spec;
   const { minSize = 1, maxSize = 1, awsLaunchTemplate } = spec;
@@ -143,6 +135,9 @@ async function makeGroup(
   const LaunchTemplateData = {
     ImageId: await imageFor(aws, awsLaunchTemplate, template.spec.version, false),
     InstanceType: awsLaunchTemplate.instanceType as ec2._InstanceType,
+    // A launch template holds its user data itself.
+    UserData: Buffer.from(userData).toString('base64'),
+    ...credentialOptions(awsLaunchTemplate),
     SecurityGroupIds: ['node', 'lb'].map(
       (role) => awsCluster.status?.networkStatus?.securityGroups?.[role]?.id ?? '',
     ),

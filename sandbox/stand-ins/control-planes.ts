@@ -26,7 +26,6 @@ import {
   type ControlPlane,
   type Machine,
   type Ref,
-  type UserData,
 } from './kinds.js';
 import { makeMachine, missingNames, writeSecret } from './machines.js';
 import { withOldStatus } from './old-status.js';
@@ -37,7 +36,8 @@ export interface ControlPlaneProvider<Plane extends ControlPlane> {
   finalizer: string;
   labelValue: string;
   machineTemplateOf: (plane: Plane) => Ref;
-  userDataOf: (plane: Plane, machine: string) => Omit<UserData, 'cluster'>;
+  /** The first machine starts the cluster, and the others join it. */
+  userDataOf: (plane: Plane, cluster: Cluster, machine: { name: string; isFirst: boolean }) => string;
   /** The version as the distribution itself reports it, which is not always how it was asked for. */
   reported?: (version: string) => string;
   /** By default, a Machine is a ready replica once it has a Node. */
@@ -133,12 +133,8 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
       for (const name of missingNames(plane, replicas, machines)) {
-        await writeSecret(
-          kube,
-          name,
-          JSON.stringify({ cluster: clusterName, ...provider.userDataOf(plane, name) }),
-          plane,
-        );
+        const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
+        await writeSecret(kube, name, userData, plane);
         const spec = {
           clusterName,
           version,

@@ -20,6 +20,7 @@ import { asK0sReports } from './k0s-controllers.js';
 import {
   AWS_CLUSTERS,
   CLUSTERS,
+  hostAndPort,
   HOSTED_CONTROL_PLANES,
   MANAGED_BY,
   named,
@@ -67,13 +68,15 @@ export function startHostedController(sandbox: Sandbox, manager: Manager): void 
       if (awsCluster?.metadata.annotations?.[MANAGED_BY] === 'k0smotron')
         await updateStatus(kube, AWS_CLUSTERS, awsCluster, { ready: host !== undefined });
       if (host !== undefined && awsCluster) {
-        await update(kube, CLUSTERS, cluster, {
-          spec: { controlPlaneEndpoint: { host, port: service?.spec?.ports?.[0]?.port } },
-        });
+        const controlPlaneEndpoint = { host, port: service?.spec?.ports?.[0]?.port };
+        await update(kube, CLUSTERS, cluster, { spec: { controlPlaneEndpoint } });
         if (etcd?.status?.readyReplicas && !started.has(plane.metadata.uid)) {
           started.add(plane.metadata.uid);
-          startCluster(sandbox, name, manager.signal, (local) =>
-            installAddOns(sandbox, local, awsCluster.spec.region, plane.spec.k0sConfig),
+          startCluster(
+            sandbox,
+            { name, endpoint: hostAndPort(controlPlaneEndpoint) },
+            manager.signal,
+            (local) => installAddOns(sandbox, local, awsCluster.spec.region, plane.spec.k0sConfig),
           ).catch(
             (error: unknown) =>
               manager.signal.aborted || sandbox.reportError(`${name} did not start: ${messageOf(error)}`),

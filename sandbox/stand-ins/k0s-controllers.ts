@@ -1,33 +1,21 @@
 import { NODES } from '../../src/kube/objects.js';
 import { control, each, update, type Manager } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
+import { k0sController, k0sWorker } from './bootstrap-data.js';
 import { startControlPlaneController } from './control-planes.js';
 import {
   CLUSTERS,
-  CONTROL_PLANE_ROLE,
   isInitialized,
   K0S_CONTROL_PLANES,
   MACHINES,
   named,
   ownedOf,
   WORKER_CONFIGS,
-  type UserData,
 } from './kinds.js';
 import { writeSecret } from './machines.js';
 
 export const asK0sReports = (version: string): string =>
   version.replace('-k0s.', '+k0s.').replace(/^[^+]*$/, '$&+k0s.0');
-
-const nodeOf = (name: string, args: string[], isController: boolean): UserData['node'] => ({
-  name,
-  // k0s gives the label the value "true", where kubeadm leaves it empty.
-  labels: isController ? { [CONTROL_PLANE_ROLE]: 'true' } : {},
-  taints:
-    isController && !args.includes('--no-taints') ? [{ key: CONTROL_PLANE_ROLE, effect: 'NoSchedule' }] : [],
-  hasCloudProvider: args.includes('--enable-cloud-provider'),
-  hasCni: true,
-  kubeletRoot: '/var/lib/k0s/kubelet',
-});
 
 /** k0smotron's K0sControlPlane controller. */
 export const startK0sControlPlaneController = (sandbox: Sandbox, manager: Manager): void =>
@@ -36,17 +24,8 @@ export const startK0sControlPlaneController = (sandbox: Sandbox, manager: Manage
     finalizer: 'k0s.controlplane.cluster.x-k8s.io',
     labelValue: 'true',
     machineTemplateOf: ({ spec }) => spec.machineTemplate.infrastructureRef,
-    userDataOf: (
-      {
-        spec: {
-          k0sConfigSpec: { args = [], k0s },
-        },
-      },
-      name,
-    ) => ({
-      node: args.includes('--enable-worker') ? nodeOf(name, args, true) : undefined,
-      controller: { config: k0s },
-    }),
+    userDataOf: ({ spec }, cluster, { name, isFirst }) =>
+      k0sController(cluster, name, spec.k0sConfigSpec, isFirst),
     reported: asK0sReports,
   });
 
@@ -63,13 +42,10 @@ export function startBootstrapController(sandbox: Sandbox, manager: Manager): vo
       const { clusterName, providerID, bootstrap } = machine.spec;
       const { name } = machine.metadata;
       const [config] = ownedOf(lists.configs, machine);
+      const cluster = named(lists.clusters, machine, clusterName);
       // A join token can be had only from a running control plane.
-      if (config && !bootstrap.dataSecretName && isInitialized(named(lists.clusters, machine, clusterName))) {
-        const userData: UserData = {
-          cluster: clusterName,
-          node: nodeOf(name, config.spec.args ?? [], false),
-        };
-        await writeSecret(kube, name, JSON.stringify(userData), config);
+      if (config && cluster && !bootstrap.dataSecretName && isInitialized(cluster)) {
+        await writeSecret(kube, name, k0sWorker(cluster, name, config.spec.args), config);
         await update(kube, MACHINES, machine, { spec: { bootstrap: { dataSecretName: name } } });
       }
       const guest =

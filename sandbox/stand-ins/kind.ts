@@ -30,7 +30,7 @@ export async function kind(sandbox: Sandbox, { args, env, cwd }: Invocation): Pr
         throw new Error(
           `failed to create cluster: node(s) already exist for a cluster with the name "${name}"`,
         );
-      const { plane, manager } = await startCluster(sandbox, PREFIX + name);
+      const { plane, manager } = await startCluster(sandbox, { name: PREFIX + name });
       await startSimulatedNode(
         manager,
         {

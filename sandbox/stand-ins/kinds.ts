@@ -8,7 +8,6 @@ import {
   type KubeObject,
   type WithConditions,
 } from '../../src/kube/objects.js';
-import type { NodeSettings } from '../kubernetes/node.js';
 
 // The fields that the stand-ins read, declared from upstream's schemas and not from the product's own types.
 
@@ -26,6 +25,8 @@ export interface Endpoint {
   host?: string;
   port?: number;
 }
+
+export const hostAndPort = ({ host = '', port = 6443 }: Endpoint = {}): string => `${host}:${port}`;
 
 export interface Cluster extends KubeObject {
   spec: { controlPlaneRef?: Ref; infrastructureRef?: Ref; controlPlaneEndpoint?: Endpoint; paused?: boolean };
@@ -102,8 +103,9 @@ export interface AwsMachineSpec {
   subnet?: { id?: string };
   additionalSecurityGroups?: { id?: string }[];
   additionalTags?: Record<string, string>;
-  cloudInit?: { insecureSkipSecretsManager?: boolean };
-  instanceMetadataOptions?: { httpPutResponseHopLimit?: number; httpTokens?: string };
+  cloudInit?: { insecureSkipSecretsManager?: boolean; secretPrefix?: string; secretCount?: number };
+  uncompressedUserData?: boolean;
+  instanceMetadataOptions?: { httpPutResponseHopLimit?: number; httpTokens?: string; httpEndpoint?: string };
   providerID?: string;
   instanceID?: string;
 }
@@ -125,7 +127,11 @@ export interface AwsMachinePool extends KubeObject {
 }
 
 export interface K0sConfig {
-  spec?: { extensions?: { helm?: { charts?: { chartname: string; values?: string }[] } } };
+  metadata?: { name?: string };
+  spec?: {
+    api?: { externalAddress?: string; port?: number };
+    extensions?: { helm?: { charts?: { chartname: string; values?: string }[] } };
+  };
 }
 
 export interface ControlPlane extends KubeObject {
@@ -147,8 +153,11 @@ export interface K0sControlPlane extends ControlPlane {
 }
 
 export interface KubeadmNode {
-  /** A map in v1beta1, and a list in v1beta2. */
-  nodeRegistration?: { kubeletExtraArgs?: Record<string, string> | { name: string; value: string }[] };
+  nodeRegistration?: {
+    name?: string;
+    /** A map in v1beta1, and a list in v1beta2. */
+    kubeletExtraArgs?: Record<string, string> | { name: string; value: string }[];
+  };
 }
 
 export interface KubeadmConfig extends KubeObject {
@@ -172,15 +181,6 @@ export interface HostedControlPlane extends ControlPlane {
 
 export interface WorkerConfig extends KubeObject {
   spec: { version?: string; args?: string[] };
-}
-
-/** Stands for the cloud-init that a bootstrap provider writes. */
-export interface UserData {
-  cluster: string;
-  /** Absent on a controller that runs no kubelet. Without a name, the node takes its instance's. */
-  node?: Omit<NodeSettings, 'name'> & { name?: string };
-  /** Present on a controller. */
-  controller?: { config?: K0sConfig };
 }
 
 const CORE = 'cluster.x-k8s.io';

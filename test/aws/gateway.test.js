@@ -1,5 +1,6 @@
 // A cleanup in nearly any order passes against moto alone. These are the refusals that make the other tests mean something.
 import { expect, test } from '@jest/globals';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { useAccount } from '../support/account.js';
 import { eventually } from '../support/processes.js';
 
@@ -58,6 +59,22 @@ test("deletes slowly, and a load balancer's interfaces outlive it", async () => 
 
   await eventually(async () => (await make.ec2('DescribeNatGateways')).NatGateways[0].State === 'deleted');
   expect(await descriptions()).not.toContain(`ELB ${c.api}`);
+});
+
+test('a slow deletion that has begun ends before the gateway has stopped, and none begins later', async () => {
+  const region = await account.gateway.region('us-east-1');
+  const steps = [];
+  region.later(0, async () => {
+    steps.push('began');
+    await sleep(300);
+    region.later(0, async () => steps.push('another began'));
+    steps.push('ended');
+  });
+  await eventually(() => steps.length > 0);
+  await account.gateway.stop();
+  expect(steps).toEqual(['began', 'ended']);
+  await sleep(20);
+  expect(steps).toEqual(['began', 'ended']);
 });
 
 test('pages, filters with wildcards, and enforces quotas and rates', async () => {

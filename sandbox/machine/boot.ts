@@ -1,0 +1,106 @@
+import { messageOf } from '../../src/base/errors.js';
+import { pending, waitFor } from '../../src/base/wait.js';
+import type { Region } from '../aws/region.js';
+import { textAt, type Xml } from '../aws/wire.js';
+import type { LocalNode, NodeSettings } from '../kubernetes/node.js';
+import { serveLogs } from '../kubernetes/simulated-logs.js';
+import { startSimulatedNode } from '../kubernetes/simulated-node.js';
+import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
+import { installAddOns } from '../stand-ins/add-ons.js';
+import { installationOf, type Installation } from './installers.js';
+import { readCloudConfig } from './user-data.js';
+
+/** How many instances each standalone control plane runs on. It stops with the last of them. */
+const controllers = new WeakMap<LocalCluster, number>();
+
+/** Does what k0s or kubeadm does on each new instance, whoever starts it, until it is terminated. */
+export function bootInstances(sandbox: Sandbox): void {
+  const running = new Map<string, AbortController>();
+  sandbox.gateway.instances.on('launched', (id, region) => {
+    const lifetime = new AbortController();
+    running.set(id, lifetime);
+    const signal = AbortSignal.any([sandbox.signal, lifetime.signal]);
+    boot(sandbox, region, region.get(id) ?? {}, signal).catch((error: unknown) => {
+      if (!signal.aborted) sandbox.reportError(`${id} did not boot: ${messageOf(error)}`);
+    });
+  });
+  sandbox.gateway.instances.on('terminated', (id) => {
+    running.get(id)?.abort();
+    running.delete(id);
+  });
+}
+
+async function boot(sandbox: Sandbox, region: Region, instance: Xml, signal: AbortSignal): Promise<void> {
+  const config = await readCloudConfig(region, instance);
+  const installation = config && installationOf(config, textAt(instance, 'privateDnsName') ?? '');
+  if (!installation) return;
+  const { isController, node: settings } = installation;
+  const cluster = await startOrJoin(sandbox, region.name, installation, signal);
+  if (isController) addController(cluster, signal);
+  if (!settings) return;
+
+  const node = await startNode(sandbox, cluster, settings);
+  sandbox.atEnd(node.stop);
+  cluster.nodes.set(settings.name, {
+    ...node,
+    instanceId: textAt(instance, 'instanceId') ?? '',
+    zone: textAt(instance, 'placement.availabilityZone') ?? '',
+    canReachMetadata: podsHaveCredentials(instance),
+    isWorker: !isController,
+  });
+  onAbort(signal, () => {
+    cluster.nodes.delete(settings.name);
+    void node.stop();
+  });
+}
+
+function podsHaveCredentials(instance: Xml): boolean {
+  const option = (name: string): string | undefined => textAt(instance, `metadataOptions.${name}`);
+  if (!textAt(instance, 'iamInstanceProfile.arn') || option('httpEndpoint') === 'disabled') return false;
+  // Only the answer with a token is limited in its hops, and without one a client falls back on version 1.
+  return Number(option('httpPutResponseHopLimit')) > 1 || option('httpTokens') !== 'required';
+}
+
+function onAbort(signal: AbortSignal, act: () => void): void {
+  if (signal.aborted) act();
+  else signal.addEventListener('abort', act);
+}
+
+/** The first controller starts the one control plane that stands for them all. */
+function startOrJoin(
+  sandbox: Sandbox,
+  region: string,
+  { endpoint, init }: Installation,
+  signal: AbortSignal,
+): Promise<LocalCluster> {
+  const find = (): LocalCluster | undefined =>
+    [...sandbox.clusters.values()].find((cluster) => cluster.endpoint === endpoint);
+  if (!init || find())
+    return waitFor('its control plane', () => find() ?? pending(''), { signal }, { intervalMs: 100 });
+  return startCluster(sandbox, { name: init.name, endpoint }, sandbox.signal, (cluster) =>
+    installAddOns(sandbox, cluster, region, init.config),
+  );
+}
+
+function addController(cluster: LocalCluster, signal: AbortSignal): void {
+  const add = (count: number): void => void controllers.set(cluster, (controllers.get(cluster) ?? 0) + count);
+  add(1);
+  onAbort(signal, () => {
+    add(-1);
+    if (controllers.get(cluster) === 0) void cluster.plane.stop();
+  });
+}
+
+async function startNode(
+  { realNodes, hasFault }: Sandbox,
+  cluster: LocalCluster,
+  settings: NodeSettings,
+): Promise<LocalNode> {
+  if (!realNodes)
+    return startSimulatedNode(
+      cluster.manager,
+      settings,
+      await serveLogs(cluster.plane, () => hasFault('tunnel-down')),
+    );
+  return (await import('../kubernetes/real-node.js')).startRealNode(realNodes, cluster.plane, settings);
+}
