@@ -11,7 +11,7 @@ import { listen } from '../../sandbox/daemon.js';
 import { PROVIDERS } from '../../sandbox/stand-ins/providers.js';
 import { installCrds } from '../../sandbox/stand-ins/crds.js';
 import { startBarePlane } from '../support/bare-plane.js';
-import { cli, eventually } from '../support/processes.js';
+import { cli, eventually, startCli } from '../support/processes.js';
 import { testUnless, UPSTREAM_CRDS } from '../support/sandbox.js';
 import { templates } from '../support/templates.js';
 import { timedOut } from '../support/time-outs.js';
@@ -44,13 +44,12 @@ testWithSchemas("both templates pass upstream's schemas with strict field valida
 
 test('ready fails when there are no nodes', async () => {
   const ran = await timedOut(
-    2,
-    (...limit) => cli(['validate', '--kubeconfig', plane.kubeconfigPath, ...limit]),
+    (limit, env) => startCli(['validate', '--kubeconfig', plane.kubeconfigPath, ...limit], { env }),
     /has no nodes/,
   );
   expect(ran).toExitWith(1);
   expect(ran.stdout).toMatch(
-    /^failed +ready: timed out after \d+s waiting for the nodes: the cluster has no nodes\nskipped ccm: ready failed/,
+    /^failed +ready: timed out after \w+ waiting for the nodes: the cluster has no nodes\nskipped ccm: ready failed/,
   );
 });
 

@@ -27,6 +27,8 @@ async function provision(...flags) {
 }
 
 const validate = (cluster, ...flags) => box.cli(['validate', ...flagsFor(cluster), ...flags]);
+const validating = (cluster, phases) => (limit, env) =>
+  box.startCli(['validate', ...flagsFor(cluster), '--phases', phases, ...limit], env);
 const kubectl = (kubeconfig, args) => box.sh(`kubectl --kubeconfig ${kubeconfig} ${args}`);
 
 test('provisioning twice changes nothing, another job is refused the name, and deleting the host takes its guest first', async () => {
@@ -93,9 +95,9 @@ test('ccm fails on the uninitialized taint, and csi on a missing default Storage
     box.withFault('no-default-storage-class', () => provision('--workers', '0')),
   );
   const ran = await timedOut(
-    5,
-    (...limit) => validate(cluster, '--phases', 'ready,ccm,csi,deletion', ...limit),
-    /^failed +ccm .* has the taint.*\nfailed +csi .*no default/m,
+    validating(cluster, 'ready,ccm,csi,deletion'),
+    /ccm .*has the taint/,
+    /csi .*no default/,
   );
   expect(ran).toExitWith(1);
   expect(ran.stdout).toMatch(/^passed +ready /m);
@@ -131,12 +133,12 @@ test('ready counts Machines, validate needs no AWS with a kubeconfig alone, and 
     `patch machinedeployment ${cluster.clusterName}-md --type merge -p '${patch}'`,
   );
   const short = /^failed +ready .*2 of 3 Machines ready/m;
-  const counted = await timedOut(3, (...limit) => validate(cluster, '--phases', 'ready', ...limit), short);
+  const counted = await timedOut(validating(cluster, 'ready'), /2 of 3 Machines ready/);
   expect(counted.stdout).toMatch(short);
 
   const leak = /^failed +deletion .*elastic-ip eipalloc-\w+, [\d.]+ is left$/m;
   const ran = await box.withFault('leaked-address', () =>
-    timedOut(15, (...limit) => validate(cluster, '--phases', 'deletion', ...limit), leak),
+    timedOut(validating(cluster, 'deletion'), /nothing of \S+ elastic-ip eipalloc-\w+, [\d.]+ is left$/m),
   );
   expect(ran).toExitWith(1);
   expect(ran.stdout).toMatch(leak);

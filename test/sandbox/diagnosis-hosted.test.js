@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { XMLParser } from 'fast-xml-parser';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { shows } from '../support/cluster-state.js';
 import { expectChain } from '../support/diagnosis.js';
 import { temporaryFolder } from '../support/processes.js';
 import { flagsFor, openSandbox } from '../support/sandbox.js';
@@ -14,7 +15,10 @@ beforeAll(async () => (box = await openSandbox(['--nodes', 'simulated'])));
 afterAll(() => box?.close());
 
 const provision = (...flags) => box.cli(['provision', '--run-id', '1', '--json', ...flags]);
-const validate = (...flags) => box.cli(['validate', ...flagsFor(hosted), '--json', ...flags]);
+const validating =
+  (...flags) =>
+  (limit, env) =>
+    box.startCli(['validate', ...flagsFor(hosted), '--json', ...flags, ...limit], env);
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -27,13 +31,17 @@ async function succeed(running) {
 }
 
 test('a missing kubeconfig Secret is followed to the node on which the CSI driver is not registered', async () => {
-  let reports;
+  const reports = temporaryFolder();
   box.turnOn('csi-not-registered', 'cloud-controller-unscheduled');
-  await succeed(provision());
-  const provisioning = () =>
-    provision('--control-plane', 'hosted', '--timeout', '15s', '--report-dir', (reports = temporaryFolder()));
-  const { chain, rerun } = await expectChain(
-    provisioning,
+  const host = await succeed(provision());
+  const flags = ['--run-id', '1', '--json', '--control-plane', 'hosted', '--report-dir', reports];
+  const ran = await timedOut(
+    (limit, env) => box.startCli(['provision', ...flags, ...limit], env),
+    /waiting for cluster/,
+    () => shows(box, host.kubeconfig, 'events', /no topology key found on CSINode/),
+  );
+  const { chain, rerun } = expectChain(
+    ran,
     'no-kubeconfig',
     'hosted-etcd-pending',
     'volume-not-provisioned',
@@ -54,9 +62,9 @@ test('a missing kubeconfig Secret is followed to the node on which the CSI drive
 
 test('a hosted template without the null node selector, with keep-on-failure', async () => {
   hosted = await succeed(provision('--control-plane', 'hosted'));
-  const validating = () => validate('--phases', 'ccm', '--timeout', '4s', '--keep-on-failure', '1h');
-  const { rerun, destroy } = await expectChain(
-    validating,
+  await shows(box, hosted.kubeconfig, 'daemonsets', /"desiredNumberScheduled":0/);
+  const { rerun, destroy } = expectChain(
+    await timedOut(validating('--phases', 'ccm', '--keep-on-failure', '1h'), /has the taint/),
     'nodes-uninitialized',
     'cloud-controller-unscheduled',
   );
@@ -185,8 +193,7 @@ test("a Secret's value is hidden from the progress lines too", async () => {
   expect(await kubectl(`create -f ${node}`)).toExitWith(0);
 
   const { stderr } = await timedOut(
-    3,
-    (...limit) => box.cli(['validate', '--kubeconfig', hosted.kubeconfig, ...limit]),
+    (limit, env) => box.startCli(['validate', '--kubeconfig', hosted.kubeconfig, ...limit], env),
     /broken is not Ready/,
   );
   expect(stderr).toContain('broken is not Ready (saw ***)');
@@ -199,5 +206,8 @@ test('parts-deleted-together', async () => {
   );
   await box.make.tag(kept, { 'cluster-e2e/keep': '2020-01-01T00:00:00Z' });
   box.turnOn('parts-deleted-together');
-  await expectChain(() => validate('--phases', 'deletion', '--timeout', '8s'), 'parts-deleted-together');
+  const ran = await timedOut(validating('--phases', 'deletion'), () =>
+    shows(box, hosted.managementKubeconfig, 'awsclusters', (items) => items.length === 0),
+  );
+  expectChain(ran, 'parts-deleted-together');
 });

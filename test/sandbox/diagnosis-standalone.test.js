@@ -1,22 +1,45 @@
 // One cluster meets each fault in turn, from its first call to AWS to its deletion, so these tests run in order.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { guestKubeconfig, kindKubeconfig, shows } from '../support/cluster-state.js';
 import { expectChain } from '../support/diagnosis.js';
 import { flagsFor, openSandbox } from '../support/sandbox.js';
+import { timedOut } from '../support/time-outs.js';
 
 let box;
 let cluster;
+let management;
 beforeAll(async () => (box = await openSandbox(['--nodes', 'simulated'])));
 afterAll(() => box?.close());
 
-const provision = (timeout) => box.cli(['provision', '--run-id', '1', '--json', '--timeout', timeout]);
-const validate = (phases, timeout, ...more) =>
-  box.cli(['validate', ...flagsFor(cluster), '--json', '--phases', phases, '--timeout', timeout, ...more]);
+const PROVISION = ['provision', '--run-id', '1', '--json'];
+const provision = (timeout) => box.cli([...PROVISION, '--timeout', timeout]);
+const provisionUntil = (...conditions) =>
+  timedOut((limit, env) => box.startCli([...PROVISION, ...limit], env), /waiting for cluster/, ...conditions);
+const validateUntil = (phases, ...conditions) =>
+  timedOut(
+    (limit, env) =>
+      box.startCli(['validate', ...flagsFor(cluster), '--json', '--phases', phases, ...limit], env),
+    ...conditions,
+  );
+
+/** Until its add-ons have reached every node, a cluster has other faults than the one under test. */
+async function addOnsReach(count) {
+  const guest = await guestKubeconfig(box, management);
+  await shows(
+    box,
+    guest,
+    'csinodes',
+    (items) => items.filter(({ spec }) => spec.drivers?.length).length === count,
+  );
+  await shows(box, guest, 'nodes', (items) => !JSON.stringify(items).includes('/uninitialized'));
+}
 
 /** Far longer than the test may take, so only giving up can end it. */
 const NEVER = '2h';
 
 async function expectToGiveUp(symptom, signature) {
-  const { printed } = await expectChain(() => provision(NEVER), symptom, signature);
+  const { printed } = expectChain(await provision(NEVER), symptom, signature);
   expect(printed).toContain('gave up waiting for cluster');
 }
 
@@ -32,33 +55,51 @@ test('credentials-expired is given up on', async () => {
     'workers-held-back',
   );
   await expectToGiveUp('no-kubeconfig', 'credentials-expired');
+  management = await kindKubeconfig(box);
   box.turnOff('credentials-expired');
 });
 
 test('quota-used-up may pass, and is waited out', async () => {
-  const { printed } = await expectChain(() => provision('13s'), 'no-kubeconfig', 'quota-used-up');
-  expect(printed).toContain('timed out after 13s');
+  await shows(box, management, 'awsclusters', /AddressLimitExceeded/);
+  // With the three seconds that a progress line is held back, that is two looks for a fatal fault.
+  const { printed } = expectChain(await provisionUntil(() => sleep(8000)), 'no-kubeconfig', 'quota-used-up');
+  expect(printed).toContain('timed out after');
   box.turnOff('quota-used-up');
 });
 
-test.each(['no-ami', 'no-instance-profile', 'access-denied'])('%s is given up on', async (signature) => {
+test.each([
+  ['no-ami', /found no AMIs/],
+  ['no-instance-profile', /Invalid IAM Instance Profile/],
+  ['access-denied', /UnauthorizedOperation/],
+])('%s is given up on', async (signature, error) => {
+  await shows(box, management, 'awsmachines', error);
   await expectToGiveUp('api-not-answering', signature);
   box.turnOff(signature);
 });
 
 test('ssl-health-check', async () => {
-  await expectChain(() => provision('5s'), 'api-not-answering', 'ssl-health-check');
+  const isRunning = () => shows(box, management, 'awsmachines', /"ready":true/);
+  expectChain(await provisionUntil(isRunning), 'api-not-answering', 'ssl-health-check');
   box.turnOff('ssl-health-check');
 });
 
 test('workers-held-back', async () => {
-  await expectChain(() => provision('6s'), 'workers-held-back');
+  const ran = await provisionUntil(
+    /1 of 2 Machines ready$/m,
+    () => shows(box, management, 'machinesets', /preflight check failed/),
+    () => addOnsReach(1),
+  );
+  expectChain(ran, 'workers-held-back');
   box.turnOn('machine-without-node');
   box.turnOff('workers-held-back');
 });
 
 test('machine-without-node', async () => {
-  await expectChain(() => provision('5s'), 'machine-without-node');
+  const ran = await provisionUntil(
+    () => shows(box, management, 'machines', /Waiting for a Node with spec.providerID aws/),
+    () => addOnsReach(2),
+  );
+  expectChain(ran, 'machine-without-node');
   box.turnOff('machine-without-node');
 });
 
@@ -69,29 +110,52 @@ test('once the faults are off, the same cluster comes up', async () => {
 });
 
 test.each([
-  ['no-suitable-subnets', 'ccm', 'service-without-address'],
-  ['csi-without-credentials', 'csi', 'volume-not-provisioned'],
-])('%s', (fault, phase, symptom) =>
-  box.withFault(fault, () => expectChain(() => validate(phase, '4s'), symptom, fault)),
+  ['no-suitable-subnets', 'ccm', 'service-without-address', /could not find any suitable subnets/],
+  [
+    'csi-without-credentials',
+    'csi',
+    'volume-not-provisioned',
+    /no EC2 IMDS role found/,
+  ],
+])('%s', (fault, phase, symptom, warning) =>
+  box.withFault(fault, async () =>
+    expectChain(
+      await validateUntil(phase, () => shows(box, cluster.kubeconfig, 'events', warning)),
+      symptom,
+      fault,
+    ),
+  ),
 );
 
 test("tunnel-down is told from a failure of the user's own tests", async () => {
-  const running = (command) => () => box.cli(['test', ...flagsFor(cluster), '--json', '--command', command]);
+  const running = (command) => box.cli(['test', ...flagsFor(cluster), '--json', '--command', command]);
   const logs = 'kubectl logs --namespace kube-system daemonset/ebs-csi-node';
-  expect(await box.withFault('tunnel-down', () => expectChain(running(logs), 'tunnel-down'))).toMatchObject({
+  expect(expectChain(await box.withFault('tunnel-down', () => running(logs)), 'tunnel-down')).toMatchObject({
     blame: 'infrastructure',
   });
-  expect(await expectChain(running(`${logs}; exit 1`))).toMatchObject({ blame: 'tests' });
+  expect(expectChain(await running(`${logs}; exit 1`))).toMatchObject({ blame: 'tests' });
 });
 
 test('interface-not-released, public-address-mapped and vpc-not-empty, each with what AWS still lists', async () => {
-  const evidenceOf = async (signature, timeout) =>
-    (await expectChain(() => validate('deletion', timeout), signature)).chain[0].evidence;
+  const evidenceOf = async (signature, isShown) => {
+    const ran = await validateUntil('deletion', /waiting for Cluster \S+ to go/, () =>
+      shows(box, management, 'awsclusters', (items) => isShown(JSON.stringify(items))),
+    );
+    return expectChain(ran, signature).chain[0].evidence;
+  };
+  const isMapped = (text) => text.includes('mapped public address');
   box.turnOn('interface-not-released', 'public-address-mapped', 'vpc-not-empty');
 
-  expect(await evidenceOf('public-address-mapped', '12s')).toContain('loadbalancer/leftover');
+  expect(await evidenceOf('public-address-mapped', isMapped)).toContain('loadbalancer/leftover');
   await box.make.elb('DeleteLoadBalancer', { LoadBalancerName: 'leftover' });
-  const [, NetworkInterfaceId] = /(eni-\w+), leftover/.exec(await evidenceOf('interface-not-released', '6s'));
+  const [, NetworkInterfaceId] = /(eni-\w+), leftover/.exec(
+    await evidenceOf(
+      'interface-not-released',
+      (text) => !isMapped(text) && text.includes('failed to delete subnet'),
+    ),
+  );
   await box.make.ec2('DeleteNetworkInterface', { NetworkInterfaceId });
-  expect(await evidenceOf('vpc-not-empty', '6s')).toContain('k8s-elb-leftover');
+  expect(await evidenceOf('vpc-not-empty', (text) => text.includes('failed to delete vpc'))).toContain(
+    'k8s-elb-leftover',
+  );
 });

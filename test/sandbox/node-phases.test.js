@@ -82,13 +82,25 @@ test('kubelet names each fault that is planted, and no sound node', async () => 
   await kube.create(manifest(REQUESTS, { name: 'csr-1' }, { spec }));
 
   const failed = await timedOut(
-    3,
-    (...limit) => validate(`--phases kubelet ${limit.join(' ')}`).ended,
-    /^failed .* csr-1/m,
+    (limit, env) =>
+      startCli(
+        [
+          'validate',
+          '--kubeconfig',
+          plane.kubeconfigPath,
+          '--data-path',
+          'false',
+          '--phases',
+          'kubelet',
+          ...limit,
+        ],
+        { env },
+      ),
+    /waiting for sound kubelets: .* csr-1/,
   );
   expect(failed).toExitWith(1);
   expect(
-    /^failed +kubelet: timed out after \d+s waiting for sound kubelets: (.*)/
+    /^failed +kubelet: timed out after \w+ waiting for sound kubelets: (.*)/
       .exec(failed.stdout)[1]
       .split('; '),
   ).toEqual([
