@@ -1,9 +1,9 @@
-import { EventEmitter } from 'node:events';
+import type { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
 import { EC2, EC2_KINDS, idsIn, kindOf, type Ec2Kind } from './ec2-kinds.js';
 import type { Moto } from './moto.js';
 import { ACCOUNT, type GatewaySettings } from './settings.js';
-import { nodesAt, Refusal, textAt, textsAt, type Xml } from './wire.js';
+import { nodesAt, ApiError, textAt, textsAt, type Xml } from './wire.js';
 
 export type TagMap = Record<string, string>;
 
@@ -12,13 +12,13 @@ export const tagsOf = (item: Xml): TagMap =>
     nodesAt(item, 'tagSet').map((tag) => [textAt(tag, 'key') ?? '', textAt(tag, 'value') ?? '']),
   );
 
+export type InstanceEvents = EventEmitter<Record<'launched' | 'terminated', [id: string, region: Region]>>;
+
 /**
  * One region of the account. It keeps a copy of moto's EC2 resources, refreshed after each write,
  * with the gateway's corrections on top. Rules and listings read that copy.
  */
 export class Region {
-  /** Emits `terminated` with an instance's id. */
-  readonly events = new EventEmitter();
   /** The tags of what has been deleted, which the Tagging API goes on showing. */
   readonly tombstones = new Map<string, TagMap>();
   /** Writes go one at a time, so that a rule's check and its write see the same account. */
@@ -26,11 +26,13 @@ export class Region {
   private readonly items = new Map<Ec2Kind, Map<string, Xml>>(EC2_KINDS.map((kind) => [kind, new Map()]));
   private readonly corrections = new Map<string, Xml>();
   private readonly timers = new Set<NodeJS.Timeout>();
+  private isClosed = false;
 
   constructor(
     readonly name: string,
     readonly moto: Moto,
     readonly settings: GatewaySettings,
+    readonly instances: InstanceEvents,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -74,6 +76,7 @@ export class Region {
 
   /** Finishes a slow operation after its delay. */
   later(delayMs: number, finish: () => Promise<unknown>): void {
+    if (this.isClosed) return;
     const timer = setTimeout(() => {
       this.timers.delete(timer);
       this.exclusively(finish).catch(this.onError);
@@ -81,8 +84,11 @@ export class Region {
     this.timers.add(timer);
   }
 
-  close(): void {
+  /** Drops the slow operations that are not due, and waits for the writes under way, since moto may outlive it. */
+  async close(): Promise<void> {
+    this.isClosed = true;
     this.timers.forEach(clearTimeout);
+    await this.exclusively(() => undefined);
   }
 
   async loadAll(): Promise<void> {
@@ -106,7 +112,7 @@ export class Region {
     const kind = kindOf(id);
     if (!kind) return;
     const listed = await this.load(kind, { [`${kind.idParameter}.1`]: id }).catch((error: unknown) => {
-      if (error instanceof Refusal && /NotFound/.test(error.code)) return [] as string[];
+      if (error instanceof ApiError && /NotFound/.test(error.code)) return [] as string[];
       throw error;
     });
     if (!listed.includes(id)) this.forget(id);

@@ -9,12 +9,12 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import { findInstance, providerKey, type ConnectProvider } from './aws-api.js';
-import { launchInstance, type Launch } from './aws-instances.js';
-import { boot } from './boot.js';
+import { launchInstance, machineTags, type Launch } from './aws-instances.js';
+import { deleteSecrets, storeSecrets, userDataFor } from './aws-user-data.js';
 import {
   AWS_CLUSTERS,
   AWS_MACHINES,
@@ -24,14 +24,17 @@ import {
   named,
   ownerAmong,
   type AwsMachine,
-  type UserData,
 } from './kinds.js';
 
 const FINALIZER = 'awsmachine.infrastructure.cluster.x-k8s.io';
 
 /** The AWS provider's AWSMachine controller. No failure to launch is ever marked as final. */
-export function startAwsMachineController(world: World, seat: Seat, connect: ConnectProvider): void {
-  const { kube } = seat;
+export function startAwsMachineController(
+  sandbox: Sandbox,
+  manager: Manager,
+  connect: ConnectProvider,
+): void {
+  const { kube } = manager;
   const setState = (awsMachine: AwsMachine, reason: string, message = ''): Promise<void> => {
     const ready = reason === 'InstanceReady';
     const conditions = ['Ready', 'InstanceReady'].map((type) =>
@@ -48,6 +51,13 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
     const find = (): ReturnType<typeof findInstance> =>
       findInstance(aws, spec.instanceID ? { 'instance-id': spec.instanceID } : byTags);
 
+    // Once the node has joined, or never will, its bootstrap data is only a risk.
+    if (spec.cloudInit?.secretPrefix && (metadata.deletionTimestamp || machine.status?.nodeRef)) {
+      await deleteSecrets(aws, awsMachine);
+      return update(kube, AWS_MACHINES, awsMachine, {
+        spec: { cloudInit: { secretPrefix: null, secretCount: null } },
+      });
+    }
     if (metadata.deletionTimestamp) {
       const { InstanceId = '', State = { Name: 'terminated' } } = (await find()) ?? {};
       if (State.Name === 'terminated') await setFinalizer(kube, AWS_MACHINES, awsMachine, FINALIZER, false);
@@ -67,8 +77,18 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
     let instance = await find();
     if (instance?.State?.Name !== 'running') {
       try {
-        seat.signal.throwIfAborted();
-        instance = await launchInstance(aws, launch, world.hasFault('no-ami'));
+        manager.signal.throwIfAborted();
+        if (!spec.cloudInit?.insecureSkipSecretsManager && !spec.cloudInit?.secretPrefix) {
+          const cloudInit = await storeSecrets(aws, awsMachine, userData, machineTags(launch));
+          // Not `update`: if a stale copy were refused, nothing would remember to delete them.
+          return void (await kube.patch(AWS_MACHINES, metadata, { spec: { cloudInit } }));
+        }
+        instance = await launchInstance(
+          aws,
+          launch,
+          userDataFor(awsMachine, aws.region, userData),
+          sandbox.hasFault('no-ami'),
+        );
       } catch (error) {
         await recordWarning(
           kube,
@@ -83,7 +103,6 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
           `failed to create AWSMachine instance: ${messageOf(error)}`,
         );
       }
-      boot(world, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
     }
     const providerID = `aws:///${instance.Placement?.AvailabilityZone ?? ''}/${instance.InstanceId ?? ''}`;
     await update(kube, AWS_MACHINES, awsMachine, { spec: { providerID, instanceID: instance.InstanceId } });
@@ -95,7 +114,7 @@ export function startAwsMachineController(world: World, seat: Seat, connect: Con
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
   };
-  control(seat, 'awsmachine', queries, (lists) =>
+  control(manager, 'awsmachine', queries, (lists) =>
     each(lists.awsMachines, async (awsMachine) => {
       const machine = ownerAmong(lists.machines, awsMachine);
       const cluster = named(lists.clusters, awsMachine, machine?.spec.clusterName);

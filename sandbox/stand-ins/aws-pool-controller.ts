@@ -9,11 +9,10 @@ import {
   setFinalizer,
   update,
   updateStatus,
-  type Seat,
+  type Manager,
 } from '../kubernetes/control-loop.js';
-import type { World } from '../world.js';
+import type { Sandbox } from '../sandbox.js';
 import {
-  findInstance,
   kubernetesKey,
   providerKey,
   ROLE_KEY,
@@ -24,8 +23,7 @@ import {
   type AwsApi,
   type ConnectProvider,
 } from './aws-api.js';
-import { imageFor } from './aws-instances.js';
-import { boot } from './boot.js';
+import { credentialOptions, imageFor } from './aws-instances.js';
 import {
   AWS_CLUSTERS,
   AWS_MACHINE_POOLS,
@@ -36,14 +34,13 @@ import {
   type AwsCluster,
   type AwsMachinePool,
   type MachineDeployment,
-  type UserData,
 } from './kinds.js';
 
 const FINALIZER = 'awsmachinepool.infrastructure.cluster.x-k8s.io';
 
 /** The AWS provider's AWSMachinePool controller. The group and its launch template take the pool's own name. */
-export function startAwsPoolController(world: World, seat: Seat, connect: ConnectProvider): void {
-  const { kube } = seat;
+export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, connect: ConnectProvider): void {
+  const { kube } = manager;
   const reconcile = async (
     awsPool: AwsMachinePool,
     pool: MachineDeployment,
@@ -79,15 +76,9 @@ export function startAwsPoolController(world: World, seat: Seat, connect: Connec
     if (!userData) return;
 
     const isNew = !(await find());
-    seat.signal.throwIfAborted();
-    if (isNew) await makeGroup(aws, awsPool, pool, awsCluster);
+    manager.signal.throwIfAborted();
+    if (isNew) await makeGroup(aws, awsPool, pool, awsCluster, userData);
     const members = (await find())?.Instances ?? [];
-    for (const { InstanceId = '' } of isNew ? members : []) {
-      const instance = (await findInstance(aws, { 'instance-id': InstanceId })) ?? {};
-      // A launch template holds its user data itself.
-      const spec = { ...awsPool.spec.awsLaunchTemplate, cloudInit: { insecureSkipSecretsManager: true } };
-      boot(world, { region: aws.region, instance, spec, userData: JSON.parse(userData) as UserData });
-    }
     const providerIDList = members.map(
       ({ AvailabilityZone = '', InstanceId = '' }) => `aws:///${AvailabilityZone}/${InstanceId}`,
     );
@@ -104,7 +95,7 @@ export function startAwsPoolController(world: World, seat: Seat, connect: Connec
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
   };
-  control(seat, 'awsmachinepool', queries, (lists) =>
+  control(manager, 'awsmachinepool', queries, (lists) =>
     each(lists.awsPools, async (awsPool) => {
       const pool = ownerAmong(lists.pools, awsPool);
       const cluster = named(lists.clusters, awsPool, pool?.spec.clusterName);
@@ -124,6 +115,7 @@ async function makeGroup(
   { metadata: { name }, spec }: AwsMachinePool,
   pool: MachineDeployment,
   awsCluster: AwsCluster,
+  userData: string,
 ): Promise<void> {
   const { clusterName, replicas = 1, template } = pool.spec;
   const { minSize = 1, maxSize = 1, awsLaunchTemplate } = spec;
@@ -143,6 +135,9 @@ async function makeGroup(
   const LaunchTemplateData = {
     ImageId: await imageFor(aws, awsLaunchTemplate, template.spec.version, false),
     InstanceType: awsLaunchTemplate.instanceType as ec2._InstanceType,
+    // A launch template holds its user data itself.
+    UserData: Buffer.from(userData).toString('base64'),
+    ...credentialOptions(awsLaunchTemplate),
     SecurityGroupIds: ['node', 'lb'].map(
       (role) => awsCluster.status?.networkStatus?.securityGroups?.[role]?.id ?? '',
     ),
