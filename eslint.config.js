@@ -63,5 +63,9 @@ export default defineConfig(
     },
   },
   importDirection,
-  { files: ['src/**/*.ts'], plugins: { local: { rules: { 'no-circles': noCircles } } }, rules: { 'local/no-circles': 'error' } },
+  {
+    files: ['src/**/*.ts'],
+    plugins: { local: { rules: { 'no-circles': noCircles } } },
+    rules: { 'local/no-circles': 'error' },
+  },
 );

@@ -9,7 +9,10 @@ function importsOf(file) {
   if (!imports.has(file)) {
     const names = ts.preProcessFile(readFileSync(file, 'utf8')).importedFiles.map(({ fileName }) => fileName);
     const ours = names.filter((name) => name.startsWith('.') && !name.endsWith('library-api.js'));
-    imports.set(file, ours.map((name) => join(dirname(file), name.replace(/\.js$/, '.ts'))));
+    imports.set(
+      file,
+      ours.map((name) => join(dirname(file), name.replace(/\.js$/, '.ts'))),
+    );
   }
   return imports.get(file);
 }

@@ -21,13 +21,11 @@ on:
         description: What to check out for the test. By default it is what triggered the workflow.
         type: string
       allow-unsafe-pr-checkout:
-        description: Lets ref be a fork's commit under pull_request_target. That code then runs with the AWS
-          credentials.
+        description: Lets ref be a fork's commit under pull_request_target. That code then runs with the AWS credentials.
         type: boolean
         default: false
       comment:
-        description: Keep one comment with the results on the pull request. It needs the pull-requests write
-          permission.
+        description: Keep one comment with the results on the pull request. It needs the pull-requests write permission.
         type: boolean
         default: false
       runs-on:
@@ -39,8 +37,7 @@ on:
         type: number
         default: 180
       control-plane:
-        description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another
-          cluster.'
+        description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another cluster.'
         type: string
         default: standalone
       namespace:
@@ -51,8 +48,7 @@ on:
         type: string
         default: default
       kubernetes-version:
-        description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has
-          released. By default it is `v1.36.3+k0s.2`.
+        description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`.
         type: string
       control-plane-replicas:
         description: How many control-plane machines or pods. By default it is 1.
@@ -61,49 +57,40 @@ on:
         description: How many worker machines. By default it is 1.
         type: string
       instance-type:
-        description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and
-          `t3.medium` for a hosted one.
+        description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and `t3.medium` for a hosted one.
         type: string
       template:
-        description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with
-          clusterctl's `${VARIABLES}`.
+        description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`.
         type: string
       addons:
-        description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a
-          list of files.
+        description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a list of files.
         type: string
       name-variable:
         description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
         type: string
       variables:
-        description: Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat
-          the environment's.
+        description: Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat the environment's.
         type: string
       variable-files:
-        description: Values for the template that are the content of files, as a list of `NAME=path`. They
-          beat `variables`.
+        description: Values for the template that are the content of files, as a list of `NAME=path`. They beat `variables`.
         type: string
       providers:
-        description: Other versions of the providers, such as `aws:v2.11.1`, more providers, such as
-          `addon-helm`, or the path of a clusterctl config.
+        description: Other versions of the providers, such as `aws:v2.11.1`, more providers, such as `addon-helm`, or the path of a clusterctl config.
         type: string
       setup:
-        description: A shell command that installs the controllers, in place of `clusterctl init`. It runs
-          with `KUBECONFIG` set, on the kind cluster and again on the host.
+        description: A shell command that installs the controllers, in place of `clusterctl init`. It runs with `KUBECONFIG` set, on the kind cluster and again on the host.
         type: string
       extra-tags:
         description: More AWS tags, as a list of `key=value`.
         type: string
       ttl:
-        description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.
-          Default: `6h`.'
+        description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run. Default: `6h`.'
         type: string
       keep-for:
         description: Have every cleanup spare the cluster for this long.
         type: string
       keep-on-failure:
-        description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
-          Default: `false`.'
+        description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h. Default: `false`.'
         type: string
       quota-wait:
         description: 'How long to wait for room in the quotas. Default: `10m`.'
@@ -112,21 +99,17 @@ on:
         description: "With `control-plane: hosted`, `template` is the hosted cluster's, and this is its host's."
         type: string
       host-addons:
-        description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its
-          host's."
+        description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's."
         type: string
       phases:
-        description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet,
-          hollow-nodes, conformance.'
+        description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance.'
         type: string
         default: ready,ccm,csi
       data-path:
-        description: '`false` skips, visibly, the checks that need running pods or a route from this
-          machine. Default: `true`.'
+        description: '`false` skips, visibly, the checks that need running pods or a route from this machine. Default: `true`.'
         type: string
       probe-image:
-        description: "The probes' image, which has to be a BusyBox. Default:
-          `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+        description: "The probes' image, which has to be a BusyBox. Default: `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
         type: string
       ingress-url:
         description: The canary that `ingress` asks for.
@@ -135,8 +118,7 @@ on:
         description: How many fake nodes the `hollow-nodes` phase registers. By default it is 100.
         type: string
       focus:
-        description: A regular expression for the tests that `conformance` runs. By default it is
-          `\[Conformance\]`.
+        description: A regular expression for the tests that `conformance` runs. By default it is `\[Conformance\]`.
         type: string
       skip:
         description: A regular expression for the tests that `conformance` leaves out.
@@ -151,8 +133,7 @@ on:
         description: Refuse credentials for any other AWS account.
         type: string
       timeout:
-        description: 'How long each stage may take: provisioning a cluster, validating it, the tests, a
-          deletion. Default: `40m`.'
+        description: 'How long each stage may take: provisioning a cluster, validating it, the tests, a deletion. Default: `40m`.'
         type: string
       test:
         description: A shell command to run once the clusters have passed, with `KUBECONFIG` set.
@@ -171,15 +152,13 @@ on:
       secret-variables:
         description: More of the same, whose values are hidden from all output.
       ingress-proxy:
-        description: 'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It
-          resolves the name.'
+        description: 'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It resolves the name.'
 jobs:
   e2e:
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: ${{ inputs.timeout-minutes }}
     concurrency:
-      group: cluster-e2e-${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id
-        }}-${{ inputs.name || 'default' }}
+      group: cluster-e2e-${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}-${{ inputs.name || 'default' }}
       cancel-in-progress: true
     permissions:
       contents: read
@@ -221,12 +200,9 @@ jobs:
         env:
           REPOSITORY: ${{ job.workflow_repository || vars.CLUSTER_E2E_WORKFLOW_REPOSITORY }}
           SHA: ${{ job.workflow_sha || vars.CLUSTER_E2E_WORKFLOW_SHA }}
-        run: >
+        run: |
           if [ -n "$REPOSITORY" ] && [ -n "$SHA" ]; then exit 0; fi
-
-          echo "::error::This runner does not say which commit the workflow is from. Set the
-          variables CLUSTER_E2E_WORKFLOW_REPOSITORY and CLUSTER_E2E_WORKFLOW_SHA."
-
+          echo "::error::This runner does not say which commit the workflow is from. Set the variables CLUSTER_E2E_WORKFLOW_REPOSITORY and CLUSTER_E2E_WORKFLOW_SHA."
           exit 1
       - name: Check out cluster-e2e
         id: toolkit
@@ -296,12 +272,9 @@ jobs:
         env:
           REPOSITORY: ${{ job.workflow_repository || vars.CLUSTER_E2E_WORKFLOW_REPOSITORY }}
           SHA: ${{ job.workflow_sha || vars.CLUSTER_E2E_WORKFLOW_SHA }}
-        run: >
+        run: |
           if [ -n "$REPOSITORY" ] && [ -n "$SHA" ]; then exit 0; fi
-
-          echo "::error::This runner does not say which commit the workflow is from. Set the
-          variables CLUSTER_E2E_WORKFLOW_REPOSITORY and CLUSTER_E2E_WORKFLOW_SHA."
-
+          echo "::error::This runner does not say which commit the workflow is from. Set the variables CLUSTER_E2E_WORKFLOW_REPOSITORY and CLUSTER_E2E_WORKFLOW_SHA."
           exit 1
         if: always()
       - name: Check out cluster-e2e
@@ -352,12 +325,9 @@ jobs:
         env:
           REPOSITORY: ${{ job.workflow_repository || vars.CLUSTER_E2E_WORKFLOW_REPOSITORY }}
           SHA: ${{ job.workflow_sha || vars.CLUSTER_E2E_WORKFLOW_SHA }}
-        run: >
+        run: |
           if [ -n "$REPOSITORY" ] && [ -n "$SHA" ]; then exit 0; fi
-
-          echo "::error::This runner does not say which commit the workflow is from. Set the
-          variables CLUSTER_E2E_WORKFLOW_REPOSITORY and CLUSTER_E2E_WORKFLOW_SHA."
-
+          echo "::error::This runner does not say which commit the workflow is from. Set the variables CLUSTER_E2E_WORKFLOW_REPOSITORY and CLUSTER_E2E_WORKFLOW_SHA."
           exit 1
         if: always()
       - name: Check out cluster-e2e
@@ -373,14 +343,11 @@ jobs:
         if: always()
         env:
           LEG: ${{ inputs.name || 'default' }}
-          RESULT: ${{ needs.e2e.result == 'success' && needs.cleanup.result == 'success' && 'passed' ||
-            'failed' }}
+          RESULT: ${{ needs.e2e.result == 'success' && needs.cleanup.result == 'success' && 'passed' || 'failed' }}
           ENDINGS: e2e ${{ needs.e2e.result }}, cleanup ${{ needs.cleanup.result }}
-        run: >
+        run: |
           mkdir -p "$RUNNER_TEMP/cluster-e2e-jobs"
-
-          printf '{"schemaVersion":1,"commands":[{"command":"jobs","result":"%s","error":"leg %s:
-          %s","startedAt":"%s","steps":[]}]}' \
+          printf '{"schemaVersion":1,"commands":[{"command":"jobs","result":"%s","error":"leg %s: %s","startedAt":"%s","steps":[]}]}' \
             "$RESULT" "$(printf %s "$LEG" | tr -cd a-z0-9-)" "$ENDINGS" "$(date -u +%FT%TZ)" > "$RUNNER_TEMP/cluster-e2e-jobs/report.json"
       - name: Upload the reports
         if: always()

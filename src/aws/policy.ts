@@ -22,4 +22,3 @@ export const allow = (Sid: string, actions: string[], Resource = '*', Condition?
 });
 
 export const policyOf = (...Statement: Statement[]): Policy => ({ Version: '2012-10-17', Statement });
-

@@ -16,7 +16,12 @@ export interface Task extends Omit<Retagging, 'action'> {
 /** Turns fates into work, each task with what has to come before it. */
 export function tasksFor({ inventory, selection, retaggings, ...fates }: Fates): Task[] {
   const doomed = new Map(fates.doomed.map((resource) => [resource.id, resource]));
-  const changes = retaggings.map((one) => ({ ...one, key: `${one.action} ${one.resource.id}`, blockers: [], after: [] }));
+  const changes = retaggings.map((one) => ({
+    ...one,
+    key: `${one.action} ${one.resource.id}`,
+    blockers: [],
+    after: [],
+  }));
   const stamps = changes.filter(({ action }) => action === 'stamp');
   // Deleting a gateway cuts its own link. Deleting an instance, or the group that it is in, cuts its volumes'.
   const stampsBefore = indexBy(stamps, ({ resource: { id, heldBy = [] }, origin }) =>
@@ -47,4 +52,3 @@ export function tasksFor({ inventory, selection, retaggings, ...fates }: Fates):
   }
   return [...tasks.values(), ...changes.filter(({ action }) => action === 'unmark')];
 }
-

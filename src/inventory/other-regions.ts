@@ -34,7 +34,9 @@ export async function askOtherRegions(
   const holds = async (there: Aws): Promise<boolean> => {
     if ((await taggedIds(there, target.selector)).length === 0) return false;
     // The index also shows what is gone, kept, or another repository's.
-    const { regions, failures } = await new Scanner([there], { ...target, isRegionalOnly: true }).scan({ isInterim: true });
+    const { regions, failures } = await new Scanner([there], { ...target, isRegionalOnly: true }).scan({
+      isInterim: true,
+    });
     const isThere = regions.some(({ doomed, stuck }) => doomed.length + stuck.length > 0);
     if (!isThere && failures[0]) throw failures[0];
     return isThere;

@@ -31,7 +31,10 @@ export class RegionLister {
   private readonly known = new Set<string>();
   private readonly failedChecks = new Set<string>();
 
-  constructor(readonly aws: Aws, private readonly hasGlobals: boolean) {
+  constructor(
+    readonly aws: Aws,
+    private readonly hasGlobals: boolean,
+  ) {
     this.listing = new Listing(aws, new Map<Kind, AwsError>(), hasGlobals);
   }
 

@@ -111,12 +111,7 @@ test('once the faults are off, the same cluster comes up', async () => {
 
 test.each([
   ['no-suitable-subnets', 'ccm', 'service-without-address', /could not find any suitable subnets/],
-  [
-    'csi-without-credentials',
-    'csi',
-    'volume-not-provisioned',
-    /no EC2 IMDS role found/,
-  ],
+  ['csi-without-credentials', 'csi', 'volume-not-provisioned', /no EC2 IMDS role found/],
 ])('%s', (fault, phase, symptom, warning) =>
   box.withFault(fault, async () =>
     expectChain(

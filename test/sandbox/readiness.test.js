@@ -19,7 +19,11 @@ afterAll(() => plane?.stop());
 
 test.each([
   ['status', CLUSTERS, (generation) => ({ observedGeneration: generation })],
-  ['condition', PLANES, (generation) => ({ conditions: [{ type: 'Available', status: 'True', observedGeneration: generation }] })],
+  [
+    'condition',
+    PLANES,
+    (generation) => ({ conditions: [{ type: 'Available', status: 'True', observedGeneration: generation }] }),
+  ],
 ])('a %s that was written for an earlier spec is not believed', async (name, changed, statusAt) => {
   const ref = { name, namespace: 'default' };
   const conditions = [{ type: 'Available', status: 'True' }];
@@ -41,5 +45,7 @@ test.each([
     void kube.patch(changed, ref, { status: statusAt(2) }, 'status');
   };
   expect(await clusterReady(kube, ref, { signal: never, waiting })).toBe(1);
-  expect(heard).toEqual([expect.stringContaining(`the status of ${changed.kind} ${name} is behind its spec`)]);
+  expect(heard).toEqual([
+    expect.stringContaining(`the status of ${changed.kind} ${name} is behind its spec`),
+  ]);
 });

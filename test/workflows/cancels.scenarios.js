@@ -1,8 +1,11 @@
 // A job's status under act proves nothing, so each scenario asserts on what is left in the account.
 import { expect, test } from '@jest/globals';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { example, ownWorkflow } from '../support/act.js';
 import { PAST, runTags } from '../support/fixtures.js';
+import { ROOT } from '../support/paths.js';
 import { eventually } from '../support/processes.js';
 import { useWorkflowBed } from '../support/workflow-bed.js';
 

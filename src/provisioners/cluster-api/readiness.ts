@@ -140,7 +140,7 @@ async function partsReady(
         machinesObstacle(machines, wanted) ??
         present(pools.map(poolObstacle))[0] ??
         prefixed('the Cluster is', unmet(cluster, isOld(cluster) ? 'Ready' : 'Available')) ??
- outdated([cluster, plane, ...deployments, ...pools, ...machines]);
+        outdated([cluster, plane, ...deployments, ...pools, ...machines]);
       return obstacle === undefined ? wanted + replicasOf(pools) : pending(obstacle);
     },
     waiter,

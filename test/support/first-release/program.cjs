@@ -4,7 +4,10 @@ const { cleanup, provision, validate } = require(process.argv[2]);
 async function main() {
   const heard = [];
   const control = { onProgress: (line) => heard.push(line) };
-  const cluster = await provision({ runId: '77', workers: 1, extraTags: { team: 'ci' }, timeout: '10m' }, control);
+  const cluster = await provision(
+    { runId: '77', workers: 1, extraTags: { team: 'ci' }, timeout: '10m' },
+    control,
+  );
   const { result, phases } = await validate({ ...cluster, phases: ['ready'] }, control);
   const refused = await validate({ ...cluster, phases: ['none'] }, control).catch((error) => error);
   const plan = await cleanup({ runId: cluster.runId, dryRun: true }, control);
