@@ -7,8 +7,10 @@ export const [OPEN, CLOSE] = ['\uE000', '\uE001'];
 /** With the spaces before it, of which the last `padding` are not the template's. */
 export const MARK = /(?<! )( *)\uE000(\d+)\uE001/g;
 const MOST_CHARACTERS = 8 * 2 ** 20;
+const BLOCK_HEADER = /^([ -]*)(?![ -])([^#]*: +)?(?:[&!]\S* +){0,2}[|>][-+\d]*(?: *| +#.*)$/;
 
-export type Marked = Slot & { padding?: number };
+/** `entries` are what the value adds to a list that the template has begun. */
+export type Marked = Slot & { padding?: number; entries?: unknown[] };
 
 /** The template's text with a mark for each value, and what the marks stand for, by their numbers. */
 export function markValues(pieces: Piece[], what: string): { text: string; slots: Marked[] } {
@@ -23,33 +25,60 @@ export function markValues(pieces: Piece[], what: string): { text: string; slots
   });
 
   let above = '';
+  /** The column of the key or dash whose block of text is open. */
+  let block = Infinity;
   const lines = marked
     .join('')
     .split('\n')
     .map((line) => {
-      const [, indent, index] = /^( *)\uE000(\d+)\uE001 *(?: #.*)?$/.exec(line) ?? [];
-      const slot = slots[Number(index)];
-      const placed = indent !== undefined && slot && 'value' in slot ? placeAlone(line, slot, above) : line;
-      if (!/^\s*(#|$)/.test(line)) above = line;
+      if (line.trim() === '' || line.search(/[^ ]/) > block) {
+        if (line.trim() !== '') above = '';
+        return line;
+      }
+      const slot = slots[Number(/^ *\uE000(\d+)\uE001 *(?: #.*)?$/.exec(line)?.[1])];
+      const placed = slot && 'value' in slot ? placeAlone(line, slot, above, block) : line;
+      if (!/^\s*#/.test(line)) above = line;
+      if (placed.search(/\S/) <= block) block = blockOpenedBy(line);
       return placed;
     });
   return { text: lines.join('\n'), slots };
 }
 
+function blockOpenedBy(line: string): number {
+  const [, lead, key] = BLOCK_HEADER.exec(line) ?? [];
+  if (lead === undefined) return Infinity;
+  return key === undefined ? (lead.trimEnd() || lead).length - 1 : lead.length;
+}
+
 /** A value that has a line to itself brings its own indentation, which its mark needs for YAML to read it there. */
-function placeAlone(line: string, slot: Extract<Marked, { value: unknown }>, above: string): string {
-  const { value } = slot;
-  const [space = ''] = (typeof value === 'string' && /^(?: *\n)* */.exec(value)) || [];
-  const [own = ''] = /^ */.exec(line) ?? [];
-  const column = (own + space).replace(/^.*\n/s, '').length;
-  const rest = typeof value === 'string' ? value.slice(space.length) : '';
+function placeAlone(
+  line: string,
+  slot: Extract<Marked, { value: unknown }>,
+  above: string,
+  block: number,
+): string {
+  const value = typeof slot.value === 'string' ? slot.value : '';
+  const [own, mark] = [line.search(/[^ ]/), line.trimStart()];
+  const [space = ''] = /^(?: *\n)* */.exec(value) ?? [];
+  const column = (' '.repeat(own) + space).replace(/^.*\n/s, '').length;
+  // Further left is a map or list that the template did not put it in.
+  const rest = column < own ? '' : value.slice(space.length);
   const [, lead] = /^([ -]*)(?![ -])[^#]*:(?: *| +#.*)$/.exec(above) ?? [];
+  const isInBlock = column > block || (block < Infinity && BLOCK_HEADER.test(above));
 
-  // More entries for a list that the template has begun.
-  const isEntries = lead === undefined && rest.startsWith('- ') && !rest.includes(OPEN);
-  if (isEntries && readPasted(rest.slice(1), { isInList: true, column })) return own + space + rest;
-
-  if (typeof value === 'string' && rest !== '') slot.value = rest;
-  slot.padding = lead === undefined ? 0 : Math.max(0, lead.length + 1 - column);
-  return own + (rest === '' ? '' : space) + ' '.repeat(slot.padding) + line.trimStart();
+  if (isInBlock && value.includes('\n')) {
+    slot.padding = Math.max(column, block + 1) - own;
+    return ' '.repeat(slot.padding) + line;
+  }
+  const indent = ' '.repeat(rest === '' ? own : column);
+  if (!isInBlock && lead === undefined && rest.startsWith('- ')) {
+    const [entries] = readPasted(`\n${indent}${rest}`, { isInList: false, column }) ?? [];
+    if (Array.isArray(entries)) {
+      Object.assign(slot, { entries, value: rest.slice(2) });
+      return `${indent}- ${mark}`;
+    }
+  }
+  if (rest !== '') slot.value = rest;
+  slot.padding = lead === undefined ? 0 : Math.max(0, lead.length + 1 - indent.length);
+  return indent + ' '.repeat(slot.padding) + mark;
 }

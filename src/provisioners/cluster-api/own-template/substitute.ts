@@ -8,6 +8,8 @@ import { resolveReferences, type Lookup } from './references.js';
 
 const MOST_NAMED = 100;
 const MOST_MISTAKES = 10;
+/** Hiding an entry such as 1 would blank it in every name, and GitHub withholds an output that has it. */
+const SHORTEST_HIDDEN_ENTRY = 4;
 
 /**
  * Reads YAML with clusterctl's variables in it. clusterctl pastes values into the text, where one could
@@ -39,6 +41,12 @@ export function readWithVariables(
       if (slot) own.push(slot);
     }
     const doubt = fill(scalar, place, { text, slots, own });
+    // Reading can change a secret past recognition, so the lookup is told what became of it.
+    for (const leaf of leavesOf(scalar.value))
+      for (const slot of own) {
+        const given = textOf(valueOf(slot));
+        if ('name' in slot) lookup(slot.name, () => (leaf.includes(given) ? given : leaf));
+      }
     if (doubt?.isMistake) mistakes.push(doubt.text);
     else if (doubt) warn(`${what}: ${doubt.text}.`);
   };
@@ -73,6 +81,14 @@ const valueOf = (slot: Marked | undefined): string | object => (slot && 'value' 
 const textOf = (value: string | object): string =>
   typeof value === 'string' ? value : JSON.stringify(value);
 
+function leavesOf(value: unknown): string[] {
+  if (typeof value === 'object')
+    return Object.values(value ?? {})
+      .flatMap(leavesOf)
+      .filter(({ length }) => length >= SHORTEST_HIDDEN_ENTRY);
+  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
+}
+
 /** Gives a scalar its values: with the meaning that pasting has if that stays in its place, and otherwise as text. */
 function fill(
   scalar: Scalar,
@@ -96,24 +112,31 @@ function fill(
   const broken = own.find((slot) => /[\n\r]/.test(textOf(valueOf(slot))));
   const name = broken && 'name' in broken ? broken.name : '';
   scalar.value = isText ? filled(source) : typed(filled(source));
+  const list = place.parents.at(-1);
+  const isBlockText = scalar.type === Scalar.BLOCK_LITERAL || scalar.type === Scalar.BLOCK_FOLDED;
+  const spread = (entries: unknown[]): void => place.replaceWith((scalar.value = entries));
 
-  if (isWhole && !isText) {
+  if (isWhole && own[0]?.entries && isSeq(list)) spread(own[0].entries);
+  else if (isWhole && isBlockText) {
+    // Only where the template leaves the indenting to the value is that taken off again.
+    const [only, more] = (broken?.padding === undefined ? undefined : pasted()) ?? [];
+    if (typeof only === 'string' && more === undefined) scalar.value = only;
+    else if (textOf(value).endsWith('\n')) scalar.value = value;
+  } else if (isWhole && !isText) {
     if (typeof value === 'object') return void (scalar.value = value);
     const values = /^\s*[[{"'|>]|[-:]\s|,/.test(value) ? pasted() : undefined;
     const [only] = values ?? [];
-    const list = place.parents.at(-1);
     // Plain text is left whole, where YAML would fold its lines and cut off what looks like a comment.
     const isBlock = positionOf(scalar, place, text).position.column !== undefined;
     const isMeant = /^\s*[[{"'|>]/.test(value) || (isBlock && typeof only === 'object' && only !== null);
     if (values?.length === 1 && isMeant) scalar.value = only;
     else if (values && values.length > 1 && isSeq(list) && (isBlock || list.items.length === 1))
-      place.replaceWith(values);
+      spread(values);
     else if (broken && holdsTexts(keys.at(-1)))
       return { text: `${name} stays text, since it is no map or list that fits at line ${place.line}` };
   } else if (broken && !place.isKey) {
-    const isBlock = scalar.type === Scalar.BLOCK_LITERAL || scalar.type === Scalar.BLOCK_FOLDED;
     // Lines that are indented for a block are read as part of it.
-    const [only, more] = (isBlock || !isWhole ? pasted() : undefined) ?? [];
+    const [only, more] = (isWhole ? undefined : pasted()) ?? [];
     if (typeof only === 'string' && more === undefined) scalar.value = only;
     // The text around it may be YAML too: Helm values, or cloud-init.
     else if (!isWhole)
