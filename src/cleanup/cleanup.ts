@@ -214,6 +214,7 @@ class Cleanup {
       const unasked = [
         ...this.acting().map(itemOfChoice),
         ...scan.regions.flatMap(({ aws, doomed }) => itemsOf(aws.region, doomed)),
+        ...scan.regions.flatMap(itemsToUnmark),
       ].filter((item) => !this.confirmed.has(keyOf(item)));
       if (!confirm || unasked.length === 0) return scan;
       if (!(await confirm(unasked, this.step.signal))) return undefined;
@@ -258,6 +259,12 @@ class Cleanup {
     });
   }
 }
+
+const itemsToUnmark = ({ aws, retaggings }: RegionScan): Item[] =>
+  itemsOf(
+    aws.region,
+    retaggings.flatMap(({ action, resource }) => (action === 'unmark' ? resource : [])),
+  ).map((item) => ({ ...item, id: `tags of ${item.id}`, label: `only the cluster's tags on ${item.label}` }));
 
 const itemOfChoice = ({ id, region = '', action }: Intention): Item => ({
   region,

@@ -13,6 +13,7 @@ const sweep = z.object({
   remaining: items,
   kept: items,
   problems: z.array(z.string()),
+  covered: z.object({ gaps: z.array(z.string()) }).optional(),
 });
 
 const diagnosis = z.object({

@@ -102,7 +102,14 @@ function phases(commands: ReadCommand[]): string[] {
     : ['', '| | Step | Cluster | Time | Result |', '| --- | --- | --- | --- | --- |', ...rows];
 }
 
-function sweep({ selector, deleted, remaining, kept, problems }: NonNullable<ReadCommand['data']>): string[] {
+function sweep({
+  selector,
+  deleted,
+  remaining,
+  kept,
+  problems,
+  covered,
+}: NonNullable<ReadCommand['data']>): string[] {
   const kinds = [...indexBy(deleted, ({ kind }) => [kind])].map(([kind, items]) => count(items.length, kind));
   const left = [...remaining.map(({ id, why = '' }) => `${id} ${why}`), ...problems];
   const totals = present([
@@ -116,5 +123,6 @@ function sweep({ selector, deleted, remaining, kept, problems }: NonNullable<Rea
     `Cleanup of ${literal(selector)} ${totals.join(', ')}`,
     ...left.slice(0, MOST_LEFTOVERS).map((text) => `- ${literal(text)}`),
     ...more,
+    ...(covered?.gaps.length ? ['', `It did not cover ${literal(covered.gaps.join(', '))}.`] : []),
   ];
 }

@@ -127,6 +127,17 @@ test('what only a later listing shows is asked about too', async () => {
   expect(account.calls.filter(isWrite)).toEqual([]);
 });
 
+test("the prompt comes before a cluster's tags are taken off what it borrowed", async () => {
+  const { publicSubnet } = await account.make.standalone('e2e-7-1-standalone');
+  await account.make.tag(publicSubnet, { 'kubernetes.io/cluster/dev': 'shared' });
+  const asked = [];
+  const confirm = async (items) => (asked.push(...items.map(({ id }) => id)), false);
+  account.calls.length = 0;
+  expect((await account.cleanup(named('dev'), { clients: { confirm } })).result).toBe('incomplete');
+  expect(asked).toEqual([`tags of ${publicSubnet}`]);
+  expect(account.calls.filter(isWrite)).toEqual([]);
+});
+
 describe('a cluster is kept by a tag', () => {
   test('that is set at the prompt', async () => {
     const { address } = await account.make.standalone(OURS);

@@ -106,3 +106,10 @@ test('an earlier probe that is being deleted, and a claim whose pod has no node,
   expect(chainWith({})).toEqual(['service-without-address', 'access-denied']);
   expect(chainWith({ deletionTimestamp: '2026-01-01T00:00:00Z' })).toEqual([]);
 });
+
+test('a summary says what a clean result did not cover', () => {
+  const covered = { gaps: ['IAM roles'] };
+  const data = { selector: 'run 1', deleted: [], remaining: [], kept: [], problems: [], covered };
+  const command = { command: 'cleanup', result: 'passed', startedAt: '', steps: [], diagnoses: [], data };
+  expect(summaryOf([command])).toMatch(/left nothing\.\n\nIt did not cover .*IAM roles/);
+});

@@ -122,3 +122,13 @@ test.each([
   ['[a, # b\n  c]', ['a', 'c']],
   ['\n  b: 1 # c\n  # d\n', { b: 1 }],
 ])('%j is still read as YAML', (A, a) => expect(fill('a: ${A} # c', A)).toEqual({ a }));
+
+test('a dry run hides a secret that is used as a key', async () => {
+  const template = join(temporaryFolder(), 'template.yaml');
+  const thing = '---\napiVersion: x.io/v1\nkind: Thing\nmetadata: { name: a }\nusers:\n  ${TOKEN}: admin\n';
+  writeFileSync(template, `${readFileSync(join(ROOT, 'examples/templates/kubeadm.yaml'), 'utf8')}\n${thing}`);
+  const env = { TOKEN: 'planted-key' };
+  const ran = await cli(['provision', '--dry-run', '--region', 'us-east-1', '--template', template], { env });
+  expect(ran.stdout).toContain('***: admin');
+  expect(ran.all).not.toContain('planted');
+});

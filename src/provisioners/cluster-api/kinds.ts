@@ -86,7 +86,6 @@ export const AWS_MACHINE_TEMPLATES = api(AWS, 'AWSMachineTemplate');
 export const KUBEADM_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'KubeadmControlPlane');
 export const K0S_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'K0sControlPlane');
 export const HOSTED_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'K0smotronControlPlane');
-export const KUBEADM_CONFIGS = betaApi(`bootstrap.${CORE}`, 'KubeadmConfig');
 export const K0S_WORKER_TEMPLATES = betaApi(`bootstrap.${CORE}`, 'K0sWorkerConfigTemplate');
 
 /** k0rdent's. It makes a Cluster of the same name from a Helm chart. */

@@ -115,15 +115,10 @@ export async function renderManifests(options: ProvisionOptions, context: Contex
         )
       : undefined;
   // Blanked before they are written, since YAML's quoting would change a secret past recognition.
-  const secrets = new Secrets(1);
-  const manifests = manifestsFor(
-    options,
-    (secret) => secrets.add(secret),
-    host?.network,
-    undefined,
-    context.report,
-  );
-  return manifests.map((object) => toYaml(secrets.redactAll(object))).join('---\n');
+  const [inValues, inKeys] = [new Secrets(1), new Secrets()];
+  const hide = (secret: string): void => [inValues, inKeys].forEach((secrets) => secrets.add(secret));
+  const manifests = manifestsFor(options, hide, host?.network, undefined, context.report);
+  return manifests.map((object) => inKeys.redact(toYaml(inValues.redactAll(object)))).join('---\n');
 }
 
 /** A template whose variables are all given comes out the same whichever host it has. */
