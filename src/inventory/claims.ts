@@ -86,24 +86,37 @@ export function readClaims(evidence: Resource[]): Claims {
     return run !== undefined && core.some(isInstance) && isRunsOwn(cluster, run) ? run : undefined;
   };
 
+  const ownersAt = (ids: string[] = []): string[] => ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));
+  const etcdVolumes = indexBy(evidence, ({ tags }) => present([clusterOfEtcdClaim(tags[CLAIM_NAME_TAG])]));
+
   /** A name like `dev` can be in any namespace of any host, so the cluster has to be seen in the volume's. */
   const proofOf = (volume: Resource, name: string): NonNullable<Claim['guest']> => {
     if (parseClusterName(name)) return { name, proof: 'proven' };
-    const ownersAt = (ids: string[] = []): string[] =>
-      ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));
-    const hosts = [...ownersOf(volume.tags), ...ownersAt(volume.heldBy)].filter((host) => host !== name);
     const parts = byName.get(name) ?? [];
-    const isOnHost = parts.some((part) =>
-      [...ownersOf(part.tags), ...ownersAt(part.vpcIds)].some((owner) => hosts.includes(owner)),
-    );
-    if (!isOnHost)
-      return { name, proof: parts.length > 0 && hosts.length > 0 ? 'contradicted' : 'undecided' };
-
     const placed = parts.filter((part) => plainOf(part).owners.includes(name) && namespaceOf(part));
     const namespace = volume.tags[CLAIM_NAMESPACE_TAG];
-    if (placed.length === 0 || namespace === undefined) return { name, proof: 'undecided' };
     const by = placed.find((part) => namespaceOf(part) === namespace);
-    return { name, proof: by ? 'proven' : 'contradicted', by };
+    if (!by && placed.length > 0 && namespace !== undefined) return { name, proof: 'contradicted' };
+
+    const around = ({ tags }: Resource, ids?: string[]): string[] =>
+      [...ownersOf(tags), ...ownersAt(ids)].filter((owner) => owner !== name);
+    const hosts = around(volume, volume.heldBy);
+    const homes = parts.flatMap((part) => around(part, part.vpcIds));
+    if (hosts.length === 0) return { name, proof: 'undecided' };
+    if (homes.some((home) => hosts.includes(home))) return { name, proof: by ? 'proven' : 'undecided', by };
+
+    const rivals = (etcdVolumes.get(name) ?? [])
+      .filter(({ tags }) => tags[CLAIM_NAMESPACE_TAG] === namespace)
+      .flatMap((other) => around(other, other.heldBy))
+      .filter((host) => !hosts.includes(host));
+    if (homes.some((home) => rivals.includes(home))) return { name, proof: 'contradicted' };
+    // Many clusters can borrow one VPC, so lying beside a host counts only if nothing points to another.
+    const isBeside = hosts
+      .flatMap((host) => cores.get(host) ?? [])
+      .some(({ vpcIds }) => vpcIds?.some((id) => by?.vpcIds?.includes(id)));
+    return isBeside && homes.length + rivals.length === 0
+      ? { name, proof: 'proven', by }
+      : { name, proof: 'undecided' };
   };
 
   const resolve = (resource: Resource): Claim => {

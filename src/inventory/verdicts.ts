@@ -148,13 +148,17 @@ function keptOwners(
   }
 
   const usedBy = indexBy(kept.size > 0 ? placed : [], ({ resource }) => {
-    const { owners, borrowers } = claims.of(resource);
-    return [...owners, ...borrowers];
+    const { owners, borrowers, guest } = claims.of(resource);
+    return present([...owners, ...borrowers, guest?.proof === 'undecided' && guest.name]);
   });
   // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
   for (const owner of kept.keys()) {
     for (const { resource, inventory } of usedBy.get(owner) ?? []) {
-      for (const host of [...ownersOf(resource.tags), ...ownersOfAll(inventory?.vpcsOf(resource))])
+      // An etcd volume lies in no VPC, and may show its host by its attachment alone.
+      const places = claims.of(resource).guest
+        ? inventory?.attachmentsOf(resource)
+        : inventory?.vpcsOf(resource);
+      for (const host of [...ownersOf(resource.tags), ...ownersOfAll(places)])
         if (!kept.has(host)) kept.set(host, `it hosts ${owner}, which is kept`);
     }
   }

@@ -1,0 +1,69 @@
+// Small accounts in which one resource is evidence about another.
+import { describe, expect, test } from '@jest/globals';
+import { Inventory } from '../../src/inventory/inventory.js';
+import { selectAll } from '../../src/inventory/selection.js';
+
+const NOW = Date.UTC(2026, 0, 1);
+const KINDS = { vpc: 'vpc', i: 'instance', vol: 'volume', eipalloc: 'elastic-ip', sg: 'security-group' };
+const KEEP = { 'cluster-e2e/keep': 'true' };
+const RUN = { 'cluster-e2e/run': '5', 'cluster-e2e/repository': 'a/b', 'cluster-e2e/expires': '2020-01-01' };
+const OURS = 'e2e-5-1-standalone';
+const BY_RUN = { by: 'run', runId: '5' };
+
+const named = (...names) => ({ by: 'clusters', names });
+const owned = (name) => ({ [`kubernetes.io/cluster/${name}`]: 'owned' });
+const ofRun = (name) => ({ ...RUN, 'cluster-e2e/cluster': name, ...owned(name) });
+const make = (id, tags = {}, more = {}) => ({ id, kind: KINDS[id.split('-')[0]], tags, ...more });
+const node = (id, tags, vpc = 'vpc-1') => make(id, tags, { vpcIds: [vpc], createdAt: 1 });
+const etcd = (id, name, tags, namespace = 'ns') =>
+  make(id, {
+    ...tags,
+    'kubernetes.io/created-for/pvc/name': `etcd-data-kmc-${name}-etcd-0`,
+    'kubernetes.io/created-for/pvc/namespace': namespace,
+  });
+
+/** The fate of all that the scope reaches, by id. */
+function fates(resources, scope, rules = {}) {
+  const [{ verdicts }] = selectAll([new Inventory(resources)], {
+    scope,
+    repository: 'a/b',
+    now: NOW,
+    ...rules,
+  });
+  return Object.fromEntries([...verdicts].map(([id, { fate }]) => [id, fate]));
+}
+
+describe("a guest named dev, in a VPC that is not its host's", () => {
+  const account = (vpc, tags) => [
+    make('vpc-1'),
+    make('vpc-2', owned('dev')),
+    node('i-host', owned('platform')),
+    node('i-guest', { ...owned('dev'), MachineName: 'ns/m', ...tags }, vpc),
+    etcd('vol-etcd', 'dev', owned('platform')),
+  ];
+
+  test.each(['vpc-1', 'vpc-2'])('keeps its host and etcd volume from %s', (vpc) => {
+    expect(fates(account(vpc, KEEP), named('platform'))).toEqual({ 'i-host': 'kept', 'vol-etcd': 'kept' });
+  });
+
+  test("takes its etcd volume when it lies beside the host, and not another namespace's", () => {
+    const resources = [...account('vpc-1'), etcd('vol-theirs', 'dev', owned('platform'), 'theirs')];
+    expect(fates(resources, named('dev'))).toMatchObject({ 'vol-etcd': 'selected', 'vol-theirs': 'spared' });
+  });
+
+  test('names the volume when nothing shows its host, even with a Cluster in that namespace', () => {
+    const tags = { 'cluster-e2e/cluster': 'dev' };
+    const evidence = [{ kind: 'cluster', id: 'Cluster ns/dev', tags, namespace: 'ns', vpcIds: ['vpc-2'] }];
+    expect(fates(account('vpc-2'), named('dev'), { evidence })['vol-etcd']).toBe('disputed');
+  });
+
+  test('names both volumes when two hosts have the claim, until it is seen on one of them', () => {
+    const rival = [node('i-other', owned('other')), etcd('vol-other', 'dev', owned('other'))];
+    const both = (tags) => fates([...account('vpc-1', tags), ...rival], named('dev'));
+    expect(both()).toMatchObject({ 'vol-etcd': 'disputed', 'vol-other': 'disputed' });
+    expect(both({ ...owned('platform'), 'cluster-e2e/cluster': 'dev' })).toMatchObject({
+      'vol-etcd': 'selected',
+      'vol-other': 'spared',
+    });
+  });
+});
