@@ -128,7 +128,7 @@ function keptOwners(
   inventories: Inventory[],
   claims: Claims,
   describedBy: DescribedBy,
-  { now, evidence = [] }: Rules,
+  { now, repository, evidence = [] }: Rules,
 ): Map<string, string> {
   const placed = [
     ...inventories.flatMap((inventory) => inventory.live.map((resource) => ({ resource, inventory }))),
@@ -136,15 +136,31 @@ function keptOwners(
   ];
   const ownersOfAll = (resources: Resource[] = []): string[] =>
     resources.flatMap((one) => claims.of(one).owners);
+  const isCluster = (owner: string): boolean => runIdOf(owner) === undefined;
+  const clustersOfRun = (run: string): string[] =>
+    placed.flatMap(({ resource }) => {
+      const { [TAG.run]: tagged, [TAG.cluster]: cluster } = resource.tags;
+      return claims
+        .of(resource)
+        .owners.filter(
+          (owner) => (owner === cluster && tagged === run) || parseClusterName(owner)?.runId === run,
+        );
+    });
 
   const kept = new Map<string, string>();
   for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
-    // What names no owner, such as a root volume, is kept with what it is attached to, or else with its network.
+    // What names no cluster, such as a root volume, is kept with what it is attached to, or else with its network.
     const attached = inventory?.attachmentsOf(resource) ?? [];
     const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
-    const claimants = [describedBy(resource, TAG.keep), ownersOfAll(attached), ownersOfAll(networks)];
-    for (const owner of claimants.find((owners) => owners.length > 0) ?? [])
-      kept.set(owner, keptUntil(resource));
+    const described = describedBy(resource, TAG.keep);
+    const claimants = [described, ownersOfAll(attached), ownersOfAll(networks)];
+    const run = described.map(runIdOf).find(Boolean);
+    const owners = claimants.find((names) => (run ? names.some(isCluster) : names.length > 0)) ?? [];
+    // With a run's tags and beside none of its clusters, it may be for any of them.
+    const isLoose = run && !described.some(isCluster) && !isOfOtherRepository(resource.tags, repository);
+    const ofRun = isLoose ? clustersOfRun(run) : [];
+    const others = owners.some((owner) => ofRun.includes(owner)) ? [] : ofRun;
+    for (const owner of [...described, ...owners, ...others]) kept.set(owner, keptUntil(resource));
   }
 
   const usedBy = indexBy(kept.size > 0 ? placed : [], ({ resource }) => {

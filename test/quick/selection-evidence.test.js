@@ -67,3 +67,37 @@ describe("a guest named dev, in a VPC that is not its host's", () => {
     });
   });
 });
+
+describe("a keep tag beside a run's tags alone", () => {
+  const legs = [
+    make('vpc-1', ofRun(OURS)),
+    node('i-1', ofRun(OURS)),
+    node('i-2', ofRun('e2e-5-1-arm-standalone'), 'vpc-2'),
+  ];
+  const tags = { ...RUN, ...KEEP };
+
+  test.each([
+    make('vol-root', tags, { heldBy: ['i-1'] }),
+    make('eipalloc-1', tags, { heldBy: ['i-1'] }),
+    make('sg-1', tags, { vpcIds: ['vpc-1'] }),
+  ])('on $id keeps the cluster that it is with, and no other', (kept) => {
+    expect(fates([...legs, kept], BY_RUN)).toMatchObject({
+      'vpc-1': 'kept',
+      'i-1': 'kept',
+      'i-2': 'selected',
+    });
+  });
+
+  test.each([
+    make('arn:aws:s3:::b', tags, { kind: 'unsupported' }),
+    make('sg-1', { ...tags, ...owned('platform') }, { vpcIds: ['vpc-host'] }),
+  ])("on $id, which is with none of the run's clusters, keeps them all", (kept) => {
+    const resources = [...legs, make('vpc-host', owned('platform')), kept];
+    expect(fates(resources, BY_RUN)).toMatchObject({ 'i-1': 'kept', 'i-2': 'kept' });
+  });
+
+  test("keeps nothing of ours if the run is another repository's", () => {
+    const theirs = make('vol-1', { ...tags, 'cluster-e2e/repository': 'other/project' });
+    expect(fates([...legs, theirs], BY_RUN)).toMatchObject({ 'i-1': 'selected', 'i-2': 'selected' });
+  });
+});
