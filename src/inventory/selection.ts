@@ -207,7 +207,11 @@ function sparing(resource: Resource, { inventory, claims, owners, rules }: Judgi
   const { owners: own, borrowers } = claims.of(resource);
   const reasons = (fate: string): string[] =>
     own.map(owners.of).flatMap((verdict) => (verdict.fate === fate && 'why' in verdict ? verdict.why : []));
-  const [[foreign], [kept], [unknown]] = [reasons('foreign'), reasons('kept'), reasons('unknown')];
+  const [[foreign], [kept], [unknown = owners.doubt]] = [
+    reasons('foreign'),
+    reasons('kept'),
+    reasons('unknown'),
+  ];
   if (foreign !== undefined) return stays('spared', foreign);
   if (own.length === 0 && isOfOtherRepository(tags, rules.repository))
     return stays('spared', `it belongs to repository ${tags[TAG.repository] ?? ''}`);

@@ -33,6 +33,8 @@ export interface Verdicts {
   of: (owner: string) => OwnerVerdict;
   /** Whether it has more than stored data left. */
   isAlive: (owner: string) => boolean;
+  /** Why nothing at all may go, if so. */
+  doubt?: string;
 }
 
 /** One verdict for each owner, from all that is known of the account. */
@@ -58,9 +60,8 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       namesIn(tags).length === 0 &&
       rules.couldHide?.(id),
   );
-  const going: OwnerVerdict = untraced
-    ? { fate: 'unknown', why: `may be kept, since ${keptUntil(untraced)} and could not be listed` }
-    : { fate: 'goes' };
+  const doubt = untraced && `may be kept, since ${keptUntil(untraced)} and could not be listed`;
+  const going: OwnerVerdict = doubt ? { fate: 'unknown', why: doubt } : { fate: 'goes' };
 
   const judge = (owner: string): OwnerVerdict => {
     // What a run tagged with no repository is kept with what it tagged with one.
@@ -74,6 +75,7 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const verdicts = new Map<string, OwnerVerdict>();
   return {
     isSelected,
+    doubt,
     isAlive: (owner) => (byOwner.get(owner) ?? []).some((one) => isLive(one) && !/^(vol|snap)-/.test(one.id)),
     of(owner) {
       const verdict = verdicts.get(owner) ?? judge(owner);

@@ -101,3 +101,17 @@ describe("a keep tag beside a run's tags alone", () => {
     expect(fates([...legs, theirs], BY_RUN)).toMatchObject({ 'i-1': 'selected', 'i-2': 'selected' });
   });
 });
+
+test('tags take nothing while a keep tag cannot be traced', () => {
+  const tags = { team: 'x' };
+  const resources = [
+    node('i-1', { ...owned('dev'), ...tags }),
+    node('i-2', tags),
+    make('vol-root', KEEP, { kind: 'unsupported' }),
+  ];
+  const couldHide = (id) => id.startsWith('vol-');
+  expect(fates(resources, { by: 'tags', tags }, { couldHide })).toEqual({
+    'i-1': 'disputed',
+    'i-2': 'disputed',
+  });
+});
