@@ -42,11 +42,25 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const { scope, evidence = [] } = rules;
   const all = [...inventories.flatMap(({ live }) => live), ...evidence];
   const byOwner = indexBy(all, (resource) => claims.of(resource).owners);
-  const describedBy = describer(byOwner, claims);
+  const hostsCore = (resource: Resource): Resource[] =>
+    claims
+      .of(resource)
+      .described.flatMap((host) => byOwner.get(host) ?? [])
+      .filter(isCore);
+  const describedBy = describer(hostsCore, claims);
   const foreign = foreignOwners(all, describedBy, rules);
   const kept = rules.ignoreKeep
     ? new Map<string, string>()
     : keptOwners(inventories, claims, describedBy, rules);
+  const maybeKept = indexBy(
+    rules.ignoreKeep ? [] : all.filter((one) => isLive(one) && isKept(one.tags, rules.now)),
+    (resource) => {
+      const { guest } = claims.of(resource);
+      return guest && guest.proof !== 'contradicted' && !isMadeKept(hostsCore(resource), resource)
+        ? [guest.name]
+        : [];
+    },
+  );
   const following = scope.by === 'tags' ? followers(all, byOwner, claims, scope) : new Set<string>();
   const isSelected = (owner: string): boolean =>
     present([owner, claims.runOf(owner)]).some((name) => selectsCluster(scope, name));
@@ -70,6 +84,9 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
     const why = kept.get(sameRun || owner);
     const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
+    const [volume] = maybeKept.get(owner) ?? [];
+    if (!spared && volume)
+      return { fate: 'unknown', why: `may be kept, since ${keptUntil(volume)}, as is only part of its host` };
     return spared ?? (isSelected(owner) ? going : { fate: following.has(owner) ? 'follows' : 'stays' });
   };
   const verdicts = new Map<string, OwnerVerdict>();
@@ -85,21 +102,26 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   };
 }
 
+const isCore = (resource: Resource): boolean => isInstance(resource) || isVpc(resource);
+
 type DescribedBy = (resource: Resource, key: string) => string[];
 
 /** A host's driver copies the host's tags onto a guest's etcd volume, so there a tag counts for the guest only if it is no such copy. */
 const describer =
-  (byOwner: Map<string, Resource[]>, claims: Claims): DescribedBy =>
+  (hostsCore: (resource: Resource) => Resource[], claims: Claims): DescribedBy =>
   (resource, key) => {
     const { described, owners, guest, isJoined } = claims.of(resource);
     if (!guest || guest.proof === 'contradicted') return isJoined ? owners : described;
-    // The tags that a host is made with are on its network and on every machine.
-    const core = described
-      .flatMap((host) => byOwner.get(host) ?? [])
-      .filter((one) => isInstance(one) || isVpc(one));
-    const isCopy = core.length > 0 && core.every(({ tags }) => tags[key] === resource.tags[key]);
-    return isCopy ? described : [...described, guest.name];
+    const mayBeCopy = hostsCore(resource).some(({ tags }) => tags[key] === resource.tags[key]);
+    return mayBeCopy ? described : [...described, guest.name];
   };
+
+/** A keep tag that a host is made with is on its network and machines. On less, both it and the volume's may be set by hand. */
+function isMadeKept(core: Resource[], volume: Resource): boolean {
+  const alike = core.filter(({ tags }) => tags[TAG.keep] === volume.tags[TAG.keep]);
+  const isOnNetwork = core.some((one) => isVpc(one) && TAG.keep in one.tags);
+  return alike.length === core.length || (isOnNetwork && alike.some(isInstance));
+}
 
 /** Owners with another repository's tag on any of their resources, and runs that may be either's. */
 function foreignOwners(
@@ -202,7 +224,7 @@ function followers(
   const isInside = (one: Resource): boolean =>
     hasAllTags(scope, one.tags) && (one.vpcIds ?? []).some((id) => ids.has(id));
   const guests = [...byOwner].flatMap(([owner, own]) => {
-    const core = own.filter((one) => isInstance(one) || isVpc(one));
+    const core = own.filter(isCore);
     return (
       core.length > 0
         ? core.every(isInside)

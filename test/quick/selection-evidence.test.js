@@ -115,3 +115,33 @@ test('tags take nothing while a keep tag cannot be traced', () => {
     'i-2': 'disputed',
   });
 });
+
+describe("a host's tag on a guest's etcd volume", () => {
+  const GUEST = 'e2e-5-1-hosted';
+  const FOREIGN = { 'cluster-e2e/repository': 'other/project' };
+
+  test.each([
+    ['a keep tag that one node lacks', 'selected', KEEP, KEEP, KEEP],
+    [
+      'a keep tag with another value on the VPC',
+      'selected',
+      KEEP,
+      { 'cluster-e2e/keep': '2099-01-01' },
+      KEEP,
+    ],
+    ['a repository tag that one node lacks', 'selected', FOREIGN, FOREIGN, FOREIGN],
+    ['a keep tag that only one node has', 'disputed', KEEP, {}, KEEP],
+    ['a keep tag that only the VPC has', 'disputed', KEEP, KEEP, {}],
+    ['a keep tag that the host lacks', 'kept', KEEP, {}, {}],
+  ])('with %s, the guest is %s', (_name, fate, onVolume, onVpc, onNode) => {
+    const host = owned('platform');
+    const resources = [
+      make('vpc-1', { ...host, ...onVpc }),
+      node('i-host', { ...host, ...onNode }),
+      node('i-bare', host),
+      node('i-guest', ofRun(GUEST)),
+      etcd('vol-etcd', GUEST, { ...host, ...onVolume }),
+    ];
+    expect(fates(resources, named(GUEST))).toEqual({ 'i-guest': fate, 'vol-etcd': fate });
+  });
+});
