@@ -161,16 +161,29 @@ const namesakeVerdict = (resource: Resource, { name, proof }: NonNullable<Claim[
       };
 
 /** Whether a resource has no direct claim that would set an inferred one aside. */
-function yieldsTo(resource: Resource, anchor: Resource | undefined, { claims, owners }: Judging): boolean {
+function yieldsTo(
+  resource: Resource,
+  anchor: Resource | undefined,
+  { claims, owners, rules }: Judging,
+): boolean {
   if (!anchor) return false;
   const { owners: own, hosts, guest } = claims.of(resource);
   const isOfAnchorsRun = (owner: string): boolean =>
     runIdOf(owner) !== undefined &&
     runIdOf(owner) === anchor.tags[TAG.run] &&
     owners.of(owner).fate === 'stays';
+  // `tags` name no cluster, so a part goes with its whole if both are one cluster's. Its other nodes may want a volume.
+  const isOfAnchorsCluster = (owner: string): boolean =>
+    rules.scope.by === 'tags' &&
+    anchor.kind !== 'vpc' &&
+    [...claims.of(anchor).owners, ...claims.of(anchor).hosts].join() === owner &&
+    (resource.kind !== 'volume' || owners.isEmptied(owner));
   return (
     [...own, ...hosts].every(
-      (owner) => ['goes', 'follows'].includes(owners.of(owner).fate) || isOfAnchorsRun(owner),
+      (owner) =>
+        ['goes', 'follows'].includes(owners.of(owner).fate) ||
+        isOfAnchorsRun(owner) ||
+        isOfAnchorsCluster(owner),
     ) &&
     (guest === undefined || guest.proof === 'proven')
   );

@@ -33,6 +33,8 @@ export interface Verdicts {
   of: (owner: string) => OwnerVerdict;
   /** Whether it has more than stored data left. */
   isAlive: (owner: string) => boolean;
+  /** Whether the scope's tags leave it no instance and no VPC. */
+  isEmptied: (owner: string) => boolean;
   /** Why nothing at all may go, if so. */
   doubt?: string;
 }
@@ -89,10 +91,13 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       return { fate: 'unknown', why: `may be kept, since ${keptUntil(volume)}, as is only part of its host` };
     return spared ?? (isSelected(owner) ? going : { fate: following.has(owner) ? 'follows' : 'stays' });
   };
+  const tagged = all.filter(({ tags }) => hasAllTags(scope, tags));
+  const taken = new Set(tagged.flatMap(({ id, neededBy = [] }) => [id, ...neededBy]));
   const verdicts = new Map<string, OwnerVerdict>();
   return {
     isSelected,
     doubt,
+    isEmptied: (owner) => (byOwner.get(owner) ?? []).filter(isCore).every(({ id }) => taken.has(id)),
     isAlive: (owner) => (byOwner.get(owner) ?? []).some((one) => isLive(one) && !/^(vol|snap)-/.test(one.id)),
     of(owner) {
       const verdict = verdicts.get(owner) ?? judge(owner);

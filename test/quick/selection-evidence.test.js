@@ -145,3 +145,31 @@ describe("a host's tag on a guest's etcd volume", () => {
     expect(fates(resources, named(GUEST))).toEqual({ 'i-guest': fate, 'vol-etcd': fate });
   });
 });
+
+describe('tags in a borrowed VPC', () => {
+  const scope = { by: 'tags', tags: { team: 'x' } };
+  const tagged = { ...owned('dev'), ...scope.tags };
+  const volume = (id, owner) =>
+    make(id, { CSIVolumeName: 'pvc', ...owned(owner) }, { heldBy: ['i-1'], createdAt: 2 });
+  const rest = [make('vpc-1'), volume('vol-1', 'dev'), volume('vol-theirs', 'platform')];
+
+  test("take a node's volume of the same cluster", () => {
+    expect(fates([...rest, node('i-1', tagged)], scope)).toEqual({ 'i-1': 'selected', 'vol-1': 'selected' });
+  });
+
+  test('leave that volume to a cluster that has another node', () => {
+    expect(fates([...rest, node('i-1', tagged), node('i-2', owned('dev'))], scope)).toEqual({
+      'i-1': 'selected',
+    });
+  });
+
+  test("take a group's member of the same cluster", () => {
+    const group = make('asg/x', tagged, { kind: 'auto-scaling-group', neededBy: ['i-1', 'i-theirs'] });
+    const members = [node('i-1', owned('dev')), node('i-theirs', owned('platform'))];
+    expect(fates([...rest, group, ...members], scope)).toEqual({
+      'asg/x': 'selected',
+      'i-1': 'selected',
+      'vol-1': 'selected',
+    });
+  });
+});
