@@ -46,13 +46,22 @@ export class Abandonment {
         .flatMap((owner) => byOwner.get(owner) ?? [])
         .filter(isLive)
         .map(({ id }) => id);
+    // A run and a cluster that is its own go together, so the latest expiry of either counts. One that cannot be read has not passed.
+    const pairs = owners.map((owner) => present([owner, claims.runOf(owner)]));
+    const pairsOf = indexBy(pairs, (pair) => pair);
+    const isExtended = (owner: string): boolean =>
+      (pairsOf.get(owner) ?? [])
+        .flat()
+        .flatMap((name) => byOwner.get(name) ?? [])
+        .some(({ tags }) => TAG.expires in tags && (parseTime(tags[TAG.expires]) ?? Infinity) > now);
 
     const found = await Promise.all(
       owners.map(async (owner) => {
         const seen = byOwner.get(owner) ?? [];
         const repository = this.sources.repository ?? LOCAL_REPOSITORY;
         if (seen.some(({ tags }) => isOfOtherRepository(tags, repository))) return undefined;
-        return whyExpired(owner, seen, now) ?? (await this.whyEnded(owner, idsOf));
+        const expired = isExtended(owner) ? undefined : whyExpired(owner, seen);
+        return expired ?? (await this.whyEnded(owner, idsOf));
       }),
     );
     for (const [i, owner] of owners.entries())
@@ -90,13 +99,11 @@ export class Abandonment {
   }
 }
 
-/** The latest expiry counts, and one that cannot be read has not passed. */
-function whyExpired(owner: string, evidence: Resource[], now: number): string | undefined {
+/** For an owner with no expiry still to come. */
+function whyExpired(owner: string, evidence: Resource[]): string | undefined {
   const expiries = present(evidence.map(({ tags }) => tags[TAG.expires]));
   // A cluster is one attempt's, but what has only a run's tags may be a later attempt's, and so needs an expiry of its own.
   const isKnown = expiries.length >= (runIdOf(owner) === undefined ? 1 : Math.max(1, evidence.length));
   const isOurs = evidence.some(({ tags }) => TAG.repository in tags);
-  return isOurs && isKnown && expiries.every((text) => (parseTime(text) ?? Infinity) <= now)
-    ? `it expired at ${expiries.sort().at(-1) ?? ''}`
-    : undefined;
+  return isOurs && isKnown ? `it expired at ${expiries.sort().at(-1) ?? ''}` : undefined;
 }

@@ -27,7 +27,7 @@ export interface Claim {
 
 export interface Claims {
   of: (resource: Resource) => Claim;
-  /** The run that has tagged a cluster's VPC and every one of its instances. */
+  /** The run that has tagged a cluster's VPC and instances. */
   runOf: (cluster: string) => string | undefined;
 }
 
@@ -76,14 +76,24 @@ export function readClaims(evidence: Resource[]): Claims {
     isInstance(resource) || isVpc(resource) ? ownersOf(resource.tags) : [],
   );
 
+  const isTaggedBy = (run: string, resource: Resource): boolean => plainOf(resource).owners.includes(run);
   // A host has machines or a network without its guest's tags. A cluster with none is the run's own.
-  const isRunsOwn = (cluster: string, run: string): boolean =>
-    (cores.get(cluster) ?? []).every((resource) => plainOf(resource).owners.includes(run));
+  const isRunsOwn = (cluster: string, run: string): boolean => {
+    const core = cores.get(cluster) ?? [];
+    // An autoscaler's node may lack the tags. A VPC that is lent may have them from its borrower.
+    const vpcs = core.filter(
+      (one) => isVpc(one) && isTaggedBy(run, one) && plainOf(one).borrowers.length === 0,
+    );
+    const isInside = (one: Resource): boolean =>
+      plainOf(one).owners.includes(cluster) && vpcs.some(({ id }) => one.vpcIds?.includes(id));
+    return core.every((one) => isTaggedBy(run, one) || isInside(one));
+  };
 
   const runOf = (cluster: string): string | undefined => {
     const core = cores.get(cluster) ?? [];
     const [run] = core.filter(isVpc).flatMap((vpc) => plainOf(vpc).owners.filter(runIdOf));
-    return run !== undefined && core.some(isInstance) && isRunsOwn(cluster, run) ? run : undefined;
+    const hasNode = run !== undefined && core.some((one) => isInstance(one) && isTaggedBy(run, one));
+    return hasNode && isRunsOwn(cluster, run) ? run : undefined;
   };
 
   const ownersAt = (ids: string[] = []): string[] => ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));

@@ -1,5 +1,6 @@
 // Small accounts in which one resource is evidence about another.
 import { describe, expect, test } from '@jest/globals';
+import { Abandonment } from '../../src/inventory/abandoned.js';
 import { Inventory } from '../../src/inventory/inventory.js';
 import { selectAll } from '../../src/inventory/selection.js';
 
@@ -171,5 +172,41 @@ describe('tags in a borrowed VPC', () => {
       'i-1': 'selected',
       'vol-1': 'selected',
     });
+  });
+});
+
+describe("a cluster named dev with a run's tags", () => {
+  const tags = { ...RUN, ...owned('dev') };
+  const dev = [make('vpc-1', tags), node('i-1', tags), node('i-bare', owned('dev'))];
+
+  test.each([named('dev'), BY_RUN, named('(run 5 of a/b)')])(
+    'goes with a node that lacks them: %j',
+    (scope) => {
+      expect(fates(dev, scope)).toEqual({ 'vpc-1': 'selected', 'i-1': 'selected', 'i-bare': 'selected' });
+    },
+  );
+
+  test.each([
+    ['in another VPC', [...dev.slice(0, 2), node('i-bare', owned('dev'), 'vpc-2')]],
+    [
+      'in a VPC that has them from a borrower',
+      [make('vpc-1', { ...tags, 'kubernetes.io/cluster/guest': 'shared' }), ...dev.slice(1)],
+    ],
+    ['when no node has them', [dev[0], dev[2]]],
+  ])("has no node that lacks them taken as the run's, %s", (_name, resources) => {
+    expect(fates(resources, BY_RUN)['i-bare']).toBeUndefined();
+  });
+
+  test.each([
+    ['2020-01-01', '2020-01-01', ['(run 5 of a/b)', 'dev']],
+    ['2020-01-01', '2099-01-01', []],
+    ['2099-01-01', '2020-01-01', []],
+  ])('is abandoned by the later of %s on its VPC and %s on a volume', async (onVpc, onVolume, expected) => {
+    const resources = [
+      make('vpc-1', { ...tags, 'cluster-e2e/expires': onVpc }),
+      node('i-1', tags),
+      make('vol-1', { ...owned('dev'), 'cluster-e2e/repository': 'a/b', 'cluster-e2e/expires': onVolume }),
+    ];
+    expect(await new Abandonment({ repository: 'a/b' }).among(resources, NOW)).toEqual(expected);
   });
 });

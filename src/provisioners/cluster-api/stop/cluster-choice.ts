@@ -66,10 +66,15 @@ export function chooseAmong(entries: ManagedCluster[], setting: Setting): Promis
   );
 }
 
-function isReached({ name, tags, region }: ManagedCluster, { scan, repository }: Setting): boolean {
+function isReached({ name, tags, region, vpcId }: ManagedCluster, { scan, repository }: Setting): boolean {
   const { scope, regions } = scan;
+  // A run takes a cluster of any name through its VPC, which tells it from a namesake.
+  const isTaken = regions.some(
+    ({ selection, inventory }) =>
+      selection.takesCluster(name) && inventory.find([vpcId]).flatMap(selection.ownersOf).includes(name),
+  );
   return (
-    (selectsCluster(scope, name) || (scope.by === 'tags' && hasAllTags(scope, tags))) &&
+    (selectsCluster(scope, name) || isTaken || (scope.by === 'tags' && hasAllTags(scope, tags))) &&
     (region === undefined || regions.some(({ aws }) => aws.region === region)) &&
     !isOfOtherRepository(tags, repository) &&
     regions.every(({ selection }) => selection.whySpared(name) === undefined)
