@@ -165,7 +165,8 @@ describe('tags in a borrowed VPC', () => {
   });
 
   test("take a group's member of the same cluster", () => {
-    const group = make('asg/x', tagged, { kind: 'auto-scaling-group', neededBy: ['i-1', 'i-theirs'] });
+    const ids = ['i-1', 'i-theirs'];
+    const group = make('asg/x', tagged, { kind: 'auto-scaling-group', holds: ids, neededBy: ids });
     const members = [node('i-1', owned('dev')), node('i-theirs', owned('platform'))];
     expect(fates([...rest, group, ...members], scope)).toEqual({
       'asg/x': 'selected',
