@@ -27,7 +27,7 @@ export interface Claim {
 
 export interface Claims {
   of: (resource: Resource) => Claim;
-  /** The run that has tagged a cluster's VPC and every one of its instances. */
+  /** The run that has tagged a cluster's VPC and instances. */
   runOf: (cluster: string) => string | undefined;
 }
 
@@ -76,34 +76,57 @@ export function readClaims(evidence: Resource[]): Claims {
     isInstance(resource) || isVpc(resource) ? ownersOf(resource.tags) : [],
   );
 
+  const isTaggedBy = (run: string, resource: Resource): boolean => plainOf(resource).owners.includes(run);
   // A host has machines or a network without its guest's tags. A cluster with none is the run's own.
-  const isRunsOwn = (cluster: string, run: string): boolean =>
-    (cores.get(cluster) ?? []).every((resource) => plainOf(resource).owners.includes(run));
+  const isRunsOwn = (cluster: string, run: string): boolean => {
+    const core = cores.get(cluster) ?? [];
+    // An autoscaler's node may lack the tags. A VPC that is lent may have them from its borrower.
+    const vpcs = core.filter(
+      (one) => isVpc(one) && isTaggedBy(run, one) && plainOf(one).borrowers.length === 0,
+    );
+    const isInside = (one: Resource): boolean =>
+      plainOf(one).owners.includes(cluster) && vpcs.some(({ id }) => one.vpcIds?.includes(id));
+    return core.every((one) => isTaggedBy(run, one) || isInside(one));
+  };
 
   const runOf = (cluster: string): string | undefined => {
     const core = cores.get(cluster) ?? [];
     const [run] = core.filter(isVpc).flatMap((vpc) => plainOf(vpc).owners.filter(runIdOf));
-    return run !== undefined && core.some(isInstance) && isRunsOwn(cluster, run) ? run : undefined;
+    const hasNode = run !== undefined && core.some((one) => isInstance(one) && isTaggedBy(run, one));
+    return hasNode && isRunsOwn(cluster, run) ? run : undefined;
   };
+
+  const ownersAt = (ids: string[] = []): string[] => ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));
+  const etcdVolumes = indexBy(evidence, ({ tags }) => present([clusterOfEtcdClaim(tags[CLAIM_NAME_TAG])]));
 
   /** A name like `dev` can be in any namespace of any host, so the cluster has to be seen in the volume's. */
   const proofOf = (volume: Resource, name: string): NonNullable<Claim['guest']> => {
     if (parseClusterName(name)) return { name, proof: 'proven' };
-    const ownersAt = (ids: string[] = []): string[] =>
-      ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));
-    const hosts = [...ownersOf(volume.tags), ...ownersAt(volume.heldBy)].filter((host) => host !== name);
     const parts = byName.get(name) ?? [];
-    const isOnHost = parts.some((part) =>
-      [...ownersOf(part.tags), ...ownersAt(part.vpcIds)].some((owner) => hosts.includes(owner)),
-    );
-    if (!isOnHost)
-      return { name, proof: parts.length > 0 && hosts.length > 0 ? 'contradicted' : 'undecided' };
-
     const placed = parts.filter((part) => plainOf(part).owners.includes(name) && namespaceOf(part));
     const namespace = volume.tags[CLAIM_NAMESPACE_TAG];
-    if (placed.length === 0 || namespace === undefined) return { name, proof: 'undecided' };
     const by = placed.find((part) => namespaceOf(part) === namespace);
-    return { name, proof: by ? 'proven' : 'contradicted', by };
+    if (!by && placed.length > 0 && namespace !== undefined) return { name, proof: 'contradicted' };
+
+    const around = ({ tags }: Resource, ids?: string[]): string[] =>
+      [...ownersOf(tags), ...ownersAt(ids)].filter((owner) => owner !== name);
+    const hosts = around(volume, volume.heldBy);
+    const homes = parts.flatMap((part) => around(part, part.vpcIds));
+    if (hosts.length === 0) return { name, proof: 'undecided' };
+    if (homes.some((home) => hosts.includes(home))) return { name, proof: by ? 'proven' : 'undecided', by };
+
+    const rivals = (etcdVolumes.get(name) ?? [])
+      .filter(({ tags }) => tags[CLAIM_NAMESPACE_TAG] === namespace)
+      .flatMap((other) => around(other, other.heldBy))
+      .filter((host) => !hosts.includes(host));
+    if (homes.some((home) => rivals.includes(home))) return { name, proof: 'contradicted' };
+    // Many clusters can borrow one VPC, so lying beside a host counts only if nothing points to another.
+    const isBeside = hosts
+      .flatMap((host) => cores.get(host) ?? [])
+      .some(({ vpcIds }) => vpcIds?.some((id) => by?.vpcIds?.includes(id)));
+    return isBeside && homes.length + rivals.length === 0
+      ? { name, proof: 'proven', by }
+      : { name, proof: 'undecided' };
   };
 
   const resolve = (resource: Resource): Claim => {

@@ -161,16 +161,29 @@ const namesakeVerdict = (resource: Resource, { name, proof }: NonNullable<Claim[
       };
 
 /** Whether a resource has no direct claim that would set an inferred one aside. */
-function yieldsTo(resource: Resource, anchor: Resource | undefined, { claims, owners }: Judging): boolean {
+function yieldsTo(
+  resource: Resource,
+  anchor: Resource | undefined,
+  { claims, owners, rules }: Judging,
+): boolean {
   if (!anchor) return false;
   const { owners: own, hosts, guest } = claims.of(resource);
   const isOfAnchorsRun = (owner: string): boolean =>
     runIdOf(owner) !== undefined &&
     runIdOf(owner) === anchor.tags[TAG.run] &&
     owners.of(owner).fate === 'stays';
+  // `tags` name no cluster, so a part goes with its whole if both are one cluster's. Its other nodes may want a volume.
+  const isOfAnchorsCluster = (owner: string): boolean =>
+    rules.scope.by === 'tags' &&
+    anchor.kind !== 'vpc' &&
+    [...claims.of(anchor).owners, ...claims.of(anchor).hosts].join() === owner &&
+    (resource.kind !== 'volume' || owners.isEmptied(owner));
   return (
     [...own, ...hosts].every(
-      (owner) => ['goes', 'follows'].includes(owners.of(owner).fate) || isOfAnchorsRun(owner),
+      (owner) =>
+        ['goes', 'follows'].includes(owners.of(owner).fate) ||
+        isOfAnchorsRun(owner) ||
+        isOfAnchorsCluster(owner),
     ) &&
     (guest === undefined || guest.proof === 'proven')
   );
@@ -207,7 +220,11 @@ function sparing(resource: Resource, { inventory, claims, owners, rules }: Judgi
   const { owners: own, borrowers } = claims.of(resource);
   const reasons = (fate: string): string[] =>
     own.map(owners.of).flatMap((verdict) => (verdict.fate === fate && 'why' in verdict ? verdict.why : []));
-  const [[foreign], [kept], [unknown]] = [reasons('foreign'), reasons('kept'), reasons('unknown')];
+  const [[foreign], [kept], [unknown = owners.doubt]] = [
+    reasons('foreign'),
+    reasons('kept'),
+    reasons('unknown'),
+  ];
   if (foreign !== undefined) return stays('spared', foreign);
   if (own.length === 0 && isOfOtherRepository(tags, rules.repository))
     return stays('spared', `it belongs to repository ${tags[TAG.repository] ?? ''}`);

@@ -33,6 +33,10 @@ export interface Verdicts {
   of: (owner: string) => OwnerVerdict;
   /** Whether it has more than stored data left. */
   isAlive: (owner: string) => boolean;
+  /** Whether the scope's tags leave it no instance and no VPC. */
+  isEmptied: (owner: string) => boolean;
+  /** Why nothing at all may go, if so. */
+  doubt?: string;
 }
 
 /** One verdict for each owner, from all that is known of the account. */
@@ -40,11 +44,25 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const { scope, evidence = [] } = rules;
   const all = [...inventories.flatMap(({ live }) => live), ...evidence];
   const byOwner = indexBy(all, (resource) => claims.of(resource).owners);
-  const describedBy = describer(byOwner, claims);
+  const hostsCore = (resource: Resource): Resource[] =>
+    claims
+      .of(resource)
+      .described.flatMap((host) => byOwner.get(host) ?? [])
+      .filter(isCore);
+  const describedBy = describer(hostsCore, claims);
   const foreign = foreignOwners(all, describedBy, rules);
   const kept = rules.ignoreKeep
     ? new Map<string, string>()
     : keptOwners(inventories, claims, describedBy, rules);
+  const maybeKept = indexBy(
+    rules.ignoreKeep ? [] : all.filter((one) => isLive(one) && isKept(one.tags, rules.now)),
+    (resource) => {
+      const { guest } = claims.of(resource);
+      return guest && guest.proof !== 'contradicted' && !isMadeKept(hostsCore(resource), resource)
+        ? [guest.name]
+        : [];
+    },
+  );
   const following = scope.by === 'tags' ? followers(all, byOwner, claims, scope) : new Set<string>();
   const isSelected = (owner: string): boolean =>
     present([owner, claims.runOf(owner)]).some((name) => selectsCluster(scope, name));
@@ -58,9 +76,8 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       namesIn(tags).length === 0 &&
       rules.couldHide?.(id),
   );
-  const going: OwnerVerdict = untraced
-    ? { fate: 'unknown', why: `may be kept, since ${keptUntil(untraced)} and could not be listed` }
-    : { fate: 'goes' };
+  const doubt = untraced && `may be kept, since ${keptUntil(untraced)} and could not be listed`;
+  const going: OwnerVerdict = doubt ? { fate: 'unknown', why: doubt } : { fate: 'goes' };
 
   const judge = (owner: string): OwnerVerdict => {
     // What a run tagged with no repository is kept with what it tagged with one.
@@ -69,11 +86,18 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
     const why = kept.get(sameRun || owner);
     const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
+    const [volume] = maybeKept.get(owner) ?? [];
+    if (!spared && volume)
+      return { fate: 'unknown', why: `may be kept, since ${keptUntil(volume)}, as is only part of its host` };
     return spared ?? (isSelected(owner) ? going : { fate: following.has(owner) ? 'follows' : 'stays' });
   };
+  const tagged = all.filter(({ tags }) => hasAllTags(scope, tags));
+  const taken = new Set(tagged.flatMap(({ id, neededBy = [] }) => [id, ...neededBy]));
   const verdicts = new Map<string, OwnerVerdict>();
   return {
     isSelected,
+    doubt,
+    isEmptied: (owner) => (byOwner.get(owner) ?? []).filter(isCore).every(({ id }) => taken.has(id)),
     isAlive: (owner) => (byOwner.get(owner) ?? []).some((one) => isLive(one) && !/^(vol|snap)-/.test(one.id)),
     of(owner) {
       const verdict = verdicts.get(owner) ?? judge(owner);
@@ -83,21 +107,26 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   };
 }
 
+const isCore = (resource: Resource): boolean => isInstance(resource) || isVpc(resource);
+
 type DescribedBy = (resource: Resource, key: string) => string[];
 
 /** A host's driver copies the host's tags onto a guest's etcd volume, so there a tag counts for the guest only if it is no such copy. */
 const describer =
-  (byOwner: Map<string, Resource[]>, claims: Claims): DescribedBy =>
+  (hostsCore: (resource: Resource) => Resource[], claims: Claims): DescribedBy =>
   (resource, key) => {
     const { described, owners, guest, isJoined } = claims.of(resource);
     if (!guest || guest.proof === 'contradicted') return isJoined ? owners : described;
-    // The tags that a host is made with are on its network and on every machine.
-    const core = described
-      .flatMap((host) => byOwner.get(host) ?? [])
-      .filter((one) => isInstance(one) || isVpc(one));
-    const isCopy = core.length > 0 && core.every(({ tags }) => tags[key] === resource.tags[key]);
-    return isCopy ? described : [...described, guest.name];
+    const mayBeCopy = hostsCore(resource).some(({ tags }) => tags[key] === resource.tags[key]);
+    return mayBeCopy ? described : [...described, guest.name];
   };
+
+/** A keep tag that a host is made with is on its network and machines. On less, both it and the volume's may be set by hand. */
+function isMadeKept(core: Resource[], volume: Resource): boolean {
+  const alike = core.filter(({ tags }) => tags[TAG.keep] === volume.tags[TAG.keep]);
+  const isOnNetwork = core.some((one) => isVpc(one) && TAG.keep in one.tags);
+  return alike.length === core.length || (isOnNetwork && alike.some(isInstance));
+}
 
 /** Owners with another repository's tag on any of their resources, and runs that may be either's. */
 function foreignOwners(
@@ -128,7 +157,7 @@ function keptOwners(
   inventories: Inventory[],
   claims: Claims,
   describedBy: DescribedBy,
-  { now, evidence = [] }: Rules,
+  { now, repository, evidence = [] }: Rules,
 ): Map<string, string> {
   const placed = [
     ...inventories.flatMap((inventory) => inventory.live.map((resource) => ({ resource, inventory }))),
@@ -136,25 +165,45 @@ function keptOwners(
   ];
   const ownersOfAll = (resources: Resource[] = []): string[] =>
     resources.flatMap((one) => claims.of(one).owners);
+  const isCluster = (owner: string): boolean => runIdOf(owner) === undefined;
+  const clustersOfRun = (run: string): string[] =>
+    placed.flatMap(({ resource }) => {
+      const { [TAG.run]: tagged, [TAG.cluster]: cluster } = resource.tags;
+      return claims
+        .of(resource)
+        .owners.filter(
+          (owner) => (owner === cluster && tagged === run) || parseClusterName(owner)?.runId === run,
+        );
+    });
 
   const kept = new Map<string, string>();
   for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
-    // What names no owner, such as a root volume, is kept with what it is attached to, or else with its network.
+    // What names no cluster, such as a root volume, is kept with what it is attached to, or else with its network.
     const attached = inventory?.attachmentsOf(resource) ?? [];
     const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
-    const claimants = [describedBy(resource, TAG.keep), ownersOfAll(attached), ownersOfAll(networks)];
-    for (const owner of claimants.find((owners) => owners.length > 0) ?? [])
-      kept.set(owner, keptUntil(resource));
+    const described = describedBy(resource, TAG.keep);
+    const claimants = [described, ownersOfAll(attached), ownersOfAll(networks)];
+    const run = described.map(runIdOf).find(Boolean);
+    const owners = claimants.find((names) => (run ? names.some(isCluster) : names.length > 0)) ?? [];
+    // With a run's tags and beside none of its clusters, it may be for any of them.
+    const isLoose = run && !described.some(isCluster) && !isOfOtherRepository(resource.tags, repository);
+    const ofRun = isLoose ? clustersOfRun(run) : [];
+    const others = owners.some((owner) => ofRun.includes(owner)) ? [] : ofRun;
+    for (const owner of [...described, ...owners, ...others]) kept.set(owner, keptUntil(resource));
   }
 
   const usedBy = indexBy(kept.size > 0 ? placed : [], ({ resource }) => {
-    const { owners, borrowers } = claims.of(resource);
-    return [...owners, ...borrowers];
+    const { owners, borrowers, guest } = claims.of(resource);
+    return present([...owners, ...borrowers, guest?.proof === 'undecided' && guest.name]);
   });
   // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
   for (const owner of kept.keys()) {
     for (const { resource, inventory } of usedBy.get(owner) ?? []) {
-      for (const host of [...ownersOf(resource.tags), ...ownersOfAll(inventory?.vpcsOf(resource))])
+      // An etcd volume lies in no VPC, and may show its host by its attachment alone.
+      const places = claims.of(resource).guest
+        ? inventory?.attachmentsOf(resource)
+        : inventory?.vpcsOf(resource);
+      for (const host of [...ownersOf(resource.tags), ...ownersOfAll(places)])
         if (!kept.has(host)) kept.set(host, `it hosts ${owner}, which is kept`);
     }
   }
@@ -180,7 +229,7 @@ function followers(
   const isInside = (one: Resource): boolean =>
     hasAllTags(scope, one.tags) && (one.vpcIds ?? []).some((id) => ids.has(id));
   const guests = [...byOwner].flatMap(([owner, own]) => {
-    const core = own.filter((one) => isInstance(one) || isVpc(one));
+    const core = own.filter(isCore);
     return (
       core.length > 0
         ? core.every(isInside)
