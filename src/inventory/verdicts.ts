@@ -44,12 +44,9 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const { scope, evidence = [] } = rules;
   const all = [...inventories.flatMap(({ live }) => live), ...evidence];
   const byOwner = indexBy(all, (resource) => claims.of(resource).owners);
-  const hostsCore = (resource: Resource): Resource[] =>
-    claims
-      .of(resource)
-      .described.flatMap((host) => byOwner.get(host) ?? [])
-      .filter(isCore);
-  const describedBy = describer(hostsCore, claims);
+  const coreOf = (owners: string[]): Resource[] =>
+    owners.flatMap((one) => byOwner.get(one) ?? []).filter(isCore);
+  const describedBy = describer(coreOf, claims);
   const foreign = foreignOwners(all, describedBy, rules);
   const kept = rules.ignoreKeep
     ? new Map<string, string>()
@@ -57,8 +54,8 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const maybeKept = indexBy(
     rules.ignoreKeep ? [] : all.filter((one) => isLive(one) && isKept(one.tags, rules.now)),
     (resource) => {
-      const { guest } = claims.of(resource);
-      return guest && guest.proof !== 'contradicted' && !isMadeKept(hostsCore(resource), resource)
+      const { guest, described } = claims.of(resource);
+      return guest && guest.proof !== 'contradicted' && !isMadeKept(coreOf(described), resource)
         ? [guest.name]
         : [];
     },
@@ -113,12 +110,17 @@ type DescribedBy = (resource: Resource, key: string) => string[];
 
 /** A host's driver copies the host's tags onto a guest's etcd volume, so there a tag counts for the guest only if it is no such copy. */
 const describer =
-  (hostsCore: (resource: Resource) => Resource[], claims: Claims): DescribedBy =>
+  (coreOf: (owners: string[]) => Resource[], claims: Claims): DescribedBy =>
   (resource, key) => {
-    const { described, owners, guest, isJoined } = claims.of(resource);
-    if (!guest || guest.proof === 'contradicted') return isJoined ? owners : described;
-    const mayBeCopy = hostsCore(resource).some(({ tags }) => tags[key] === resource.tags[key]);
-    return mayBeCopy ? described : [...described, guest.name];
+    const { described, owners, borrowers, guest, isJoined } = claims.of(resource);
+    const isAlsoOn = (hosts: string[]): boolean =>
+      coreOf(hosts).some((one) => one !== resource && one.tags[key] === resource.tags[key]);
+    if (guest && guest.proof !== 'contradicted')
+      return isAlsoOn(described) ? described : [...described, guest.name];
+    // A network that is lent has its owner's tags beside its borrower's.
+    return isJoined || (described.some((name) => borrowers.includes(name)) && isAlsoOn(owners))
+      ? owners
+      : described;
   };
 
 /** A keep tag that a host is made with is on its network and machines. On less, both it and the volume's may be set by hand. */

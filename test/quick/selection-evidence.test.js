@@ -211,3 +211,35 @@ describe("a cluster named dev with a run's tags", () => {
     expect(await new Abandonment({ repository: 'a/b' }).among(resources, NOW)).toEqual(expected);
   });
 });
+
+test("a host is not abandoned for the expiry on one of its load balancers' groups", async () => {
+  const expired = { 'cluster-e2e/repository': 'a/b', 'cluster-e2e/expires': '2020-01-01' };
+  const abandonedWith = (tags) =>
+    new Abandonment({ repository: 'a/b', warn: () => {} }).among(
+      [
+        make('vpc-1', { ...owned('platform'), ...tags }),
+        node('i-1', owned('platform')),
+        node('sg-1', { ...owned('platform'), ...expired }),
+      ],
+      NOW,
+    );
+  expect([await abandonedWith({}), await abandonedWith(expired)]).toEqual([[], ['platform']]);
+});
+
+test("a host's keep tag on the subnet that it lends does not keep the borrower", () => {
+  const fateWith = (keep) =>
+    fates(
+      [
+        make('vpc-1', { ...owned('platform'), ...KEEP }),
+        node('subnet-1', {
+          ...ofRun(OURS),
+          ...owned('platform'),
+          [`kubernetes.io/cluster/${OURS}`]: 'shared',
+          ...keep,
+        }),
+        node('i-1', ofRun(OURS)),
+      ],
+      BY_RUN,
+    )['i-1'];
+  expect([fateWith(KEEP), fateWith({ 'cluster-e2e/keep': 'for the guest' })]).toEqual(['selected', 'kept']);
+});
