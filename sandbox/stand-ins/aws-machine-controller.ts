@@ -81,7 +81,8 @@ export function startAwsMachineController(
         if (!spec.cloudInit?.insecureSkipSecretsManager && !spec.cloudInit?.secretPrefix) {
           const cloudInit = await storeSecrets(aws, awsMachine, userData, machineTags(launch));
           // Not `update`: if a stale copy were refused, nothing would remember to delete them.
-          return void (await kube.patch(AWS_MACHINES, metadata, { spec: { cloudInit } }));
+          await kube.patch(AWS_MACHINES, metadata, { spec: { cloudInit } });
+          return;
         }
         instance = await launchInstance(
           aws,

@@ -11,7 +11,7 @@ import { listen } from '../../sandbox/daemon.js';
 import { PROVIDERS } from '../../sandbox/stand-ins/providers.js';
 import { installCrds } from '../../sandbox/stand-ins/crds.js';
 import { startBarePlane } from '../support/bare-plane.js';
-import { cli, eventually, startCli } from '../support/processes.js';
+import { eventually, startCli } from '../support/processes.js';
 import { testUnless, UPSTREAM_CRDS } from '../support/sandbox.js';
 import { templates } from '../support/templates.js';
 import { timedOut } from '../support/time-outs.js';
