@@ -100,7 +100,7 @@ test('planted secrets reach no log, summary or report, and planted text stays te
     'planted-secret-data',
     base64('planted-secret-data'),
     userData,
-    Buffer.from(userData, 'base64').toString(),
+    Buffer.from(userData, 'base64').toString().trim(),
     /client-key-data: (\S+)/.exec(readFileSync(hosted.kubeconfig, 'utf8'))[1],
     box.env.AWS_SECRET_ACCESS_KEY,
     box.env.AWS_SESSION_TOKEN,
@@ -112,7 +112,7 @@ test('planted secrets reach no log, summary or report, and planted text stays te
       )
     ).all,
   ];
-  expect(secrets.filter((secret) => !/^(?!Error).{16,}$/.test(secret))).toEqual([]);
+  expect(secrets.filter((secret) => !/^(?!Error).{16,}$/s.test(secret))).toEqual([]);
   const hostile = '\n::add-mask::x\n##[error]planted <img src=x> | ``` \u001b[31m ]]>';
   const text = `seen ${secrets.join(' ')}${hostile}`;
 
