@@ -3,7 +3,7 @@ import { cleanRandomAccounts, useMemory } from '../test/support/account-in-memor
 
 /** The property test of `npm test`, with many more seeds. */
 export async function* randomAccounts() {
-  const product = await loadSource('aws/errors', 'cleanup/cleanup', 'inventory/kinds/index');
+  const product = await loadSource('aws/errors', 'lifecycle/cleanup', 'inventory/kinds/index');
   useMemory(product);
   const [count, path] = [Number(process.env.RANDOM_ACCOUNTS ?? 100_000), process.env.PATH];
   // With no kind on the path, no program is started.
