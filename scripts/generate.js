@@ -22,7 +22,12 @@ const [run, rootAction, ...actions] = await Promise.all(
   ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
 );
 
+const secrets = actions.flatMap(({ options }) =>
+  Object.keys(options).filter((name) => options[name].isSecret),
+);
+
 const files = {
+  'src/entry/secret-options.ts': `// Written by \`npm run generate\`, since the library does not load the option tables.\nexport const SECRET_OPTIONS = ${JSON.stringify([...new Set(secrets)])};`,
   'action.yml': javascriptAction(rootAction),
   ...Object.fromEntries(
     actions.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),

@@ -6,10 +6,9 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type * as Api from './library-api.js';
+import { SECRET_OPTIONS } from './secret-options.js';
 import { variableFor } from '../base/variable-name.js';
 
-/** These go by the environment, since anybody on the machine can read a command line. */
-const SECRETS = ['github-token', 'variables', 'secret-variables', 'ingress-proxy'];
 const LINES_IN_ERROR = 20;
 
 export const provision: typeof Api.provision = (options, control) => call('provision', options, control);
@@ -47,7 +46,8 @@ async function call<T>(
     if (value === undefined && command === 'cleanup' && /^(run-id|name|cluster-name|tags)$/.test(name))
       throw failure(`${key} is undefined.`, 2);
     if (value === undefined) continue;
-    if (SECRETS.includes(name)) env[variableFor(name)] = textOf(key, value);
+    // Anybody on the machine can read a command line.
+    if (SECRET_OPTIONS.includes(name)) env[variableFor(name)] = textOf(key, value);
     else args.push(`--${name}=${textOf(key, value)}`);
   }
 

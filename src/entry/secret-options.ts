@@ -1,0 +1,2 @@
+// Written by `npm run generate`, since the library does not load the option tables.
+export const SECRET_OPTIONS = ['variables', 'secret-variables', 'github-token', 'ingress-proxy'];
