@@ -1,4 +1,5 @@
 import { build } from 'esbuild';
+import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,7 +7,7 @@ import { root, SETTINGS } from './bundle.js';
 
 /** The exports of these TypeScript modules under src/ or in sandbox/, for a script that Node runs as it is. */
 export async function loadSource(...modules) {
-  const outfile = join(root, '.build', `source-${process.pid}.mjs`);
+  const outfile = join(root, '.build', `source-${randomUUID()}.mjs`);
   const contents = modules
     .map((path) => `export * from './${path.startsWith('sandbox/') ? '' : 'src/'}${path}.js';`)
     .join('\n');

@@ -221,9 +221,9 @@ export class Kube {
   }
 
   /** It is not tried again, since what it runs may not bear repeating. */
-  exchange(request: KubeRequest, exchange: Exchange & { timeoutMs?: number }): Promise<Buffer[]> {
+  converse(request: KubeRequest, exchange: Exchange & { timeoutMs?: number }): Promise<Buffer[]> {
     return withDeadline(this.settings.signal, exchange.timeoutMs ?? CALL_TIMEOUT, (signal) =>
-      this.transport.exchange(request, exchange, signal),
+      this.transport.converse(request, exchange, signal),
     );
   }
 

@@ -27,7 +27,7 @@ export const readLog = (
 
 export async function readLogOverWebSocket(kube: Kube, { pod, container }: Container): Promise<string> {
   const request = { path: `${pathOfPod(pod)}/log`, query: { container } };
-  return Buffer.concat(await kube.exchange(request, { protocol: 'binary.k8s.io' })).toString();
+  return Buffer.concat(await kube.converse(request, { protocol: 'binary.k8s.io' })).toString();
 }
 
 export interface Executed {
@@ -48,7 +48,7 @@ export async function exec(
   command: string[],
   timeoutMs = 30 * SECOND,
 ): Promise<Executed> {
-  const messages = await kube.exchange(
+  const messages = await kube.converse(
     { path: `${pathOfPod(pod)}/exec`, query: { container, command, stdout: 'true', stderr: 'true' } },
     { protocol: CHANNELS, timeoutMs },
   );
@@ -71,7 +71,7 @@ export async function askThroughPortForward(
   // Both channels open with the port's number, in two bytes.
   const textOn = (messages: Buffer[], channel: number): string =>
     onChannel(messages, channel).subarray(2).toString();
-  const messages = await kube.exchange(
+  const messages = await kube.converse(
     { path: `${pathOfPod(pod)}/portforward`, query: { ports: String(port) } },
     {
       protocol: CHANNELS,

@@ -90,7 +90,7 @@ export class Transport {
   }
 
   /** Upgrades a request to a websocket, and returns every message that came. */
-  async exchange(
+  async converse(
     request: KubeRequest,
     { protocol, opening, isEnough }: Exchange,
     signal: AbortSignal,

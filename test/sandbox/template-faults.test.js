@@ -77,6 +77,12 @@ test("the account has the key pair of the AWS provider's suite, and no other", a
   });
 });
 
+test('a Cluster whose ClusterClass is missing is refused at once', async () => {
+  const ran = await provision([written('cluster.yaml', TOPOLOGY)]);
+  expect(ran).toExitWith(2);
+  expect(ran.stderr).toContain('The ClusterClass small is not in the management cluster.');
+});
+
 test('a ClusterClass is refused by name', async () => {
   const ran = await provision([written('class.yaml', CLASS), written('cluster.yaml', TOPOLOGY)]);
   expect(ran).toExitWith(1);
@@ -116,14 +122,6 @@ test('a client of v1beta1 finds its own conditions', async () => {
   const kinds = 'clusters.v1beta1.cluster.x-k8s.io,machines.v1beta1.cluster.x-k8s.io';
   expect(await kubectl(cluster.managementKubeconfig, `wait ${kinds} --all --for condition=Ready`)).toExitWith(
     0,
-  );
-});
-
-test('a Cluster with a topology is refused by name too', async () => {
-  const path = written('cluster.yaml', TOPOLOGY.replace('${CLUSTER_NAME}', 'other'));
-  const { all } = await kubectl(cluster.managementKubeconfig, `create -f ${path}`);
-  expect(all).toContain(
-    'the sandbox has no stand-in for ClusterClass, which a Cluster with a topology needs',
   );
 });
 

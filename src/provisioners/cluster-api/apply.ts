@@ -85,8 +85,16 @@ export async function writeRecord(
   await kube.apply(recordManifest({ ...record, objects }));
 }
 
-/** A ClusterClass that is not in the template has to be there already. Another run's would pass on that run's tags. */
-export async function requireClusterClass(kube: Kube, manifests: Manifest[]): Promise<void> {
+/**
+ * A ClusterClass that is not in the template has to be there already, unless something else may yet
+ * bring it to a cluster that lives on. Another run's would pass on that run's tags.
+ */
+export async function requireClusterClass(
+  kube: Kube,
+  isKind: boolean,
+  manifests: Manifest[],
+  { warn }: Step,
+): Promise<void> {
   const cluster = manifests.find(isRoot);
   const name = classNameOf(cluster);
   if (
@@ -102,6 +110,7 @@ export async function requireClusterClass(kube: Kube, manifests: Manifest[]): Pr
   const [found] = await kube.listIfServed({ api: CLUSTER_CLASSES, name, namespace });
   const maker = found?.metadata.labels?.[TAG.cluster];
   if (found && maker === undefined) return;
+  if (!found && !isKind) return warn(`The ClusterClass ${name} is not in the management cluster yet.`);
   throw new InputError(
     `The ClusterClass ${name} ${maker ? `belongs to ${maker}` : 'is not in the management cluster'}. Give its file in template too${maker ? ', and the run a namespace of its own' : ''}.`,
   );

@@ -52,7 +52,7 @@ export async function create(
 
   await refuseTakenName(name, await management.get(await rootKindOf(management, ref), ref), aws);
   if (!isKind) await refuseOthersObjects(management, name, manifests);
-  await requireClusterClass(management, manifests);
+  await requireClusterClass(management, isKind, manifests, step);
   const annotations = { [JOB_ANNOTATION]: await claim(name) };
   onClaim();
 
