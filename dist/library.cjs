@@ -32,11 +32,13 @@ var import_node_path = require("node:path");
 var import_node_readline = require("node:readline");
 var import_consumers = require("node:stream/consumers");
 
-// src/entry/options/variable-name.ts
+// src/entry/secret-options.ts
+var SECRET_OPTIONS = ["variables", "secret-variables", "github-token", "ingress-proxy"];
+
+// src/base/variable-name.ts
 var variableFor = /* @__PURE__ */ __name((name) => `CLUSTER_E2E_${name.toUpperCase().replaceAll("-", "_")}`, "variableFor");
 
 // src/entry/library.ts
-var SECRETS = ["github-token", "variables", "secret-variables", "ingress-proxy"];
 var LINES_IN_ERROR = 20;
 var provision = /* @__PURE__ */ __name((options, control) => call("provision", options, control), "provision");
 var validate = /* @__PURE__ */ __name((options, control) => call("validate", { ...options, runId: void 0, result: void 0 }, control), "validate");
@@ -60,7 +62,7 @@ async function call(command, options, { signal, onProgress } = {}) {
     if (value === void 0 && command === "cleanup" && /^(run-id|name|cluster-name|tags)$/.test(name))
       throw failure(`${key} is undefined.`, 2);
     if (value === void 0) continue;
-    if (SECRETS.includes(name)) env[variableFor(name)] = textOf(key, value);
+    if (SECRET_OPTIONS.includes(name)) env[variableFor(name)] = textOf(key, value);
     else args.push(`--${name}=${textOf(key, value)}`);
   }
   const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path.join)(__dirname, "cli.mjs"), ...args], {
