@@ -110,7 +110,10 @@ export async function requireClusterClass(
   const [found] = await kube.listIfServed({ api: CLUSTER_CLASSES, name, namespace });
   const maker = found?.metadata.labels?.[TAG.cluster];
   if (found && maker === undefined) return;
-  if (!found && !isKind) return warn(`The ClusterClass ${name} is not in the management cluster yet.`);
+  if (!found && !isKind) {
+    warn(`The ClusterClass ${name} is not in the management cluster yet.`);
+    return;
+  }
   throw new InputError(
     `The ClusterClass ${name} ${maker ? `belongs to ${maker}` : 'is not in the management cluster'}. Give its file in template too${maker ? ', and the run a namespace of its own' : ''}.`,
   );
