@@ -3,21 +3,7 @@ import { availableParallelism } from 'node:os';
 const common = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
-  transform: {
-    '\\.ts$': [
-      'ts-jest',
-      {
-        useESM: true,
-        tsconfig: {
-          module: 'esnext',
-          moduleResolution: 'bundler',
-          target: 'es2023',
-          isolatedModules: true,
-          esModuleInterop: true,
-        },
-      },
-    ],
-  },
+  transform: { '\\.ts$': '<rootDir>/test/support/transform.cjs' },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   modulePathIgnorePatterns: ['<rootDir>/.build/'],
   setupFiles: ['<rootDir>/test/support/isolate.js'],
