@@ -1,5 +1,5 @@
 import { build } from 'esbuild';
-import { copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 export const root = join(import.meta.dirname, '..');
@@ -68,7 +68,9 @@ export async function bundle(folder) {
   });
   const library = { entryPoints: ['src/entry/library.ts'], outfile: join(folder, 'library.cjs') };
   await build({ ...SETTINGS, ...library, format: 'cjs', banner: {}, outExtension: {} });
-  await copyFile(join(root, 'src/entry/library-api.d.ts'), join(folder, 'library.d.cts'));
+  // Loaded only now, since it reads the source with this file's settings.
+  const { libraryTypes } = await import('./generators/library-types.js');
+  await writeFile(join(folder, 'library.d.cts'), await libraryTypes());
   await writeFile(join(folder, 'licenses.txt'), await licencesOf(Object.keys(metafile.inputs)));
 }
 

@@ -71,8 +71,12 @@ function splitList(given: string): { entry: string; line: number }[] {
 
 export const unquoted = (entry: string): string => entry.trim().replace(/^(["'])([^"']*)\1$/, '$2');
 
+/** The library's types take an array for whatever is described as a `list`, and an object for `pairs`. */
+const listText = z.string().describe('list');
+export const pairsText = z.string().describe('pairs');
+
 export const listOf = <T>(item: Value<T>): Value<T[]> =>
-  z.string().transform((given, context) => {
+  listText.transform((given, context) => {
     const entries = splitList(given);
     // An empty list must never pass for an absent one, which could select more.
     if (entries.length === 0) context.addIssue({ code: 'custom', message: 'a list with at least one entry' });
@@ -96,4 +100,4 @@ export const files: Value<string[]> = parsed((given) => {
       existsSync(withHome(line.trim())) ? line.trim() : splitList(line).map(({ entry }) => entry),
     );
   return paths.length > 0 ? unique(paths) : undefined;
-}, 'the path of a file, or a list of paths');
+}, 'the path of a file, or a list of paths').describe('list');

@@ -25,6 +25,8 @@ export interface Cluster {
   /** Waits until its provisioner calls it ready. Returns how many nodes it should have, and what was ready. */
   ready?: (waiter: Waiter) => Promise<{ nodes: number; parts: string }>;
   evidence?: ProvisionerEvidence;
+  /** Where a provisioner's controllers would run, in this cluster or in its management cluster. */
+  controllerNamespaces?: RegExp[];
   /** Returns the names of the clusters that went: those that it hosted, then its own. */
   delete?: (checksFor: (name: string) => DeletionChecks, step: Step) => Promise<string[]>;
 }
@@ -37,6 +39,8 @@ export interface ProvisionerEvidence {
   /** Undefined when that could not be told. */
   hasKubeconfig?: boolean;
   read(): Promise<{ objects: ProvisionerObject[]; isHosted?: boolean; isDeleting?: boolean }>;
+  /** Whether a pod, Service or claim in the management cluster is of this cluster's control plane. */
+  isOfControlPlane: (object: KubeObject) => boolean;
   /** Whether something outside the cluster may yet install things in it. */
   hasInstaller(): Promise<boolean>;
 }
@@ -50,7 +54,7 @@ export interface Access {
   signal: AbortSignal;
   hide: (secret: string) => void;
   /** It may be broken or gone, so open what can be, and give up at the first silence. */
-  isSuspect?: boolean;
+  mayBeDown?: boolean;
 }
 
 export type OpenCluster = (address: ClusterAddress, access: Access) => Promise<Cluster>;

@@ -8,8 +8,8 @@ import type { Access } from './cluster.js';
 /** Long enough for an API server to restart, short enough to report a vanished cluster promptly. */
 const TIME_TO_CONNECT = 20 * SECOND;
 
-export const connectTo = (config: Parameters<typeof Kube.connect>[0], { signal, isSuspect }: Access): Kube =>
-  Kube.connect(config, { signal, ...(isSuspect && { patienceMs: 0 }) });
+export const connectTo = (config: Parameters<typeof Kube.connect>[0], { signal, mayBeDown }: Access): Kube =>
+  Kube.connect(config, { signal, ...(mayBeDown && { patienceMs: 0 }) });
 
 export const openKubeconfig = (path: string | undefined, access: Access): Kube | undefined =>
   path === undefined ? undefined : connectTo(loadKubeconfig(path, access.hide), access);

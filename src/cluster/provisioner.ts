@@ -11,6 +11,7 @@ import type { Access, Cluster, ClusterAddress } from './cluster.js';
 export interface Provisioner<Given> {
   name: string;
   options: Options;
+  controllerNamespaces: RegExp;
   /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
   stages(options: Given, context: Context): Promise<Given[]>;
   /** What `up` would make, as a dry run prints it. */

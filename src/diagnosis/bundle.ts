@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
-import type { ClusterRef, ProvisionerObject } from '../cluster/cluster.js';
+import type { ProvisionerObject } from '../cluster/cluster.js';
 import type { Kube } from '../kube/client.js';
 import { EVENTS, type KubeObject } from '../kube/objects.js';
 import type { Recorder } from '../report/events.js';
-import { isQuoted, type ClusterState } from './evidence.js';
+import { isQuoted, type ClusterState, type Scope } from './evidence.js';
 import { FREE_TEXT, leftOut } from './unchecked-text.js';
 
 /** Fields in which a user or a controller may have put a secret. They are left out, at any depth. */
@@ -28,7 +28,7 @@ export async function bundleOf(
   kube: Kube,
   evidence: ClusterState,
   objects: ProvisionerObject[],
-  ref: ClusterRef | undefined,
+  scope: Scope,
   {
     unchecked,
     recorder,
@@ -37,7 +37,7 @@ export async function bundleOf(
 ): Promise<Record<string, string>> {
   const isChecked = unchecked === undefined;
   const quoted = <T extends KubeObject>(items: T[]): T[] =>
-    items.filter(({ metadata }) => isQuoted(metadata.namespace, ref));
+    items.filter(({ metadata }) => isQuoted(metadata.namespace, scope));
   const events = quoted(await kube.list({ api: EVENTS }).catch(() => evidence.warnings)).map(
     ({ metadata, type = '', reason = '', message = '', involvedObject: { kind = '', name = '' } }) =>
       `${metadata.creationTimestamp ?? ''} ${type} ${reason} ${kind} ${metadata.namespace ?? ''}/${name}: ${isChecked ? message : '***'}`,

@@ -3,10 +3,9 @@ import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
-import { refOf } from '../cluster/cluster.js';
 import { label } from '../inventory/resource.js';
 import { scanCluster } from '../inventory/scanner.js';
-import { Kube } from '../kube/client.js';
+import type { Kube } from '../kube/client.js';
 import { describeDiagnosis, type Diagnosis } from '../report/diagnosis.js';
 import type { Context } from '../report/events.js';
 import { bundleOf } from './bundle.js';
@@ -51,8 +50,8 @@ export async function diagnoseCluster(
     ).catch(warn('The cluster could not be kept'));
     const { chain, observations } = known ? diagnose(known) : { chain: [], observations: [] };
     // A cluster that showed no nodes, or could not be read, has not been cleared of blame.
-    const isSound = chain.length === 0 && (known?.guest?.nodes.length ?? 0) > 0;
-    const blame = failure.step === 'test' && isSound ? 'tests' : 'infrastructure';
+    const isHealthy = chain.length === 0 && (known?.guest?.nodes.length ?? 0) > 0;
+    const blame = failure.step === 'test' && isHealthy ? 'tests' : 'infrastructure';
     const diagnosis: Diagnosis = {
       cluster: subject.clusterName,
       step: failure.step,
@@ -78,11 +77,10 @@ export function concealSecrets(
   context: Context,
 ): Promise<boolean> {
   return withDeadline(context.signal, TIME_TO_LOOK, async (signal) => {
-    const ref = refOf(subject);
-    const { kube: guest, evidence } = await openExamined(subject, clients, { ...context, signal });
+    const { kube: guest, evidence, scope } = await openExamined(subject, clients, { ...context, signal });
     const clusters = present([evidence?.management, guest]);
-    const failures = await Promise.all(clusters.map((kube) => concealSecretsOf(kube, ref, context)));
-    const isGuestUnknown = ref && !guest && evidence?.hasKubeconfig === undefined;
+    const failures = await Promise.all(clusters.map((kube) => concealSecretsOf(kube, scope, context)));
+    const isGuestUnknown = scope.ref && !guest && evidence?.hasKubeconfig === undefined;
     const [why] = present([...failures, isGuestUnknown && "the cluster's kubeconfig could not be read"]);
     const checked = clusters.filter((_kube, i) => failures[i] === undefined).map(({ server }) => server);
     if (why !== undefined) concealLaterMessages(checked, context, why);
@@ -97,8 +95,7 @@ async function examine(
   context: Context,
 ): Promise<Evidence> {
   const { recorder, signal } = context;
-  const ref = refOf(subject);
-  const { kube: guest, evidence: source } = await openExamined(subject, clients, context);
+  const { kube: guest, evidence: source, scope } = await openExamined(subject, clients, context);
   const { objects = [], ...state } = (await source?.read()) ?? {};
 
   // The management cluster is filed first, since the guest is the likelier one to hang.
@@ -109,21 +106,23 @@ async function examine(
   ): Promise<ClusterState | undefined> => {
     if (!kube) return undefined;
     const evidence = await readState(kube, 'all');
-    const unchecked = await concealSecretsOf(kube, ref, context);
+    const unchecked = await concealSecretsOf(kube, scope, context);
     if (unchecked !== undefined) concealMessages([evidence, own], context, unchecked);
     if (signal.aborted) return undefined;
-    evidence.logs = await readLogs(kube, evidence.pods, ref);
-    for (const [name, text] of Object.entries(
-      await bundleOf(kube, evidence, own, ref, { unchecked, recorder, provisioner: source?.provisioner }),
-    ))
-      await recorder?.attach?.(`${folder}/${name}`, text);
+    evidence.logs = await readLogs(kube, evidence.pods, scope);
+    const files = await bundleOf(kube, evidence, own, scope, {
+      unchecked,
+      recorder,
+      provisioner: source?.provisioner,
+    });
+    for (const [name, text] of Object.entries(files)) await recorder?.attach?.(`${folder}/${name}`, text);
     return evidence;
   };
-  const folder = ref?.name ?? 'cluster';
+  const folder = scope.ref?.name ?? 'cluster';
   const fromManagement = await file(source?.management, `${folder}-management`, objects);
   const known: Evidence = {
     failure,
-    ref,
+    ...scope,
     objects,
     ...state,
     hasKubeconfig: source?.hasKubeconfig,
@@ -144,8 +143,8 @@ async function listedInAws(
     () => undefined,
   );
   // The provider tags all that it makes, so what has the fewest tags is the likeliest obstacle.
-  const suspects = (scan?.doomed ?? []).sort(
+  const resources = (scan?.doomed ?? []).sort(
     (a, b) => Object.keys(a.tags).length - Object.keys(b.tags).length,
   );
-  return suspects.map((resource) => `${resource.kind} ${label(resource)}`);
+  return resources.map((resource) => `${resource.kind} ${label(resource)}`);
 }

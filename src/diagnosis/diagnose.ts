@@ -2,11 +2,9 @@ import { present } from '../base/lists.js';
 import { pathOf, unmet } from '../kube/objects.js';
 import type { Link } from '../report/diagnosis.js';
 import { isQuoted, type Evidence } from './evidence.js';
-import { SIGNATURES, type Signature } from './signatures.js';
+import { QUIET_CONDITIONS, SIGNATURES, type Signature } from './signatures.js';
 
 const MOST_OBSERVATIONS = 15;
-/** Conditions that are False when all is well. */
-const QUIET = /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating)$/;
 
 function findings(known: Evidence): Link[] {
   return SIGNATURES.flatMap(({ id, statement, nextStep, find }) => {
@@ -36,14 +34,15 @@ export function diagnose(known: Evidence): { chain: Link[]; observations: string
   const others = found
     .filter((link) => !chain.includes(link))
     .map(({ statement, object }) => `${statement} (${object})`);
-  return { chain, observations: [...others, ...troubles(known)].slice(0, MOST_OBSERVATIONS) };
+  return { chain, observations: [...others, ...observationsOf(known)].slice(0, MOST_OBSERVATIONS) };
 }
 
 /** For a failure that no signature knows: the conditions that are not met, and the latest warnings. */
-function troubles({ objects, guest, management, ref }: Evidence): string[] {
+function observationsOf(known: Evidence): string[] {
+  const { objects, guest, management, ref } = known;
   const conditions = objects.flatMap((object) => {
     const types = (object.status?.conditions ?? [])
-      .filter(({ type, message }) => !QUIET.test(type) && message)
+      .filter(({ type, message }) => !QUIET_CONDITIONS.test(type) && message)
       .map(({ type }) => type);
     const [state] = present(types.map((type) => unmet(object, type)));
     return state ? `${object.kind ?? ''} ${pathOf(object)} is ${state}` : [];
@@ -57,7 +56,7 @@ function troubles({ objects, guest, management, ref }: Evidence): string[] {
       ({ involvedObject }) => ref && involvedObject.name?.includes(ref.name),
     ),
   ]
-    .filter(({ metadata }) => isQuoted(metadata.namespace, ref))
+    .filter(({ metadata }) => isQuoted(metadata.namespace, known))
     .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''))
     .map(
       ({ involvedObject: { kind = '', name = '' }, reason = '', message = '' }) =>

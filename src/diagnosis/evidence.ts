@@ -1,8 +1,6 @@
 import { messageOf } from '../base/errors.js';
-import { present } from '../base/lists.js';
 import type { ClusterRef, ProvisionerObject } from '../cluster/cluster.js';
 import type { Kube } from '../kube/client.js';
-import type { Query } from '../kube/objects.js';
 import { readLog } from '../kube/streams.js';
 import type { Lists } from '../kube/watch.js';
 import { HOLLOW_LABEL, REAL_NODES } from '../kube/workloads.js';
@@ -37,11 +35,17 @@ export interface ClusterState extends Lists<typeof QUICK & typeof REST> {
   unread: string[];
 }
 
+/** What, of all that is in the clusters, concerns this one. */
+export interface Scope {
+  ref?: ClusterRef;
+  controllerNamespaces?: RegExp[];
+  isOfControlPlane?: (object: core.KubeObject) => boolean;
+}
+
 /** All that is known of a failure. */
-export interface Evidence {
+export interface Evidence extends Scope {
   /** What the failed step said. */
   failure: string;
-  ref?: ClusterRef;
   /** What its provisioner holds of it. */
   objects: ProvisionerObject[];
   isHosted?: boolean;
@@ -60,7 +64,7 @@ export interface Evidence {
 export async function readState(kube: Kube, depth: 'quick' | 'all'): Promise<ClusterState> {
   const unread: string[] = [];
   const lists = await Promise.all(
-    Object.entries<Query>({ ...QUICK, ...REST }).map(async ([name, query]) => {
+    Object.entries<core.Query>({ ...QUICK, ...REST }).map(async ([name, query]) => {
       if (depth === 'quick' && !(name in QUICK)) return [name, []];
       const items = await kube
         .list(query)
@@ -71,25 +75,26 @@ export async function readState(kube: Kube, depth: 'quick' | 'all'): Promise<Clu
   return { ...(Object.fromEntries(lists) as Lists<typeof QUICK & typeof REST>), logs: [], unread };
 }
 
-const CONTROLLER_NAMESPACES =
-  /^(kube-system|cap[ia]-.*system|k0smotron|kcm-system|cert-manager|cluster-e2e-.*)$/;
+const SYSTEM_NAMESPACES = /^(kube-system|cluster-e2e-.*)$/;
 const MOST_LOGS = 60;
 
-/** Whether the reports may quote from a namespace: the controllers', the probes', and the cluster's own. */
-export const isQuoted = (namespace: string | undefined, ref: ClusterRef | undefined): boolean =>
-  namespace === undefined ||
-  namespace === (ref?.namespace ?? 'default') ||
-  CONTROLLER_NAMESPACES.test(namespace);
+const hasControllers = (namespace: string, { controllerNamespaces = [] }: Scope): boolean =>
+  [SYSTEM_NAMESPACES, ...controllerNamespaces].some((pattern) => pattern.test(namespace));
 
-export async function readLogs(kube: Kube, pods: core.Pod[], ref: ClusterRef | undefined): Promise<PodLog[]> {
-  const isController = ({ metadata: { name, namespace = '' } }: core.Pod): boolean =>
-    CONTROLLER_NAMESPACES.test(namespace) ||
-    (namespace === ref?.namespace && name.startsWith(`kmc-${ref.name}-`));
+/** Whether the reports may quote from a namespace: the controllers', the probes', and the cluster's own. */
+export const isQuoted = (namespace: string | undefined, scope: Scope): boolean =>
+  namespace === undefined ||
+  namespace === (scope.ref?.namespace ?? 'default') ||
+  hasControllers(namespace, scope);
+
+export async function readLogs(kube: Kube, pods: core.Pod[], scope: Scope): Promise<PodLog[]> {
+  const isController = (pod: core.Pod): boolean =>
+    hasControllers(pod.metadata.namespace ?? '', scope) || scope.isOfControlPlane?.(pod) === true;
   // Pods in trouble come first, since a large cluster has more logs than are worth reading.
   const chosen = pods
     .filter((pod) => isController(pod) && pod.status?.phase !== 'Pending')
     .sort((a, b) => Number(core.isTrue(a, 'Ready')) - Number(core.isTrue(b, 'Ready')))
-    .flatMap((pod) => present((pod.spec?.containers ?? []).map(({ name }) => ({ pod, container: name }))));
+    .flatMap((pod) => (pod.spec?.containers ?? []).map(({ name }) => ({ pod, container: name })));
   return Promise.all(
     chosen.slice(0, MOST_LOGS).map(({ pod, container }) =>
       readLog(kube, { pod: pod.metadata, container }, { tailLines: '1000', limitBytes: '500000' }).then(

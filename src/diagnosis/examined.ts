@@ -1,6 +1,7 @@
 import type { ConnectAws } from '../aws/client.js';
-import type { Cluster, ClusterAddress, OpenCluster } from '../cluster/cluster.js';
+import { refOf, type Cluster, type ClusterAddress, type OpenCluster } from '../cluster/cluster.js';
 import { hiding, type Context } from '../report/events.js';
+import type { Scope } from './evidence.js';
 
 /** The cluster to look into, and what is to become of it. */
 export interface Examined extends ClusterAddress {
@@ -28,8 +29,12 @@ export interface ClusterClients {
 }
 
 /** Opens the cluster afresh, and gives up on it at its first silence. */
-export const openExamined = (
+export async function openExamined(
   subject: Examined,
   { open }: ClusterClients,
   context: Context,
-): Promise<Cluster> => open(subject, { signal: context.signal, hide: hiding(context), isSuspect: true });
+): Promise<Cluster & { scope: Scope }> {
+  const cluster = await open(subject, { signal: context.signal, hide: hiding(context), mayBeDown: true });
+  const { controllerNamespaces, evidence: { isOfControlPlane } = {} } = cluster;
+  return { ...cluster, scope: { ref: refOf(subject), controllerNamespaces, isOfControlPlane } };
+}

@@ -1,7 +1,6 @@
 import { SECOND } from '../base/duration.js';
 import { Interruption } from '../base/errors.js';
 import { pending, waitFor, withEnd } from '../base/wait.js';
-import { refOf } from '../cluster/cluster.js';
 import type { Context } from '../report/events.js';
 import { readState, type Evidence } from './evidence.js';
 import { openExamined, type ClusterClients, type Examined } from './examined.js';
@@ -36,13 +35,13 @@ export function failingFast<T>(
 }
 
 async function readQuickly(subject: Examined, clients: ClusterClients, context: Context): Promise<Evidence> {
-  const { kube, evidence } = await openExamined(subject, clients, context);
+  const { kube, evidence, scope } = await openExamined(subject, clients, context);
   const [described, management, guest] = await Promise.all([
     evidence?.read(),
     evidence && readState(evidence.management, 'quick'),
     kube && readState(kube, 'quick'),
   ]);
-  const known = { failure: '', ref: refOf(subject), objects: [], ...described, management, guest, inAws: [] };
+  const known = { failure: '', ...scope, objects: [], ...described, management, guest, inAws: [] };
   if (!kube || !haveNoNetwork(guest?.nodes ?? [])) return known;
   const hasInstaller = (await evidence?.hasInstaller()) ?? true;
   return { ...known, hasInstaller, guest: await readState(kube, 'all') };

@@ -1,6 +1,5 @@
 import { present } from '../base/lists.js';
 import type { ProvisionerObject } from '../cluster/cluster.js';
-import { clusterOfEtcdClaim } from '../identity/tags.js';
 import {
   nameOf,
   pathOf,
@@ -46,23 +45,17 @@ export const inConditions = (known: Evidence, pattern: RegExp, kinds: string[]):
 const isProbe = ({ metadata }: KubeObject): boolean =>
   metadata.namespace?.startsWith('cluster-e2e-') === true && !metadata.deletionTimestamp;
 
-/** The probes' claims, and a hosted control plane's, that have no volume yet. Other people's say nothing of ours. */
+/** The probes' objects, and a hosted control plane's. Other people's say nothing of ours. */
+const isOurs = (known: Evidence, place: ClusterState, object: KubeObject): boolean =>
+  place === known.guest ? isProbe(object) : known.isOfControlPlane?.(object) === true;
+
 export const unboundClaims = (known: Evidence, place: ClusterState): Claim[] =>
-  place.claims.filter(
-    (claim) =>
-      claim.status?.phase === 'Pending' &&
-      (place === known.guest ? isProbe(claim) : clusterOfEtcdClaim(claim.metadata.name) === known.ref?.name),
-  );
+  place.claims.filter((claim) => claim.status?.phase === 'Pending' && isOurs(known, place, claim));
 
 export const unaddressedServices = (known: Evidence, place: ClusterState): Service[] =>
-  place.services.filter(
-    (service) =>
-      service.spec?.type === 'LoadBalancer' &&
-      !service.status?.loadBalancer?.ingress &&
-      (place === known.guest
-        ? isProbe(service)
-        : service.metadata.name === `kmc-${known.ref?.name ?? ''}-lb`),
-  );
+  place.services
+    .filter(({ spec, status }) => spec?.type === 'LoadBalancer' && !status?.loadBalancer?.ingress)
+    .filter((service) => isOurs(known, place, service));
 
 /** Claims and Services that are still waiting, and whose latest warning matches. */
 export const inWarnings = (known: Evidence, pattern: RegExp): Match[] =>

@@ -6,7 +6,7 @@ import type { Kube } from '../kube/client.js';
 import { nameOf, NAMESPACES, SECRETS } from '../kube/objects.js';
 import { statusOf } from '../kube/transport.js';
 import type { Context, Recorder } from '../report/events.js';
-import { isQuoted } from './evidence.js';
+import { isQuoted, type Scope } from './evidence.js';
 import { sayLeftOut } from './unchecked-text.js';
 
 const SHORTEST_SECRET = 12;
@@ -24,10 +24,11 @@ const learnt = new WeakMap<Recorder, Set<string>>();
  */
 export async function concealSecretsOf(
   kube: Kube,
-  ref: ClusterRef | undefined,
+  scope: Scope,
   context: Context,
 ): Promise<string | undefined> {
   const { recorder } = context;
+  const { ref } = scope;
   if (!recorder) return undefined;
   const known = learnt.get(recorder) ?? new Set();
   learnt.set(recorder, known);
@@ -50,7 +51,7 @@ export async function concealSecretsOf(
     .catch((error: unknown) => void failures.push(error));
   await Promise.all(
     unique([ref?.namespace ?? 'default', ...(namespaces ?? []).map(nameOf)])
-      .filter((namespace) => isQuoted(namespace, ref))
+      .filter((namespace) => isQuoted(namespace, scope))
       .map((namespace) => learn(namespace).catch((error: unknown) => failures.push(error))),
   );
   if (failures.length === 0) return undefined;

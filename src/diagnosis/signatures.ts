@@ -18,6 +18,9 @@ import {
   type Match,
 } from './matching.js';
 
+/** Conditions that are False when all is well. */
+export const QUIET_CONDITIONS = /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating)$/;
+
 /** One known way to fail. To teach the diagnosis another, add a row. */
 export interface Signature {
   id: string;

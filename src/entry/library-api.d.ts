@@ -1,27 +1,15 @@
-// The library's whole surface. The build copies this file beside the bundle, so it imports nothing.
+// The library's whole surface. The build writes it beside the bundle, so it imports nothing.
 
-/** Any other option of the command, by its flag's name in camel case. See docs/options.md. */
+/** Any option of the command, by its flag's name in camel case. See docs/options.md. */
 export type Options = Record<
   string,
   string | number | boolean | string[] | Record<string, string> | undefined
 >;
 
-export interface ProvisionOptions extends Options {
-  region?: string;
-  controlPlane?: 'standalone' | 'hosted';
-  /** Choose it yourself if cleanup is to find a cluster whose provisioning failed. */
-  runId?: string;
-  name?: string;
-  /** Paths. */
-  template?: string | string[];
-  addons?: string | string[];
-  variables?: Record<string, string>;
-  /** Paths, by the name of the variable that gets their content. */
-  variableFiles?: Record<string, string>;
-  nameVariable?: string;
-  /** Such as `40m`. */
-  timeout?: string;
-}
+// The build fills in each command's options from its table.
+export type ProvisionOptions = Options;
+export type ValidateOptions = Options;
+export type CleanupOptions = Options;
 
 export interface Cluster {
   runId: string;
@@ -31,27 +19,10 @@ export interface Cluster {
   managementKubeconfig: string;
 }
 
-export interface ValidateOptions extends Options {
-  kubeconfig?: string;
-  clusterName?: string;
-  managementKubeconfig?: string;
-  phases?: string[];
-  timeout?: string;
-}
-
 export interface Validation {
   result: 'passed';
   /** `skipped` lists the checks that a phase left out. */
   phases: { name: string; status: 'passed' | 'skipped'; message: string; skipped: string[] }[];
-}
-
-export interface CleanupOptions extends Options {
-  region?: string | string[];
-  runId?: string;
-  name?: string;
-  clusterName?: string | string[];
-  dryRun?: boolean;
-  timeout?: string;
 }
 
 export interface Cleanup extends Record<

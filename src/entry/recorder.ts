@@ -52,9 +52,7 @@ export class ReportRecorder implements Recorder {
 
   readonly conceal = (secret: string): void => this.secrets.add(secret);
 
-  redactAll<T>(data: T): T {
-    return this.secrets.redactAll(data);
-  }
+  readonly redactAll = <T>(data: T): T => this.secrets.redactAll(data);
 
   fileIn(folder: string): void {
     this.folder = folder;

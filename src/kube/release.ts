@@ -16,7 +16,7 @@ import {
 import { watchUntil } from './watch.js';
 
 /** What to take from a cluster: every LoadBalancer Service and claim, or only some claims. */
-export interface Holdings {
+export interface ReleaseScope {
   services: boolean;
   isTaken: (claim: { name?: string; namespace?: string }) => boolean;
 }
@@ -28,7 +28,7 @@ export interface Holdings {
 export function releaseCloudResources(
   kube: Kube,
   goal: string,
-  holdings: Holdings,
+  scope: ReleaseScope,
   waiter: Waiter,
 ): Promise<void> {
   const asked = new Set<string | undefined>();
@@ -50,15 +50,11 @@ export function releaseCloudResources(
     goal,
     queries,
     async (lists) => {
-      const services = lists.services.filter(
-        ({ spec }) => holdings.services && spec?.type === 'LoadBalancer',
-      );
-      const claims = lists.claims.filter(({ metadata }) => holdings.isTaken(metadata));
+      const services = lists.services.filter(({ spec }) => scope.services && spec?.type === 'LoadBalancer');
+      const claims = lists.claims.filter(({ metadata }) => scope.isTaken(metadata));
       const volumes = lists.volumes.filter(
         ({ spec }) =>
-          spec?.claimRef &&
-          holdings.isTaken(spec.claimRef) &&
-          spec.persistentVolumeReclaimPolicy === 'Delete',
+          spec?.claimRef && scope.isTaken(spec.claimRef) && spec.persistentVolumeReclaimPolicy === 'Delete',
       );
       // A claim stays for as long as a pod has it, and a StatefulSet would make both anew.
       const pods = lists.pods.filter((pod) => claims.some((claim) => mounts(pod, claim)));

@@ -1,8 +1,8 @@
-import { EventEmitter, setMaxListeners } from 'node:events';
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
-import { isAborted, pending, waitFor, type Pending, type Waiter } from '../base/wait.js';
+import { isAborted, pending, waitFor, withEnd, type Pending, type Waiter } from '../base/wait.js';
 import type { Kube } from './client.js';
 import { pathOf, type KubeObject, type Query } from './objects.js';
 import { statusOf } from './transport.js';
@@ -59,7 +59,7 @@ export class WatchCache {
  * Waits until `check` accepts what the queries show. It is asked at every change, and the watches
  * outlive dropped connections and restarts of the API server.
  */
-export async function watchUntil<Q extends Queries, T>(
+export function watchUntil<Q extends Queries, T>(
   kube: Kube,
   goal: string,
   queries: Q,
@@ -68,19 +68,12 @@ export async function watchUntil<Q extends Queries, T>(
   recheckMs = 5 * SECOND,
 ): Promise<T> {
   const changes = new EventEmitter();
-  const finished = new AbortController();
-  setMaxListeners(0, finished.signal);
-  const watcher = kube.with({ signal: finished.signal, patienceMs: 0 });
-  const mirrors = Object.entries(queries).map(([name, query]) => ({
-    name,
-    mirror: new WatchCache(query, changes),
-  }));
-  for (const { mirror } of mirrors) void mirror.follow(watcher, finished.signal);
-
+  const caches = Object.entries(queries).map(
+    ([name, query]) => [name, new WatchCache(query, changes)] as const,
+  );
   const look = (): T | Pending | Promise<T | Pending> => {
     const lists: Record<string, KubeObject[]> = {};
-    for (const { name, mirror } of mirrors) {
-      const { objects, failure } = mirror;
+    for (const [name, { objects, failure }] of caches) {
       if (objects) lists[name] = [...objects.values()];
       else if (!failure) return pending('');
       else if (isFinal(failure)) throw failure.error;
@@ -88,11 +81,11 @@ export async function watchUntil<Q extends Queries, T>(
     }
     return check(lists as Lists<Q>);
   };
-  try {
-    return await waitFor(goal, look, waiter, { intervalMs: recheckMs, changes });
-  } finally {
-    finished.abort();
-  }
+  return withEnd(undefined, (signal) => {
+    const watcher = kube.with({ signal, patienceMs: 0 });
+    for (const [, cache] of caches) void cache.follow(watcher, signal);
+    return waitFor(goal, look, waiter, { intervalMs: recheckMs, changes });
+  });
 }
 
 const isFinal = ({ error, since }: { error: unknown; since: number }): boolean =>

@@ -1,25 +1,37 @@
 import type { ConnectAws } from '../aws/client.js';
 import type { Settings } from '../base/options.js';
+import type { CleanupResult } from '../cleanup/outcome.js';
 import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
-import type { Examined } from '../diagnosis/examined.js';
 import { checkPhases } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
 import { clusterApi } from '../provisioners/cluster-api/index.js';
 import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
 import { openCluster } from '../provisioners/index.js';
-import type { Context, StepResult } from '../report/events.js';
-import { rootActionOptions } from './options.js';
+import { skipStep, type Context, type StepResult } from '../report/events.js';
+import type { rootActionOptions } from './options.js';
+import { runTests } from './user-tests.js';
 
-export type LifecycleOptions = ProvisionOptions &
-  Omit<Settings<typeof rootActionOptions>, keyof ProvisionOptions | 'runId' | 'name'> &
-  Pick<Examined, 'isTemporary'>;
+type OwnSettings = Omit<Settings<typeof rootActionOptions>, keyof ProvisionOptions | 'runId' | 'name'>;
 
-export interface BroughtUp {
+export interface RunOptions extends ProvisionOptions, OwnSettings {
+  /** Unless it is kept, the cluster goes when the command or the job ends. */
+  isTemporary?: boolean;
+  /** A shell command: the user's own tests. */
+  test?: string;
+  testTimeoutMs?: number;
+  /** A deletion that does not run is left out of the report. */
+  omitsSkipped?: boolean;
+}
+
+export interface RunResult {
+  result: 'passed' | 'failed';
+  runId: string;
   /** The host first. */
   clusters: Provisioned[];
+  /** The phases and the user's tests, in the order in which they ran. */
   phases: StepResult[];
-  passed: boolean;
+  cleanup?: CleanupResult;
 }
 
 /** Runs the phases on any provisioner's cluster. */
@@ -29,33 +41,44 @@ export const validate = (
   context: Context,
 ): Promise<ValidateResult> => runPhases(options, { connectAws, open: openCluster }, context);
 
-/** Provisions and validates each cluster in turn, and stops at the first phase that fails. */
-export async function bringUp(
-  options: LifecycleOptions,
+/** Everything but the sweep: each cluster and its phases, the user's tests and the deletions. A failure stops it. */
+export async function runStages(
+  options: RunOptions,
   clients: ProvisionClients,
   context: Context,
-): Promise<BroughtUp> {
-  const up: BroughtUp = { clusters: [], phases: [], passed: true };
+): Promise<RunResult> {
+  const clusters: Provisioned[] = [];
+  const results: StepResult[] = [];
+  const hasFailed = (): boolean => results.some(({ status }) => status === 'failed');
+  const validateOn = async (cluster: Provisioned, phases: string[]): Promise<void> => {
+    const validated = await validate({ ...options, ...cluster, phases }, clients.connectAws, context);
+    results.push(...validated.phases);
+  };
+
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
   for (const stage of await clusterApi.stages(options, context)) {
     const cluster = await clusterApi.up(stage, clients, context);
-    up.clusters.push(cluster);
-    if (phases.length > 0) await validateInto(up, cluster, phases, options, clients, context);
-    if (!up.passed) break;
+    clusters.push(cluster);
+    if (phases.length > 0) await validateOn(cluster, phases);
+    if (hasFailed()) break;
   }
-  return up;
-}
 
-export async function validateInto(
-  up: BroughtUp,
-  cluster: Provisioned,
-  phases: string[],
-  options: LifecycleOptions,
-  clients: ProvisionClients,
-  context: Context,
-): Promise<void> {
-  const validated = await validate({ ...options, ...cluster, phases }, clients.connectAws, context);
-  up.phases.push(...validated.phases);
-  up.passed &&= validated.result === 'passed';
+  if (!hasFailed() && options.test !== undefined) {
+    const cluster = { ...options, ...clusters.at(-1), timeoutMs: options.testTimeoutMs ?? options.timeoutMs };
+    results.push(await runTests(options.test, cluster, clients.connectAws, context));
+  }
+
+  for (const cluster of options.phases.includes('deletion') ? clusters.toReversed() : []) {
+    const whyNot =
+      options.keepForMs !== undefined
+        ? 'keep-for is set'
+        : hasFailed()
+          ? 'an earlier step failed'
+          : undefined;
+    if (whyNot === undefined) await validateOn(cluster, ['deletion']);
+    else if (!options.omitsSkipped)
+      results.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));
+  }
+  return { result: hasFailed() ? 'failed' : 'passed', runId: options.leg.runId, clusters, phases: results };
 }

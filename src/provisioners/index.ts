@@ -9,5 +9,6 @@ export const openCluster: OpenCluster = async (address, access) => {
     const cluster = await provisioner.open(address, access);
     if (cluster) return cluster;
   }
-  return { kube: (await import('../cluster/connect.js')).openKubeconfig(address.kubeconfig, access) };
+  const kube = (await import('../cluster/connect.js')).openKubeconfig(address.kubeconfig, access);
+  return { kube, controllerNamespaces: PROVISIONERS.map((one) => one.controllerNamespaces) };
 };

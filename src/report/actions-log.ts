@@ -1,5 +1,5 @@
 import type { Reporter } from './events.js';
-import { calm, endingOf, wordsOf, type Write } from './lines.js';
+import { throttled, endingOf, wordsOf, type Write } from './lines.js';
 import { inert } from './text.js';
 
 /** Written here and not by @actions/core, which can only write to standard output, where results go. */
@@ -28,7 +28,7 @@ export function actionsReporter(write: Write): Reporter {
     }
   };
 
-  return calm((event) => {
+  return throttled((event) => {
     if (event.type === 'secret') return write(command('add-mask', event.value));
     const title = inert(event.step ?? '');
     const group = groups.get(title);

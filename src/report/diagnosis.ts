@@ -1,28 +1,31 @@
+import * as z from 'zod';
 import { present } from '../base/lists.js';
 
 /** One step from a symptom towards its cause. */
-export interface Link {
-  signature: string;
-  statement: string;
-  object: string;
-  evidence: string;
-  nextStep: string;
-}
+const linkSchema = z.object({
+  signature: z.string(),
+  statement: z.string(),
+  object: z.string(),
+  evidence: z.string(),
+  nextStep: z.string(),
+});
+export type Link = z.infer<typeof linkSchema>;
 
-export interface Diagnosis {
-  cluster?: string;
+export const diagnosisSchema = z.object({
+  cluster: z.string().optional(),
   /** The step that failed. */
-  step: string;
+  step: z.string(),
   /** `tests` when the user's command failed on a cluster in which nothing was found wrong. */
-  blame: 'infrastructure' | 'tests';
+  blame: z.enum(['infrastructure', 'tests']),
   /** From the symptom to the deepest cause. Empty when the failure is not a known one. */
-  chain: Link[];
+  chain: z.array(linkSchema),
   /** Conditions and warnings that may matter. */
-  observations: string[];
-  keptUntil?: string;
-  rerun?: string;
-  destroy?: string;
-}
+  observations: z.array(z.string()),
+  keptUntil: z.string().optional(),
+  rerun: z.string().optional(),
+  destroy: z.string().optional(),
+});
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
 export function headlineOf({ blame, chain }: Diagnosis): string {
   if (blame === 'tests') return 'Your tests failed. No known fault was found in the cluster.';

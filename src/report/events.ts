@@ -1,21 +1,22 @@
+import * as z from 'zod';
 import { messageOf } from '../base/errors.js';
 import type { Diagnosis } from './diagnosis.js';
 
-export type Status = 'passed' | 'failed' | 'skipped';
-
 /** How one step, such as a phase, ended. */
-export interface StepResult {
-  name: string;
+export const stepSchema = z.object({
+  name: z.string(),
   /** The cluster or region that the step was about. */
-  subject?: string;
-  status: Status;
+  subject: z.string().optional(),
+  status: z.enum(['passed', 'failed', 'skipped']),
   /** Why it failed or was skipped, or what it showed. */
-  message: string;
+  message: z.string(),
   /** Checks left out of a step that otherwise ran. */
-  skipped: string[];
-  startedAt: string;
-  durationMs: number;
-}
+  skipped: z.array(z.string()),
+  startedAt: z.string().default(''),
+  durationMs: z.number(),
+});
+export type StepResult = z.infer<typeof stepSchema>;
+export type Status = StepResult['status'];
 
 /** `step` is the title of the step that the event belongs to. */
 export type Event =

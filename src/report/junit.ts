@@ -26,23 +26,21 @@ export function junitOf(commands: ReadCommand[]): string {
         ]
       : steps;
     const byCluster = indexBy(diagnoses, ({ cluster }) => [cluster]);
-    const testcase = cases.map(({ name, subject, status, message, skipped, durationMs }) => {
-      return {
-        '@_name': text(name),
-        '@_classname': text(subject ?? command),
-        '@_time': durationMs / 1000,
-        ...(status === 'failed' && {
-          failure: {
-            '@_message': text(message),
-            '#text': text([message, ...(byCluster.get(subject) ?? []).map(describeDiagnosis)].join('\n')),
-          },
-        }),
-        ...(status === 'skipped' && { skipped: { '@_message': text(message) } }),
-        ...(skipped.length > 0 && {
-          'system-out': text(skipped.map((check) => `skipped ${check}`).join('\n')),
-        }),
-      };
-    });
+    const testcase = cases.map(({ name, subject, status, message, skipped, durationMs }) => ({
+      '@_name': text(name),
+      '@_classname': text(subject ?? command),
+      '@_time': durationMs / 1000,
+      ...(status === 'failed' && {
+        failure: {
+          '@_message': text(message),
+          '#text': text([message, ...(byCluster.get(subject) ?? []).map(describeDiagnosis)].join('\n')),
+        },
+      }),
+      ...(status === 'skipped' && { skipped: { '@_message': text(message) } }),
+      ...(skipped.length > 0 && {
+        'system-out': text(skipped.map((check) => `skipped ${check}`).join('\n')),
+      }),
+    }));
     const counted = (wanted: string): number => cases.filter(({ status }) => status === wanted).length;
     return {
       '@_name': text(command),

@@ -25,7 +25,7 @@ export function endingOf({ status, message, durationMs }: StepResult): string {
 
 /** A line for each event, for a file or a pipe. */
 export function plainReporter(write: Write): Reporter {
-  return calm((event) => {
+  return throttled((event) => {
     if (event.type === 'secret') return;
     const words =
       event.type === 'start' ? 'started' : event.type === 'end' ? endingOf(event.result) : wordsOf(event);
@@ -34,7 +34,7 @@ export function plainReporter(write: Write): Reporter {
 }
 
 /** Passes on what a step waits for only once it has been so for a moment, and at most every few seconds. */
-export function calm(reporter: Reporter): Reporter {
+export function throttled(reporter: Reporter): Reporter {
   const held = new Map<string | undefined, { event: Event; timer: NodeJS.Timeout }>();
   return (event) => {
     if (event.type === 'end') {

@@ -2,6 +2,8 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { systemCodeOf } from '../base/errors.js';
+import { diagnosisSchema } from './diagnosis.js';
+import { stepSchema } from './events.js';
 import { SCHEMA_VERSION } from './report-file.js';
 
 const LARGEST_REPORT = 64 * 1024 * 1024;
@@ -16,42 +18,13 @@ const sweep = z.object({
   covered: z.object({ gaps: z.array(z.string()) }).optional(),
 });
 
-const diagnosis = z.object({
-  cluster: z.string().optional(),
-  step: z.string(),
-  blame: z.enum(['infrastructure', 'tests']),
-  chain: z.array(
-    z.object({
-      signature: z.string(),
-      statement: z.string(),
-      object: z.string(),
-      evidence: z.string(),
-      nextStep: z.string(),
-    }),
-  ),
-  observations: z.array(z.string()),
-  keptUntil: z.string().optional(),
-  rerun: z.string().optional(),
-  destroy: z.string().optional(),
-});
-
 export const commandSchema = z.object({
   command: z.string(),
   result: z.enum(['passed', 'failed']),
   startedAt: z.string(),
   error: z.string().optional(),
-  steps: z.array(
-    z.object({
-      name: z.string(),
-      subject: z.string().optional(),
-      status: z.enum(['passed', 'failed', 'skipped']),
-      message: z.string(),
-      skipped: z.array(z.string()),
-      startedAt: z.string().default(''),
-      durationMs: z.number(),
-    }),
-  ),
-  diagnoses: z.array(diagnosis).default([]),
+  steps: z.array(stepSchema),
+  diagnoses: z.array(diagnosisSchema).default([]),
   // `cleanup` has the result of its sweep at the top, and `run` one level down.
   data: z
     .union([sweep, z.object({ cleanup: sweep }).transform(({ cleanup }) => cleanup)])

@@ -102,14 +102,8 @@ function phases(commands: ReadCommand[]): string[] {
     : ['', '| | Step | Cluster | Time | Result |', '| --- | --- | --- | --- | --- |', ...rows];
 }
 
-function sweep({
-  selector,
-  deleted,
-  remaining,
-  kept,
-  problems,
-  covered,
-}: NonNullable<ReadCommand['data']>): string[] {
+function sweep(result: NonNullable<ReadCommand['data']>): string[] {
+  const { selector, deleted, remaining, kept, problems, covered } = result;
   const kinds = [...indexBy(deleted, ({ kind }) => [kind])].map(([kind, items]) => count(items.length, kind));
   const left = [...remaining.map(({ id, why = '' }) => `${id} ${why}`), ...problems];
   const totals = present([

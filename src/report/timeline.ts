@@ -33,17 +33,7 @@ export function timelineOf(commands: ReadCommand[]): string[] {
       return `  ${status === 'failed' ? '✖' : '✔'} ${labelOf(name)} :${status === 'failed' ? 'crit' : 'done'}, ${start}, ${start + Math.max(1, Math.round(durationMs))}`;
     }),
   ]);
+  const head = ['gantt', '  dateFormat x', '  axisFormat %H:%M:%S', '  todayMarker off'];
   // One entry, so that a summary that is cut short never has half a chart.
-  return [
-    '',
-    [
-      '```mermaid',
-      'gantt',
-      '  dateFormat x',
-      '  axisFormat %H:%M:%S',
-      '  todayMarker off',
-      ...lines,
-      '```',
-    ].join('\n'),
-  ];
+  return ['', ['```mermaid', ...head, ...lines, '```'].join('\n')];
 }

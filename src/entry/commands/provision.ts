@@ -1,7 +1,7 @@
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import type { Settings } from '../../base/options.js';
-import type { Provisioned } from '../../cluster/provisioner.js';
+import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
 import { DEFAULT_LEG, freshRunId } from '../../identity/names.js';
 import { inContext } from '../../kube/kubeconfig.js';
 import { clusterApi } from '../../provisioners/cluster-api/index.js';
@@ -11,7 +11,7 @@ import {
   type ProvisionOptions,
 } from '../../provisioners/cluster-api/options.js';
 import type { Context } from '../../report/events.js';
-import { REPORT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
+import { REPORT_OUTPUT, type Command, type Outcome } from '../command.js';
 import { attemptOf, githubOf, requireRegion } from './environment.js';
 
 export const CLUSTER_OUTPUTS = {
@@ -23,40 +23,38 @@ export const CLUSTER_OUTPUTS = {
 export const command: Command<typeof provisionOptions> = {
   options: provisionOptions,
   outputs: { ...CLUSTER_OUTPUTS, ...REPORT_OUTPUT },
-  perform,
+  async perform(settings, session) {
+    const options = await toProvisionOptions(settings, session.env);
+    if (settings.dryRun) return printManifests(options, session);
+    // Said before anything is made: a fresh run id is known nowhere else, and this process may be killed.
+    const onClaim = (name: string): void =>
+      session.report({ type: 'info', text: `making ${name}. To remove it: ${cleanupCommandFor(options)}` });
+    const cluster = await clusterApi.up(options, { ...clientsOf(options), onClaim }, session);
+    const outputs = outputsOf(cluster);
+    const data = { result: 'passed', runId: options.leg.runId, ...cluster };
+    return {
+      passed: true,
+      data,
+      outputs,
+      lines: Object.entries({ 'run-id': data.runId, ...outputs }).map((pair) => pair.join(': ')),
+    };
+  },
 };
 
-async function perform(settings: Settings<typeof provisionOptions>, session: Session): Promise<Outcome> {
-  const options = await toProvisionOptions(settings, session.env);
-  if (settings.dryRun) return printManifests(options, session);
-  // Said before anything is made: a fresh run id is known nowhere else, and this process may be killed.
-  const onClaim = (name: string): void =>
-    session.report({ type: 'info', text: `making ${name}. To remove it: ${cleanupCommandFor(options)}` });
-  const clients = { connectAws, github: githubOf(settings.githubToken, session.env), onClaim };
-  const cluster = await clusterApi.up(options, clients, session);
-  const outputs = outputsOf(cluster);
-  const data = { result: 'passed', runId: options.leg.runId, ...cluster };
-  return {
-    passed: true,
-    data,
-    outputs,
-    lines: Object.entries({ 'run-id': data.runId, ...outputs }).map((pair) => pair.join(': ')),
-  };
-}
+export const clientsOf = ({ githubToken, env = {} }: ProvisionOptions): ProvisionClients => ({
+  connectAws,
+  github: githubOf(githubToken, env),
+});
 
 export async function printManifests(options: ProvisionOptions, context: Context): Promise<Outcome> {
   const manifests = await clusterApi.plan(options, context);
   return { passed: true, data: { result: 'passed', manifests }, lines: [manifests.trimEnd()] };
 }
 
-export const outputsOf = ({
-  clusterName,
-  kubeconfig,
-  managementKubeconfig,
-}: Provisioned): Record<string, string> => ({
-  'cluster-name': clusterName,
-  kubeconfig,
-  'management-kubeconfig': managementKubeconfig,
+export const outputsOf = (cluster: Provisioned): Record<string, string> => ({
+  'cluster-name': cluster.clusterName,
+  kubeconfig: cluster.kubeconfig,
+  'management-kubeconfig': cluster.managementKubeconfig,
 });
 
 export async function toProvisionOptions(

@@ -8,7 +8,7 @@ import { connectGitHub } from '../../github/client.js';
 import { keepComment } from '../../github/comment.js';
 import { readReports } from '../../report/read-reports.js';
 import { summaryOf } from '../../report/summary.js';
-import type { Command, Outcome, Session } from '../command.js';
+import type { Command, Session } from '../command.js';
 import { githubOf } from './environment.js';
 
 const reportOptions = {
@@ -33,29 +33,27 @@ export const command: Command<typeof reportOptions> = {
   outputs: {},
   runsAfterCancel: true,
   readsReports: true,
-  perform,
+  async perform(settings, session) {
+    const { reportDir, env, report } = session;
+    if (reportDir === undefined) throw new InputError('Outside a workflow, report needs report-dir.');
+    const markdown = summaryOf(await readReports(reportDir));
+
+    const summaryFile = variable('GITHUB_STEP_SUMMARY', env);
+    if (settings.comment) {
+      await comment(markdown, settings, session).catch((error: unknown) => {
+        const text = `No comment was written: ${messageOf(error)}. It needs a pull request, and the permission pull-requests: write.`;
+        report({ type: 'warning', text });
+      });
+    } else if (summaryFile !== undefined) {
+      await appendFile(summaryFile, `${markdown}\n`);
+    }
+    return {
+      passed: true,
+      data: { result: 'passed', markdown },
+      lines: settings.comment || summaryFile ? [] : [markdown],
+    };
+  },
 };
-
-async function perform(settings: Settings<typeof reportOptions>, session: Session): Promise<Outcome> {
-  const { reportDir, env, report } = session;
-  if (reportDir === undefined) throw new InputError('Outside a workflow, report needs report-dir.');
-  const markdown = summaryOf(await readReports(reportDir));
-
-  const summaryFile = variable('GITHUB_STEP_SUMMARY', env);
-  if (settings.comment) {
-    await comment(markdown, settings, session).catch((error: unknown) => {
-      const text = `No comment was written: ${messageOf(error)}. It needs a pull request, and the permission pull-requests: write.`;
-      report({ type: 'warning', text });
-    });
-  } else if (summaryFile !== undefined) {
-    await appendFile(summaryFile, `${markdown}\n`);
-  }
-  return {
-    passed: true,
-    data: { result: 'passed', markdown },
-    lines: settings.comment || summaryFile ? [] : [markdown],
-  };
-}
 
 async function comment(
   markdown: string,

@@ -1,46 +1,38 @@
 import { exportVariable, getState, saveState } from '@actions/core';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
-import type { Settings } from '../../base/options.js';
-import { bringUp } from '../../lifecycle/bring-up.js';
+import { runStages } from '../../lifecycle/bring-up.js';
 import { rootActionOptions } from '../../lifecycle/options.js';
 import { nothingMade, recording, tearDown, type Made } from '../../lifecycle/tear-down.js';
 import { variablesFor } from '../../lifecycle/user-tests.js';
 import { REPORT_OUTPUT, RESULT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
 import { outcomeOf } from './cleanup.js';
-import { githubOf } from './environment.js';
-import { CLUSTER_OUTPUTS } from './provision.js';
-import { outcomeOfUp, printFirstManifests, toLifecycleOptions } from './run.js';
+import { clientsOf, CLUSTER_OUTPUTS } from './provision.js';
+import { outcomeOfRun, printFirstManifests, toRunOptions } from './run.js';
 
 const STATE = 'claims';
 
 export const command: Command<typeof rootActionOptions> = {
   options: rootActionOptions,
   outputs: { ...CLUSTER_OUTPUTS, ...RESULT_OUTPUT, ...REPORT_OUTPUT },
-  perform,
+  async perform(settings, session) {
+    const options = await toRunOptions(settings, session.env);
+    if (options.phases.includes('deletion')) {
+      throw new InputError(
+        'phases has deletion, which would leave the later steps no cluster. Run actions/validate with it after them.',
+      );
+    }
+    if (settings.dryRun) return printFirstManifests(options, session);
+
+    // Saved before each cluster is made, since this step may be killed at any moment.
+    const made = nothingMade(options);
+    const hooks = recording(made, () => saveState(STATE, JSON.stringify(made)));
+    const ran = await runStages(options, { ...clientsOf(options), ...hooks }, session);
+    const last = ran.clusters.at(-1);
+    for (const [name, value] of Object.entries(variablesFor(last ?? {}))) exportVariable(name, value);
+    return outcomeOfRun(ran);
+  },
 };
-
-async function perform(settings: Settings<typeof rootActionOptions>, session: Session): Promise<Outcome> {
-  const options = await toLifecycleOptions(settings, session.env);
-  if (options.phases.includes('deletion')) {
-    throw new InputError(
-      'phases has deletion, which would leave the later steps no cluster. Run actions/validate with it after them.',
-    );
-  }
-  if (settings.dryRun) return printFirstManifests(options, session);
-
-  // Saved before each cluster is made, since this step may be killed at any moment.
-  const made = nothingMade(options);
-  const hooks = recording(made, () => saveState(STATE, JSON.stringify(made)));
-  const up = await bringUp(
-    options,
-    { connectAws, github: githubOf(settings.githubToken, session.env), ...hooks },
-    session,
-  );
-  const last = up.clusters.at(-1);
-  for (const [name, value] of Object.entries(variablesFor(last ?? {}))) exportVariable(name, value);
-  return outcomeOfUp(up, options);
-}
 
 /** Works from saved state alone: inside nested composites, a post step is given the wrong inputs. */
 export async function performPost(session: Session): Promise<Outcome> {

@@ -1,32 +1,29 @@
 import { connectAws } from '../../aws/client.js';
 import { variable } from '../../base/folders.js';
-import type { Settings } from '../../base/options.js';
 import { inContext } from '../../kube/kubeconfig.js';
 import { validate } from '../../lifecycle/bring-up.js';
 import { validateOptions } from '../../phases/runner/options.js';
 import { titleOf, type StepResult } from '../../report/events.js';
-import { REPORT_OUTPUT, RESULT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
+import { REPORT_OUTPUT, RESULT_OUTPUT, type Command } from '../command.js';
 
 export const command: Command<typeof validateOptions> = {
   options: validateOptions,
   outputs: { ...RESULT_OUTPUT, ...REPORT_OUTPUT },
-  perform,
+  async perform(settings, session) {
+    const managementKubeconfig = await inContext(settings.managementKubeconfig, settings.managementContext);
+    // With a management cluster, KUBECONFIG may well open that one, and not the cluster that was named.
+    const ambient = managementKubeconfig === undefined ? variable('KUBECONFIG', session.env) : undefined;
+    const kubeconfig = await inContext(settings.kubeconfig ?? ambient, settings.context);
+    const data = await validate({ ...settings, kubeconfig, managementKubeconfig }, connectAws, session);
+    const { result, phases } = data;
+    return {
+      passed: result === 'passed',
+      data,
+      outputs: { result },
+      lines: [...describePhases(phases), `result: ${result}`],
+    };
+  },
 };
-
-async function perform(settings: Settings<typeof validateOptions>, session: Session): Promise<Outcome> {
-  const managementKubeconfig = await inContext(settings.managementKubeconfig, settings.managementContext);
-  // With a management cluster, KUBECONFIG may well open that one, and not the cluster that was named.
-  const ambient = managementKubeconfig === undefined ? variable('KUBECONFIG', session.env) : undefined;
-  const kubeconfig = await inContext(settings.kubeconfig ?? ambient, settings.context);
-  const data = await validate({ ...settings, kubeconfig, managementKubeconfig }, connectAws, session);
-  const { result, phases } = data;
-  return {
-    passed: result === 'passed',
-    data,
-    outputs: { result },
-    lines: [...describePhases(phases), `result: ${result}`],
-  };
-}
 
 export const describePhases = (phases: StepResult[]): string[] =>
   phases.flatMap((phase) => [

@@ -5,7 +5,7 @@ import { isRecord } from '../../base/records.js';
 import { pending, waitFor } from '../../base/wait.js';
 import { TAG } from '../../identity/tags.js';
 import type { Kube } from '../../kube/client.js';
-import { CLUSTER_CLASSES } from './kinds.js';
+import { CLUSTER_CLASSES, isRoot } from './kinds.js';
 import { recordManifest, type ClusterRecord } from './record.js';
 import { applyManifests } from '../../kube/manifest-files.js';
 import {
@@ -20,7 +20,6 @@ import {
 } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 import { classNameOf } from './own-template/class-fields.js';
-import { isRoot } from './own-template/objections.js';
 
 /** Applying over somebody else's object would change it, and cleanup would then delete it. */
 export async function refuseOthersObjects(kube: Kube, cluster: string, manifests: Manifest[]): Promise<void> {

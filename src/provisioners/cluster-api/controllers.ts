@@ -9,14 +9,13 @@ import type { Kube } from '../../kube/client.js';
 import { AWS_CLUSTERS, CLUSTERS } from './kinds.js';
 import { isDefinedIn } from '../../kube/manifest-files.js';
 import { DEPLOYMENTS, isTrue, NAMESPACES, pathOf, type Api, type Manifest } from '../../kube/objects.js';
-import { findTool } from './find-tool.js';
 import { watchUntil } from '../../kube/watch.js';
 import type { Step } from '../../report/events.js';
 import type { Management } from './management.js';
 import type { ProvisionOptions } from './options.js';
 import { claim, hasClaimed } from './ownership.js';
 import { featuresFor, initArguments, isDeployedByK0rdent, providersFor } from './providers.js';
-import { obtainTool, type Releases } from './tools.js';
+import { findTool, obtainTool, type Releases } from './tools.js';
 
 export interface Installation {
   management: Management;

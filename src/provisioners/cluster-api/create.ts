@@ -17,16 +17,15 @@ import type { Step } from '../../report/events.js';
 import { readAddons } from './addons.js';
 import { applyAll, refuseOthersObjects, requireClusterClass, writeRecord } from './apply.js';
 import { abandon, followInfrastructure, NotCleanable } from './infrastructure.js';
-import { AWS_CLUSTERS, MANAGED_BY, readKubeconfigOf, rootKindOf } from './kinds.js';
+import { AWS_CLUSTERS, isRoot, MANAGED_BY, readKubeconfigOf, rootKindOf } from './kinds.js';
 import { manifestsFor, tagsFor } from './manifests.js';
 import type { ProvisionOptions } from './options.js';
-import { isRoot } from './own-template/objections.js';
 import { claim, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
 import { clusterReady } from './readiness.js';
 import { readRecord, secretsManifest } from './record.js';
 import type { HostNetwork } from './templates/hosted.js';
 
-export interface Site {
+export interface Placement {
   management: Kube;
   /** Nothing but this cluster lives in a kind cluster of the job's. */
   isKind: boolean;
@@ -40,7 +39,7 @@ export interface Site {
 /** Applies the cluster's objects, waits until it is ready, and returns the path of its kubeconfig. */
 export async function create(
   options: ProvisionOptions,
-  { management, isKind, network, aws, account, onClaim }: Site,
+  { management, isKind, network, aws, account, onClaim }: Placement,
   step: Step,
 ): Promise<string> {
   const name = clusterName(options.leg, options.controlPlane);
@@ -64,7 +63,8 @@ export async function create(
     manifests.map((object) => (isRoot(object) ? merged(object, { metadata: { annotations } }) : object)),
     step,
   );
-  if (network) await shareSubnets(aws, network, name);
+  // The hosted cluster's cloud controller passes over subnets that are tagged only for another cluster.
+  if (network) await ec2Tagging.add(aws, network.subnets, { [kubernetesClusterKey(name)]: 'shared' });
 
   const infrastructure = manifests.find((object) => isOfKind(object, AWS_CLUSTERS));
   if (infrastructure?.metadata.annotations?.[MANAGED_BY] === 'k0smotron')
@@ -92,11 +92,6 @@ export async function create(
 function usedIn(manifests: Manifest[], secrets: string[]): string[] {
   const text = JSON.stringify(manifests);
   return secrets.filter((secret) => secret !== '' && text.includes(JSON.stringify(secret).slice(1, -1)));
-}
-
-/** The hosted cluster's cloud controller passes over subnets that are tagged only for another cluster. */
-async function shareSubnets(aws: Aws, { subnets }: HostNetwork, name: string): Promise<void> {
-  await ec2Tagging.add(aws, subnets, { [kubernetesClusterKey(name)]: 'shared' });
 }
 
 /** The AWS provider ignores an AWSCluster that k0smotron manages, and releases of that before 1.5.4 never mark it ready. */

@@ -1,4 +1,5 @@
 import type { Provisioner } from '../../cluster/provisioner.js';
+import { CONTROLLER_NAMESPACES } from './kinds.js';
 import { clusterOptions, type ProvisionOptions } from './options.js';
 import { ManagementSide } from './stop/management-side.js';
 
@@ -6,7 +7,8 @@ import { ManagementSide } from './stop/management-side.js';
 export const clusterApi: Provisioner<ProvisionOptions> = {
   name: 'cluster-api',
   options: clusterOptions,
-  stages: async (...given) => (await import('./stages.js')).stagesOf(...given),
+  controllerNamespaces: CONTROLLER_NAMESPACES,
+  stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
   plan: async (...given) => (await import('./provision.js')).renderManifests(...given),
   up: async (...given) => (await import('./provision.js')).provision(...given),
   open: async (address, access) =>

@@ -1,11 +1,12 @@
 import { InputError } from '../../base/errors.js';
-import type { ClusterRef } from '../../cluster/cluster.js';
+import type { ClusterRef, ProvisionerObject } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
 import {
   api,
   betaApi,
   decodeSecret,
   groupOf,
+  isOfKind,
   SECRETS,
   type Api,
   type KubeObject,
@@ -94,8 +95,29 @@ export const CLUSTER_DEPLOYMENTS = api<KubeObject & WithConditions>(
   'ClusterDeployment',
 );
 
+/** What a diagnosis reads. */
+export const CLUSTER_API_KINDS: Api<ProvisionerObject>[] = [
+  CLUSTER_DEPLOYMENTS,
+  CLUSTERS,
+  AWS_CLUSTERS,
+  K0S_CONTROL_PLANES,
+  HOSTED_CONTROL_PLANES,
+  KUBEADM_CONTROL_PLANES,
+  MACHINE_DEPLOYMENTS,
+  MACHINE_SETS,
+  MACHINE_POOLS,
+  AWS_MACHINE_POOLS,
+  MACHINES,
+  AWS_MACHINES,
+];
+
+export const CONTROLLER_NAMESPACES = /^(cap[ia]-.*system|k0smotron|kcm-system|cert-manager)$/;
 export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
+
+/** The object that a cluster is made and deleted through. */
+export const isRoot = (object: KubeObject): boolean =>
+  isOfKind(object, CLUSTERS) || isOfKind(object, CLUSTER_DEPLOYMENTS);
 
 export const isHosted = (cluster: ClusterObject): boolean =>
   cluster.spec?.controlPlaneRef?.kind === HOSTED_CONTROL_PLANES.kind;
@@ -127,21 +149,11 @@ export async function readKubeconfigOf(
 
 export const groupOfRef = (ref: TypedRef): string => ref.apiGroup ?? groupOf(ref);
 
-export async function clusterDeploymentOf(
-  management: Kube,
-  ref: ClusterRef,
-): Promise<KubeObject | undefined> {
-  return (await management.serves(CLUSTER_DEPLOYMENTS))
-    ? management.get(CLUSTER_DEPLOYMENTS, ref)
-    : undefined;
-}
-
 /** The kind of the object that a cluster is made and deleted through. Deleting k0rdent's Cluster itself would hang. */
-export const rootKindOf = async (
-  management: Kube,
-  ref: ClusterRef,
-): Promise<Api<KubeObject & WithConditions>> =>
-  (await clusterDeploymentOf(management, ref)) ? CLUSTER_DEPLOYMENTS : CLUSTERS;
+export async function rootKindOf(management: Kube, ref: ClusterRef): Promise<Api<ProvisionerObject>> {
+  const isServed = await management.serves(CLUSTER_DEPLOYMENTS);
+  return isServed && (await management.get(CLUSTER_DEPLOYMENTS, ref)) ? CLUSTER_DEPLOYMENTS : CLUSTERS;
+}
 
 /** Finds a cluster by its name alone. A long-lived host often lives in another namespace than its guests. */
 export async function findHost(

@@ -3,7 +3,6 @@ import { clusterName, type ControlPlane } from '../../identity/names.js';
 import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../../identity/tags.js';
 import type { Manifest } from '../../kube/objects.js';
 import type { Reporter } from '../../report/events.js';
-import { DEFAULTS } from './defaults.js';
 import { marked } from './marking.js';
 import type { ProvisionOptions } from './options.js';
 import { readOwnTemplate } from './own-template/read.js';
@@ -11,6 +10,7 @@ import { variablesOf } from './own-template/variables.js';
 import { hostedTemplate, type HostNetwork } from './templates/hosted.js';
 import type { ClusterSpec } from './templates/spec.js';
 import { standaloneTemplate } from './templates/standalone.js';
+import { DEFAULTS } from './version.js';
 
 /** A standalone cluster may have to run a second set of controllers and a hosted control plane. */
 const DEFAULT_INSTANCE_TYPES: Record<ControlPlane, string> = { standalone: 't3.xlarge', hosted: 't3.medium' };

@@ -8,45 +8,23 @@ import {
   type ProvisionerObject,
 } from '../../cluster/cluster.js';
 import { connectTo, openKubeconfig, requireAnswer } from '../../cluster/connect.js';
+import { clusterOfEtcdClaim } from '../../identity/tags.js';
 import type { Kube } from '../../kube/client.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
-import { groupOf, type Api } from '../../kube/objects.js';
+import { groupOf, type Api, type KubeObject } from '../../kube/objects.js';
 import { deleteCluster } from './delete.js';
 import {
-  AWS_CLUSTERS,
-  AWS_MACHINE_POOLS,
-  AWS_MACHINES,
   awsClusterOf,
-  CLUSTER_DEPLOYMENTS,
+  CLUSTER_API_KINDS,
   CLUSTER_LABEL,
   CLUSTERS,
+  CONTROLLER_NAMESPACES,
   HOSTED_CONTROL_PLANES,
-  K0S_CONTROL_PLANES,
-  KUBEADM_CONTROL_PLANES,
-  MACHINE_DEPLOYMENTS,
-  MACHINE_POOLS,
-  MACHINE_SETS,
-  MACHINES,
   readKubeconfigOf,
   requireCluster,
 } from './kinds.js';
 import { clusterReady } from './readiness.js';
 import { readRecord } from './record.js';
-
-const CLUSTER_API_KINDS: Api<ProvisionerObject>[] = [
-  CLUSTER_DEPLOYMENTS,
-  CLUSTERS,
-  AWS_CLUSTERS,
-  K0S_CONTROL_PLANES,
-  HOSTED_CONTROL_PLANES,
-  KUBEADM_CONTROL_PLANES,
-  MACHINE_DEPLOYMENTS,
-  MACHINE_SETS,
-  MACHINE_POOLS,
-  AWS_MACHINE_POOLS,
-  MACHINES,
-  AWS_MACHINES,
-];
 
 /** A Helm add-on, or any kind from outside Kubernetes and Cluster API. */
 const INSTALLERS = /HelmChartProxy$|^\S+(?<!k8s\.io) /;
@@ -56,15 +34,16 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
   const management = openKubeconfig(address.managementKubeconfig, access) as Kube;
   const [given, ref] = [openKubeconfig(address.kubeconfig, access), refOf(address)];
   let region: string | undefined;
-  if (ref && !access.isSuspect) {
+  if (ref && !access.mayBeDown) {
     await requireAnswer(management);
     region = (await awsClusterOf(management, await requireCluster(management, ref)))?.spec?.region;
   }
   const reading = ref && !given ? readKubeconfigOf(management, ref) : Promise.resolve(null);
-  const own = await (access.isSuspect ? reading.catch(() => null) : reading);
+  const own = await (access.mayBeDown ? reading.catch(() => null) : reading);
   return {
     kube: typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given,
     region,
+    controllerNamespaces: [CONTROLLER_NAMESPACES],
     evidence: {
       provisioner: 'cluster-api',
       management,
@@ -75,12 +54,10 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
         const isDeleting = objects.some(
           ({ kind, metadata }) => kind === CLUSTERS.kind && metadata.deletionTimestamp,
         );
-        return {
-          objects,
-          isDeleting,
-          isHosted: objects.some(({ kind }) => kind === HOSTED_CONTROL_PLANES.kind),
-        };
+        const isHosted = objects.some(({ kind }) => kind === HOSTED_CONTROL_PLANES.kind);
+        return { objects, isDeleting, isHosted };
       },
+      isOfControlPlane: (object) => ref !== undefined && isOfControlPlane(object, ref),
       async hasInstaller() {
         // Of a cluster with no record, nobody here knows what else is at work.
         const applied = ref && (await readRecord(management, ref))?.objects;
@@ -95,6 +72,12 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
       delete: (checksFor, step) => deleteCluster(management, ref, checksFor, step),
     }),
   };
+}
+
+/** By the names that k0smotron gives the parts of a hosted control plane. */
+function isOfControlPlane({ kind, metadata: { name, namespace } }: KubeObject, ref: ClusterRef): boolean {
+  if (kind === 'Pod') return namespace === ref.namespace && name.startsWith(`kmc-${ref.name}-`);
+  return kind === 'Service' ? name === `kmc-${ref.name}-lb` : clusterOfEtcdClaim(name) === ref.name;
 }
 
 async function readObjects(management: Kube, { name, namespace }: ClusterRef): Promise<ProvisionerObject[]> {

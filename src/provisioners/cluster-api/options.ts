@@ -16,9 +16,9 @@ import {
 } from '../../cluster/options.js';
 import { clusterName, CONTROL_PLANES, type Leg } from '../../identity/names.js';
 import { tagsToAdd } from '../../identity/tag-values.js';
-import { DEFAULTS } from './defaults.js';
 import { templateOptions } from './own-template/options.js';
 import {
+  DEFAULTS,
   OLDEST_MINOR,
   parseKubernetesVersion,
   suitsBuiltInTemplates,

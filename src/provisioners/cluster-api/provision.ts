@@ -4,6 +4,7 @@ import { confirmAccount } from '../../aws/account.js';
 import type { Aws } from '../../aws/client.js';
 import { InputError, messageOf } from '../../base/errors.js';
 import { kubeconfigPathOf } from '../../base/folders.js';
+import type { Settings } from '../../base/options.js';
 import { isRecord } from '../../base/records.js';
 import { withDeadline } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
@@ -21,7 +22,7 @@ import { create } from './create.js';
 import { ensureKind, openHost, openManagement, type Host, type Management } from './management.js';
 import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
 import { openManaged } from './open.js';
-import { checkProvisionOptions, type ProvisionOptions } from './options.js';
+import { checkProvisionOptions, type hostOptions, type ProvisionOptions } from './options.js';
 import { secretsAmong } from './own-template/variables.js';
 import { hasClaimed, refuseTakenName } from './ownership.js';
 import { preflight } from './preflight.js';
@@ -85,11 +86,7 @@ export async function provision(
 }
 
 /** Refuses what can be refused without contacting anything. Returns the manifests, with a stand-in for any host. */
-export function checkedManifests(
-  options: ProvisionOptions,
-  context: Context,
-  notices?: Reporter,
-): Manifest[] {
+function checkedManifests(options: ProvisionOptions, context: Context, notices?: Reporter): Manifest[] {
   checkProvisionOptions(options);
   secretsAmong(options).forEach(hiding(context));
   const manifests = manifestsFor(options, hiding(context), undefined, undefined, notices);
@@ -147,10 +144,8 @@ async function placeFor(
   return { management };
 }
 
-function hostFor(
-  { host, managementKubeconfig, leg, namespace, region }: ProvisionOptions,
-  running: Step,
-): Promise<Host> {
+function hostFor(options: ProvisionOptions, running: Step): Promise<Host> {
+  const { host, managementKubeconfig, leg, namespace, region } = options;
   const ownKind = kubeconfigPathOf(kindClusterName(leg));
   if (managementKubeconfig === undefined && !existsSync(ownKind)) {
     throw new InputError(
@@ -160,4 +155,32 @@ function hostFor(
   }
   const holder = openManagement(managementKubeconfig ?? ownKind, leg, running).kube;
   return openHost(holder, { name: host ?? clusterName(leg, 'standalone'), namespace }, leg, region, running);
+}
+
+/** Unless one is named, a hosted cluster's host is made first. */
+export function stagesOf(
+  options: ProvisionOptions & Settings<typeof hostOptions>,
+  context: Context,
+): ProvisionOptions[] {
+  const needsHost = options.controlPlane === 'hosted' && options.host === undefined;
+  if (options.host !== undefined && options.managementKubeconfig === undefined) {
+    throw new InputError(
+      "host needs management-kubeconfig: the cluster that holds the host's Cluster object.",
+    );
+  }
+  const { hostTemplate: template, hostAddons: addons } = options;
+  if ((template ?? addons) && !needsHost)
+    throw new InputError(
+      `host-${template ? 'template' : 'addons'} is only for control-plane: hosted with no host.`,
+    );
+  const naming = template ? {} : { variableFiles: undefined, nameVariable: undefined };
+  // With a management cluster that lives on, the controllers to choose are those of the host.
+  const installing =
+    options.managementKubeconfig === undefined ? {} : { setup: undefined, providers: undefined };
+  const stages: ProvisionOptions[] = needsHost
+    ? [{ ...options, ...installing, ...naming, controlPlane: 'standalone', template, addons }, options]
+    : [options];
+  // A mistake in the second must not show only once the first has been made.
+  for (const stage of stages) checkedManifests(stage, context);
+  return stages;
 }

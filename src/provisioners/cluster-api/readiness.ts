@@ -7,13 +7,13 @@ import { watchUntil } from '../../kube/watch.js';
 import {
   CLUSTER_DEPLOYMENTS,
   CLUSTER_LABEL,
-  clusterDeploymentOf,
   CLUSTERS,
   groupOfRef,
   MACHINE_DEPLOYMENTS,
   MACHINE_POOLS,
   MACHINES,
   requireCluster,
+  rootKindOf,
   type ClusterObject,
   type Machine,
   type Replicated,
@@ -37,16 +37,11 @@ function outdated(objects: (KubeObject & WithConditions)[]): string | undefined 
 
 /** Waits for the Cluster, its control plane, and as many machines as were asked for. Returns how many those are. */
 export async function clusterReady(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<number> {
-  const isDeployed = (await clusterDeploymentOf(management, ref)) !== undefined;
+  const isDeployed = (await rootKindOf(management, ref)) === CLUSTER_DEPLOYMENTS;
   // k0rdent reports Ready for a dry run too, and while it has found no Cluster.
   if (isDeployed) await deploymentShows(management, ref, ['HelmReleaseReady'], waiter);
   else await requireCluster(management, ref);
-  const machines = await partsReady(
-    management,
-    ref,
-    await controlPlaneRefOf(management, ref, waiter),
-    waiter,
-  );
+  const machines = await partsReady(management, ref, waiter);
   if (isDeployed) await deploymentShows(management, ref, ['CAPIClusterSummary', 'Ready'], waiter);
   return machines;
 }
@@ -92,12 +87,9 @@ const controlPlaneRefOf = (management: Kube, ref: ClusterRef, waiter: Waiter): P
     waiter,
   );
 
-async function partsReady(
-  management: Kube,
-  { name, namespace }: ClusterRef,
-  planeRef: TypedRef,
-  waiter: Waiter,
-): Promise<number> {
+async function partsReady(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<number> {
+  const { name, namespace } = ref;
+  const planeRef = await controlPlaneRefOf(management, ref, waiter);
   const planeVersion = await management.preferredVersion(groupOfRef(planeRef));
   const planeApi = {
     ...api<Replicated>(planeVersion ?? '', planeRef.kind),

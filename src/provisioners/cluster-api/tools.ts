@@ -1,6 +1,23 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { cacheFolder } from '../../base/folders.js';
+import { PINNED } from '../../base/versions.js';
 import { PUBLIC_API, type GitHubAccess } from '../../github/access.js';
-import { cachedToolPath, findTool, TOOL_VERSIONS, type Tool } from './find-tool.js';
 import type { Step } from '../../report/events.js';
+
+type Tool = 'kind' | 'clusterctl';
+
+const TOOL_VERSIONS: Record<Tool, string> = { kind: PINNED.kind, clusterctl: PINNED.clusterApi };
+
+const cachedToolPath = (tool: Tool, version: string): string =>
+  join(cacheFolder(), `${tool}-${version}-${process.arch}`, tool);
+
+/** The tool on PATH, or else the copy that an earlier run downloaded. */
+export async function findTool(tool: Tool, version = TOOL_VERSIONS[tool]): Promise<string | undefined> {
+  const cached = cachedToolPath(tool, version);
+  return (await which(tool, { nothrow: true })) ?? (existsSync(cached) ? cached : undefined);
+}
 
 /** Where releases come from. */
 export interface Releases extends GitHubAccess {

@@ -23,3 +23,9 @@ export function parseKubernetesVersion(text: string): KubernetesVersion | undefi
   const isPinned = build === undefined && PINNED.k0s.startsWith(`${plain}+`);
   return { plain, k0s: isPinned ? PINNED.k0s : `${plain}+k0s.${build ?? 0}`, minor: Number(minor) };
 }
+
+export const DEFAULTS = {
+  version: parseKubernetesVersion(PINNED.k0s) as KubernetesVersion,
+  replicas: 1,
+  workers: 1,
+};

@@ -1,12 +1,9 @@
 import { present, summarise } from '../../../base/lists.js';
-import { AWS_CLUSTERS, AWS_MACHINE_POOLS, CLUSTER_DEPLOYMENTS, CLUSTERS } from '../kinds.js';
+import { AWS_CLUSTERS, AWS_MACHINE_POOLS, CLUSTER_DEPLOYMENTS, CLUSTERS, isRoot } from '../kinds.js';
 import { SOURCE } from '../../../kube/manifest-files.js';
 import { fieldAt, groupOf, isOfKind, type Manifest } from '../../../kube/objects.js';
 import type { ClusterSpec } from '../templates/spec.js';
 import { classNameOf, infrastructureRefOf, patchedField } from './class-fields.js';
-
-export const isRoot = (object: Manifest): boolean =>
-  isOfKind(object, CLUSTERS) || isOfKind(object, CLUSTER_DEPLOYMENTS);
 
 /** Why cleanup could miss what these objects make, or take what they did not make. Each says how to mend that. */
 export function objectionsTo(objects: Manifest[], spec: ClusterSpec, what: string): string[] {

@@ -1,8 +1,7 @@
-import * as z from 'zod';
 import { withHome } from '../../../base/text-file.js';
 import { parseProvider, type ProviderChoice } from '../provider-choice.js';
 import type { Options } from '../../../base/options.js';
-import { files, listOf, matching, parsed, text, type Value } from '../../../base/values.js';
+import { files, listOf, matching, pairsText, parsed, text, type Value } from '../../../base/values.js';
 
 const NAME = /^[\s,]*(?:export +)?([A-Za-z_]\w*) *=[ \t]*/;
 const QUOTED = /^(?:"([^"]*)"|'([^']*)')[ \t]*(?:,|#.*|$)/;
@@ -31,7 +30,7 @@ function pairsIn(line: string): [string, string][] | string {
 }
 
 const assignments = (word: string): Value<Record<string, string>> =>
-  z.string().transform((given, context) => {
+  pairsText.transform((given, context) => {
     const all = new Map<string, string>();
     for (const [index, line] of given.split(/\r\n?|\n/).entries()) {
       const pairs = pairsIn(line);

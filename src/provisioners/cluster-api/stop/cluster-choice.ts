@@ -56,7 +56,7 @@ export function chooseAmong(entries: ManagedCluster[], setting: Setting): Promis
       .filter((entry) => isReached(entry, setting))
       .map(async (entry) => {
         const doubt = elsewhere(entry, setting.account) ?? (await unproven(entry, setting));
-        return doubt ? { entry, action: 'leave', doubt } : fateOf(entry, setting.scan);
+        return doubt ? { entry, action: 'leave', doubt } : choiceFor(entry, setting.scan);
       }),
   );
 }
@@ -96,7 +96,7 @@ async function unproven(entry: ManagedCluster, { scan, vpcDoubtOf }: Setting): P
   return (await vpcDoubtOf(entry)) ?? (isShown ? undefined : { why, isUnknown: true });
 }
 
-function fateOf(entry: ManagedCluster, scan: Scan): Choice {
+function choiceFor(entry: ManagedCluster, scan: Scan): Choice {
   // The sweep deletes only what it has seen, but the controllers would take everything.
   if (scan.failures.length > 0) {
     const doubt = { why: 'a listing that failed could hide a keep tag', isUnknown: true };

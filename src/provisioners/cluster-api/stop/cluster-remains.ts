@@ -55,7 +55,7 @@ export async function removeRemains(management: Kube, ref: ClusterRef, waiter: W
 
   // Asked before, so that a kill leaves no namespace that nothing points to, and after, for a run that ends with this one.
   const removeNamespace = async (): Promise<void> => {
-    if (await isSpent(management, ref)) await management.delete(NAMESPACES, { name: ref.namespace });
+    if (await isUnused(management, ref)) await management.delete(NAMESPACES, { name: ref.namespace });
   };
   await removeNamespace();
   await management.delete(CONFIG_MAPS, recordPlaceOf(ref));
@@ -87,7 +87,7 @@ async function remainsOf(
 const INCIDENTAL = /^((Event|Endpoints) .*|ConfigMap kube-root-ca\.crt|ServiceAccount default)$/;
 
 /** Whether the namespace was made for our clusters, and is known to hold nothing else. */
-async function isSpent(kube: Kube, ref: ClusterRef): Promise<boolean> {
+async function isUnused(kube: Kube, ref: ClusterRef): Promise<boolean> {
   const { namespace } = ref;
   const [ours] = await kube.list({ api: NAMESPACES, name: namespace, labels: selectorOf(MADE_BY_US) });
   if (!ours || ours.metadata.deletionTimestamp) return false;

@@ -42,12 +42,12 @@ export class ManagementSide implements Controllers {
     }
     const evidence = this.entries.map(async (entry) => {
       const { name, namespace, tags, cluster, vpcId, account } = entry;
-      const isVouchedFor = account !== undefined || parseClusterName(name) !== undefined;
+      const isKnownOurs = account !== undefined || parseClusterName(name) !== undefined;
       const doubt =
-        elsewhere(entry, this.here.account) ?? (isVouchedFor ? undefined : await this.vpcDoubtOf(entry));
+        elsewhere(entry, this.here.account) ?? (isKnownOurs ? undefined : await this.vpcDoubtOf(entry));
       if (doubt && !doubt.isUnknown) return undefined;
       // A claim alone says nothing of where the cluster of that name is.
-      if (!cluster && !isVouchedFor && Object.keys(tags).length === 0) return undefined;
+      if (!cluster && !isKnownOurs && Object.keys(tags).length === 0) return undefined;
       const place = doubt ? {} : { namespace, vpcIds: present([vpcId]) };
       return {
         kind: 'cluster',
@@ -77,13 +77,13 @@ export class ManagementSide implements Controllers {
 
   async stop({ scope, regions }: Scan): Promise<void> {
     const { step, onProblem } = this.here;
-    const isDoomed = (kindCluster: string): boolean => {
+    const isSelected = (kindCluster: string): boolean => {
       const cluster = clusterManagedBy(kindCluster);
-      const hasDoomedVpc = ({ doomed, selection }: RegionScan): boolean =>
+      const deletesItsVpc = ({ doomed, selection }: RegionScan): boolean =>
         doomed.some((one) => one.kind === 'vpc' && selection.ownersOf(one).includes(cluster));
-      return selectsCluster(scope, cluster) || regions.some(hasDoomedVpc);
+      return selectsCluster(scope, cluster) || regions.some(deletesItsVpc);
     };
-    for (const problem of await stopKindClusters(isDoomed, step)) onProblem(problem);
+    for (const problem of await stopKindClusters(isSelected, step)) onProblem(problem);
 
     for (const { entry, action } of this.choices.filter(({ action }) => action !== 'leave')) {
       if (entry.madeIn !== undefined && !regions.some(({ aws }) => aws.region === entry.madeIn))

@@ -4,15 +4,15 @@ import { messageOf } from '../../../base/errors.js';
 import { stateFolder } from '../../../base/folders.js';
 import { parseKindClusterName } from '../../../identity/names.js';
 import { step, type Context, type Step } from '../../../report/events.js';
-import { findTool } from '../find-tool.js';
 import { KindProgram } from '../kind.js';
+import { findTool } from '../tools.js';
 
 /**
- * Deletes the kind clusters on this machine that are `isDoomed`. While one runs,
+ * Deletes the kind clusters on this machine that are `isSelected`. While one runs,
  * its controllers make anew whatever is deleted in AWS. Returns what went wrong.
  */
 export async function stopKindClusters(
-  isDoomed: (kindCluster: string) => boolean,
+  isSelected: (kindCluster: string) => boolean,
   running: Step,
 ): Promise<string[]> {
   const path = await findTool('kind');
@@ -25,7 +25,7 @@ export async function stopKindClusters(
     const files = await readdir(stateFolder()).catch(() => []);
     const made = files
       .map((file) => basename(file, '.kubeconfig'))
-      .filter((name) => parseKindClusterName(name) && isDoomed(name));
+      .filter((name) => parseKindClusterName(name) && isSelected(name));
     problems.push(
       ...made.map((name) => `the kind cluster ${name} may still be making resources: ${messageOf(error)}`),
     );
@@ -33,7 +33,7 @@ export async function stopKindClusters(
     return [];
   });
   for (const name of names) {
-    if (!parseKindClusterName(name) || !isDoomed(name)) continue;
+    if (!parseKindClusterName(name) || !isSelected(name)) continue;
     try {
       await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
       await kind.delete(name);
@@ -47,12 +47,12 @@ export async function stopKindClusters(
 
 /** The same as a step of its own, which needs no AWS credentials. */
 export const stopKindStep = (
-  isDoomed: (kindCluster: string) => boolean,
+  isSelected: (kindCluster: string) => boolean,
   context: Context,
 ): Promise<string[]> =>
   step(
     context,
     { name: 'stop kind' },
-    (running) => stopKindClusters(isDoomed, running),
+    (running) => stopKindClusters(isSelected, running),
     (problems) => [problems.length > 0 ? 'failed' : 'passed', problems.join('; ')],
   );
