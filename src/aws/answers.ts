@@ -4,7 +4,9 @@ import { buffer } from 'node:stream/consumers';
 import { AwsError } from './errors.js';
 
 /** Calls outside the query protocols whose true answer always has a field, if only an empty list. */
-const NEVER_BLANK = /^(secretsmanager:(ListSecrets|DeleteSecret)$|tag:Get|servicequotas:Get)/;
+const NEVER_BLANK =
+  /^(secretsmanager:(ListSecrets|DeleteSecret)$|tag:Get|servicequotas:Get|eks:(List|Describe)|route53:|s3:List|kms:DescribeKey)/;
+const BLANK = /^(\{\s*\}|(<\?xml[^>]*>\s*)?<\w+Result\b[^>]*>\s*(<\/\w+Result>)?)?$/;
 const NOT_CONTENT = /^\$metadata$|Token$|Marker$/;
 
 /** A response as it came, before the SDK has parsed it. */
@@ -30,7 +32,7 @@ function isTrueSuccess(action: string, answer: Answer, output: object | undefine
   if (Object.entries(output).some(([name, value]) => value !== undefined && !NOT_CONTENT.test(name)))
     return true;
   // Nothing in a blank answer says who gave it, so a header has to.
-  return ['', '{}'].includes(text) && hasRequestId(answer) && !NEVER_BLANK.test(action);
+  return BLANK.test(text) && hasRequestId(answer) && !NEVER_BLANK.test(action);
 }
 
 /**

@@ -35,7 +35,9 @@ export interface Aws {
   quotas: Send;
   sts: Send;
   /** Any other service, by its prefix in IAM. Its client is made when it is first asked for. */
-  service: (prefix: string, Client: new (config: object) => SdkClient) => Send;
+  service: (prefix: string, Client: SdkClientClass, settings?: object) => Send;
+  /** The same account's services in another region. */
+  inRegion: (region: string) => Aws;
   credentials: () => Promise<AwsCredentialIdentity>;
 }
 
@@ -58,6 +60,8 @@ interface SdkClient {
   send(command: never, options: { abortSignal: AbortSignal }): Promise<unknown>;
 }
 
+export type SdkClientClass = new (config: object) => SdkClient;
+
 /** `overrides` replaces the endpoint and credentials that the SDK would find by itself. */
 export function connectAws(
   settings: AwsSettings,
@@ -74,11 +78,17 @@ export function connectAws(
   const sts = new STSClient(base);
   const config = { ...base, credentials: () => sts.config.credentials() };
   const others = new Map<unknown, Send>();
-  return {
+  const regions = new Map<string, Aws>();
+  const aws: Aws = {
     region: settings.region,
-    service(prefix, Client) {
-      if (!others.has(Client)) others.set(Client, sender(prefix, new Client(config), settings));
+    service(prefix, Client, more) {
+      if (!others.has(Client))
+        others.set(Client, sender(prefix, new Client({ ...config, ...more }), settings));
       return others.get(Client) as Send;
+    },
+    inRegion(region) {
+      if (!regions.has(region)) regions.set(region, connectAws({ ...settings, region }, overrides));
+      return regions.get(region) as Aws;
     },
     ec2: sender('ec2', new EC2Client(config), settings),
     elb: sender('elasticloadbalancing', new ElasticLoadBalancingClient(config), settings),
@@ -91,10 +101,13 @@ export function connectAws(
     sts: sender('sts', sts, settings),
     credentials: config.credentials,
   };
+  regions.set(settings.region, aws);
+  return aws;
 }
 
 /** The action that was last sent, from which `allPages` learns what its caller's function lists. */
 let lastAction = '';
+export const noteAction = (action: string): void => void (lastAction = action);
 
 function sender(
   service: string,
@@ -120,7 +133,7 @@ function sender(
 
   const send = (command: object): Promise<unknown> => {
     const action = `${service}:${operationOf(command)}`;
-    lastAction = action;
+    noteAction(action);
     const failures = new Map<Trouble | undefined, number>();
     return pRetry(
       async () => {

@@ -15,12 +15,15 @@ export type Trouble =
   | 'refused';
 
 const TROUBLES: [Trouble, RegExp][] = [
-  ['gone', /NotFound(Exception)?$/],
+  ['gone', /NotFound(Exception)?$|^NoSuch(Entity|Bucket|HostedZone)|QueueDoesNotExist|NonExistentQueue$/],
   [
     'blocked',
-    /^(DependencyViolation|ResourceContention|ScalingActivityInProgress|Incorrect\w*State|InvalidState)$|InUse$/,
+    /^(DependencyViolation|ResourceContention|ScalingActivityInProgress|Incorrect\w*State|InvalidState|DeleteConflict|DependencyTimeout|ExistingVpcEndpointConnections)$|(InUse|NotEmpty|ConcurrentModification|OperationAborted)(Exception)?$/,
   ],
-  ['throttled', /^(RequestLimitExceeded|Throttl\w+|RequestThrottled|TooManyRequests\w*|DependencyThrottle)$/],
+  [
+    'throttled',
+    /^(RequestLimitExceeded|Throttl\w+|RequestThrottled|TooManyRequests\w*|DependencyThrottle|SlowDown|PriorRequestNotComplete)$/,
+  ],
   ['timeout', /^(TimeoutError|Interruption)$/],
   ['denied', /^(UnauthorizedOperation|AccessDenied\w*)$/],
   [
@@ -76,6 +79,14 @@ export function toAwsError(action: string, error: unknown): AwsError {
     transient ? 'transient' : undefined,
   );
 }
+
+/** Gives a failure its true meaning, where the service's code has several. */
+export const meaning =
+  (trouble: Trouble, message: RegExp) =>
+  (error: unknown): never => {
+    if (error instanceof AwsError && message.test(error.message)) error.trouble = trouble;
+    throw error;
+  };
 
 export const troubleOf = (error: unknown): Trouble | undefined =>
   error instanceof AwsError ? error.trouble : undefined;

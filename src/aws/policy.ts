@@ -4,7 +4,7 @@ export interface Statement {
   Sid: string;
   Effect: 'Allow';
   Action: string[];
-  Resource: string;
+  Resource: string | string[];
   Condition?: object;
 }
 
@@ -13,7 +13,12 @@ export interface Policy {
   Statement: Statement[];
 }
 
-export const allow = (Sid: string, actions: string[], Resource = '*', Condition?: object): Statement => ({
+export const allow = (
+  Sid: string,
+  actions: string[],
+  Resource: Statement['Resource'] = '*',
+  Condition?: object,
+): Statement => ({
   Sid,
   Effect: 'Allow',
   Action: unique(actions).sort(),

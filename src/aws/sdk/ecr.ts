@@ -1,0 +1,6 @@
+export {
+  ECRClient as Client,
+  DeleteRepositoryCommand,
+  DescribeRepositoriesCommand,
+  ListTagsForResourceCommand,
+} from '@aws-sdk/client-ecr';

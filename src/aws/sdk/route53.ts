@@ -1,0 +1,9 @@
+export {
+  Route53Client as Client,
+  ChangeResourceRecordSetsCommand,
+  DeleteHostedZoneCommand,
+  GetHostedZoneCommand,
+  ListHostedZonesCommand,
+  ListResourceRecordSetsCommand,
+  ListTagsForResourcesCommand,
+} from '@aws-sdk/client-route-53';
