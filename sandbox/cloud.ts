@@ -44,9 +44,13 @@ export async function startCloud(
   };
   // What `clusterawsadm bootstrap iam` leaves in an account.
   for (const role of isFaultOn(folder, 'no-instance-profile') ? [] : ['control-plane', 'nodes']) {
-    await moto.ask('iam', 'us-east-1', 'CreateInstanceProfile', {
-      InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
-    });
+    await (
+      await gateway.region('us-east-1')
+    )
+      .clientOf('cloudformation')
+      .query('iam', 'CreateInstanceProfile', {
+        InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
+      });
   }
 
   const sandbox: Sandbox = {

@@ -28,6 +28,20 @@ export function autoScalingRules(): Rules {
         return adoptNewInstances(region);
       }),
 
+    async UpdateAutoScalingGroup({ region, param, forward }) {
+      const members = async (): Promise<string[]> =>
+        textsAt(
+          (await groups(region, { 'AutoScalingGroupNames.member.1': param('AutoScalingGroupName') }))[0],
+          'Instances.InstanceId',
+        );
+      const before = await members();
+      return forward(async () => {
+        const after = await members();
+        for (const id of before) if (!after.includes(id)) await finishTermination(region, id);
+        await adoptNewInstances(region);
+      });
+    },
+
     async DescribeAutoScalingGroups({ region, call, param }) {
       const asked = Object.fromEntries([...call.params].filter(([name]) => name !== 'NextToken'));
       const size = Math.min(Number(param('MaxRecords') || 50), region.settings.pageSize);

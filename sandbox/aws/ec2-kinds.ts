@@ -103,6 +103,17 @@ export const EC2 = {
     },
     { type: 'security-group', describe: 'DescribeSecurityGroups', set: 'securityGroupInfo' },
   ),
+  keyPair: kind('KeyPair', 'key', { 'key-name': 'keyName' }, { set: 'keySet', mostResults: undefined }),
+  endpointService: kind(
+    'Service',
+    'vpce-svc',
+    { 'service-name': 'serviceName', 'service-state': 'serviceState' },
+    {
+      type: 'vpc-endpoint-service',
+      describe: 'DescribeVpcEndpointServiceConfigurations',
+      set: 'serviceConfigurationSet',
+    },
+  ),
   dhcpOptions: kind('DhcpOptions', 'dopt', {}, { describe: 'DescribeDhcpOptions' }),
 };
 
@@ -114,5 +125,5 @@ export const kindOf = (id: string): Ec2Kind | undefined => BY_PREFIX.get(id.slic
 
 /** Every EC2 id in a text, those of associations and attachments too. */
 export const idsIn = (text: string): string[] => [
-  ...new Set(text.match(/\b[a-z]+(?:-attach)?-[0-9a-f]{8,17}\b/g)),
+  ...new Set(text.match(/\b[a-z]+(?:-attach|-svc)?-[0-9a-f]{8,17}\b/g)),
 ];

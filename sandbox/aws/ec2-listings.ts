@@ -47,7 +47,8 @@ export async function describeEc2(region: Region, call: Call): Promise<Reply | u
   const isModelled = filters.every(({ name }) => name in kind.filters || /^tag(:|-key$)/.test(name));
 
   let items: Xml[];
-  if (isModelled && ids.every((id) => region.get(id))) {
+  const isByName = ['KeyName.1', 'LaunchTemplateName.1'].some((name) => call.params.has(name));
+  if (isModelled && !isByName && ids.every((id) => region.get(id))) {
     items = region
       .all(kind)
       .filter(
@@ -63,6 +64,9 @@ export async function describeEc2(region: Region, call: Call): Promise<Reply | u
     items = present(
       nodesAt(await region.ec2(call.action, asked), kind.set).map((item) => region.get(idOf(item))),
     );
+    // moto ignores a key pair's id.
+    const unknown = kind === EC2.keyPair ? ids.find((id) => !region.get(id)) : undefined;
+    if (unknown) throw new ApiError('InvalidKeyPair.NotFound', `The key pair '${unknown}' does not exist`);
   }
 
   const { page, next } = pageOf(
@@ -123,7 +127,7 @@ function pageSize({ settings }: Region, { params }: Call, most: number | undefin
   return Math.min(Number(asked), settings.pageSize);
 }
 
-function filtersOf({ params }: Call): Filter[] {
+export function filtersOf({ params }: Call): Filter[] {
   if (valuesOf(params, /^Filter\.\d+\.Value\.\d+$/).length > 200) {
     throw new ApiError(
       'FilterLimitExceeded',

@@ -1,4 +1,15 @@
-import { ApiError, iamActionOf, isJson, jsonReply, xmlReply, type Call, type Reply } from './wire.js';
+import {
+  ApiError,
+  iamActionOf,
+  isJson,
+  jsonOf,
+  jsonReply,
+  parseXml,
+  textAt,
+  xmlReply,
+  type Call,
+  type Reply,
+} from './wire.js';
 
 export function denied(call: Call): ApiError {
   const general = isJson(call) ? 'AccessDeniedException' : 'AccessDenied';
@@ -19,6 +30,23 @@ export function throttled(call: Call): ApiError {
   if (call.service === 'tagging') return new ApiError('ThrottledException', 'Rate exceeded');
   const code = isJson(call) ? 'ThrottlingException' : 'Throttling';
   return new ApiError(code, 'Rate exceeded', call.protocol === 'rest-json' ? 429 : 400);
+}
+
+/** Throws the error that one of moto's answers holds. */
+export function successful(reply: Reply, action: string): Reply {
+  if (reply.status < 300) return reply;
+  const fail = (code = 'InternalError', message = `moto failed at ${action}`): ApiError =>
+    new ApiError(code, message, reply.status);
+  if (reply.body.toString().startsWith('{')) {
+    const { __type, message, Message } = jsonOf(reply) as Partial<Record<string, string>>;
+    throw fail(__type?.split('#').at(-1), message ?? Message);
+  }
+  const answer = parseXml(reply.body);
+  const [code, message] = ['Code', 'Message'].map(
+    (name) =>
+      textAt(answer, `Errors.Error.${name}`) ?? textAt(answer, `Error.${name}`) ?? textAt(answer, name),
+  );
+  throw fail(code, message);
 }
 
 /** An error in the shape of the call's protocol. EC2 and S3 each have one of their own. */

@@ -5,11 +5,13 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../src/base/errors.js';
 import { listen, LOOPBACK } from '../daemon.js';
+import type { EksHooks } from './eks/model.js';
 import { denied, errorReply, expired, throttled } from './errors.js';
 import type { Moto } from './moto.js';
 import { readCall } from './read-call.js';
 import { Region, type InstanceEvents } from './region.js';
 import { RestRoutes } from './rest-routes.js';
+import type { Buckets } from './s3-rules.js';
 import { Services } from './services.js';
 import { defaultSettings, ENABLED_REGIONS, HOME_REGION, type GatewaySettings } from './settings.js';
 import { Throttle } from './throttle.js';
@@ -33,6 +35,8 @@ export class Gateway {
   onError: (error: unknown) => void = () => undefined;
   /** Tells of each instance that starts or ends, in any region. */
   readonly instances: InstanceEvents = new EventEmitter();
+  /** Tells of each EKS cluster that is made or deleted, and lets its control plane be supplied. */
+  readonly eks: EksHooks = { events: new EventEmitter(), controlPlane: () => undefined };
   url = '';
   private readonly server = http.createServer((request, response) => {
     this.serve(request, response).catch((error: unknown) => {
@@ -41,7 +45,8 @@ export class Gateway {
     });
   });
   private readonly throttle = new Throttle();
-  private readonly regions = new Map<string, Promise<Services>>();
+  private readonly regions = new Map<string, Services>();
+  private readonly buckets: Buckets = new Map();
   private readonly routes: RestRoutes;
 
   private constructor(private readonly moto: Moto) {
@@ -57,24 +62,29 @@ export class Gateway {
   }
 
   async region(name: string): Promise<Region> {
-    return (await this.servicesOf(name)).region;
+    const { region } = this.servicesOf(name);
+    await region.loadEc2();
+    return region;
   }
 
   async stop(): Promise<void> {
     const closed = new Promise((resolve) => this.server.close(resolve));
     this.server.closeAllConnections();
     await closed;
-    for (const loaded of await Promise.allSettled(this.regions.values()))
-      if (loaded.status === 'fulfilled') await loaded.value.region.close();
+    await Promise.all([...this.regions.values()].map(({ region }) => region.close()));
   }
 
-  private servicesOf(name: string): Promise<Services> {
-    const open = async (): Promise<Services> => {
-      const region = new Region(name, this.moto, this.settings, this.instances, (error) =>
-        this.onError(error),
+  private servicesOf(name: string): Services {
+    const open = (): Services => {
+      const region = new Region(
+        name,
+        this.moto,
+        this.settings,
+        this.instances,
+        (error) => this.onError(error),
+        (call) => this.answerService(call),
       );
-      await region.loadAll();
-      return new Services(region);
+      return new Services(region, this.buckets, this.eks);
     };
     const services = this.regions.get(name) ?? open();
     this.regions.set(name, services);
@@ -96,6 +106,13 @@ export class Gateway {
     response.writeHead(reply.status, { [idHeader]: requestId, ...reply.headers }).end(reply.body);
   }
 
+  /** A call from one of AWS's own services. It is intercepted only if it is made with a caller's rights. */
+  private async answerService(call: Call): Promise<Reply> {
+    const fault = call.accessKey === '' ? undefined : await this.intercept(call);
+    if (fault) throw FAULTS[fault === 'hang' ? 'fail' : fault](call);
+    return this.servicesOf(call.region ?? HOME_REGION).answer(call);
+  }
+
   private async answer(call: Call): Promise<Reply | undefined> {
     // Without its action, no policy or fault could apply to it.
     if (call.action === '') {
@@ -112,10 +129,6 @@ export class Gateway {
       return xmlReply('DescribeRegionsResponse', {
         regionInfo: { item: ENABLED_REGIONS.map((regionName) => ({ regionName })) },
       });
-    const region = call.region ?? HOME_REGION;
-    // moto takes long to set a region up, and one that no call has reached has no tags.
-    if (call.service === 'ec2' && call.action === 'DescribeTags' && !this.regions.has(region))
-      return xmlReply('DescribeTagsResponse', { tagSet: { item: [] } });
-    return (await this.servicesOf(region)).answer(call);
+    return this.servicesOf(call.region ?? HOME_REGION).answer(call);
   }
 }

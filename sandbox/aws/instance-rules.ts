@@ -3,7 +3,7 @@ import { disassociate, removeInterface } from './interfaces.js';
 import { tagsOf, type Region } from './region.js';
 import type { Rules } from './rule.js';
 import { ACCOUNT, DELAYS, HOME_REGION } from './settings.js';
-import { applyTagSpecification } from './tag-rules.js';
+import { addTags, applyTagSpecification } from './tag-rules.js';
 import { nodesAt, ApiError, textAt, textsAt, valuesOf, xmlReply } from './wire.js';
 
 const SHUTTING_DOWN = { code: '32', name: 'shutting-down' };
@@ -126,7 +126,7 @@ export async function adoptNewInstances(region: Region): Promise<void> {
   }
 }
 
-/** moto gives a group's instance its template's image and user data, but not its profile or metadata options. */
+/** moto gives a group's instance its template's image and user data, but not its profile, metadata options, groups or other tags. */
 async function applyLaunchTemplate(region: Region, id: string): Promise<void> {
   const tags = tagsOf(region.get(id) ?? {});
   const LaunchTemplateId = tags['aws:ec2launchtemplate:id'];
@@ -145,6 +145,16 @@ async function applyLaunchTemplate(region: Region, id: string): Promise<void> {
     metadataOptions: { ...defaults, ...asked },
     ...(arn && { iamInstanceProfile: { arn } }),
   });
+  const parts: Partial<Record<string, string[]>> = {
+    'network-interface': textsAt(region.get(id), 'networkInterfaceSet.networkInterfaceId'),
+    volume: textsAt(region.get(id), 'blockDeviceMapping.ebs.volumeId'),
+  };
+  for (const specification of nodesAt(data, 'tagSpecificationSet'))
+    await addTags(region, parts[textAt(specification, 'resourceType') ?? ''] ?? [], tagsOf(specification));
+  const item = textsAt(data, 'securityGroupIdSet').map((groupId) => ({ groupId }));
+  if (item.length > 0)
+    for (const holder of [id, ...(parts['network-interface'] ?? [])])
+      region.correct(holder, { groupSet: { item } });
 }
 
 /** moto answers with IAM's error, where EC2 has one of its own. */

@@ -1,3 +1,4 @@
+import { EC2 } from './ec2-kinds.js';
 import { addServiceInterface, removeInterface } from './interfaces.js';
 import type { Region } from './region.js';
 import type { RuleContext, Rules } from './rule.js';
@@ -54,6 +55,12 @@ export function loadBalancerRules(): { classic: Rules; v2: Rules } {
         throw new ApiError(
           'OperationNotPermitted',
           `Load balancer '${LoadBalancerArn}' cannot be deleted because deletion protection is enabled`,
+        );
+      }
+      if (region.where(EC2.endpointService, 'networkLoadBalancerArnSet', LoadBalancerArn).length > 0) {
+        throw new ApiError(
+          'ResourceInUse',
+          `Load balancer '${LoadBalancerArn}' cannot be deleted because it is currently associated with another service`,
         );
       }
       return forward(() => {

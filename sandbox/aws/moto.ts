@@ -3,15 +3,24 @@ import http from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Daemon, freePort, LOOPBACK } from '../daemon.js';
+import { successful } from './errors.js';
 import { IMAGE_OWNERS } from './settings.js';
-import { endToEnd, parseXml, ApiError, textAt, type Call, type Reply, type Xml } from './wire.js';
+import { AMZ_JSON, endToEnd, jsonOf, parseXml, type Call, type Reply, type Xml } from './wire.js';
 
-const VERSIONS: Record<string, string> = {
+export const VERSIONS: Record<string, string> = {
   ec2: '2016-11-15',
   elasticloadbalancing: '2012-06-01',
   elbv2: '2015-12-01',
   autoscaling: '2011-01-01',
   iam: '2010-05-08',
+};
+
+const JSON_TARGETS: Record<string, string> = {
+  ecr: 'AmazonEC2ContainerRegistry_V20150921',
+  events: 'AWSEvents',
+  kms: 'TrentService',
+  sqs: 'AmazonSQS',
+  tagging: 'ResourceGroupsTaggingAPI_20170126',
 };
 
 /** In place of moto's own thousand, each with a snapshot, which take it seconds to load and list. */
@@ -79,18 +88,26 @@ export class Moto {
     const headers = { ...signedFor(service, region), 'content-type': 'application/x-www-form-urlencoded' };
     const body = new URLSearchParams({ ...params, Action, Version: VERSIONS[service] ?? '' }).toString();
     const reply = await this.forward({ method: 'POST', path: '/', headers, body });
-    const answer = parseXml(reply.body);
-    if (reply.status === 200) return answer;
-    const [code, message] = ['Code', 'Message'].map(
-      (name) => textAt(answer, `Errors.Error.${name}`) ?? textAt(answer, `Error.${name}`),
-    );
-    throw new ApiError(code ?? 'InternalError', message ?? `moto failed at ${Action}`, reply.status);
+    return parseXml(successful(reply, Action).body);
+  }
+
+  /** A call of the gateway's own, in the JSON protocol. */
+  async askJson(service: string, region: string, action: string, input: object): Promise<unknown> {
+    const headers = jsonHeaders(service, region, action);
+    const reply = await this.forward({ method: 'POST', path: '/', headers, body: JSON.stringify(input) });
+    return jsonOf(successful(reply, action));
   }
 
   stop(): Promise<void> {
     return this.daemon.stop();
   }
 }
+
+export const jsonHeaders = (service: string, region: string, action: string): Record<string, string> => ({
+  ...signedFor(service, region),
+  'content-type': service === 'sqs' ? 'application/x-amz-json-1.0' : AMZ_JSON,
+  'x-amz-target': `${JSON_TARGETS[service] ?? service}.${action}`,
+});
 
 /** moto checks no signature, but takes the service and the region from it. */
 export function signedFor(service: string, region: string): Record<string, string> {

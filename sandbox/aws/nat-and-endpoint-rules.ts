@@ -53,7 +53,9 @@ export const natAndEndpointRules: Rules = {
 
   DeleteVpcEndpoints({ region, call }) {
     const ids = valuesOf(call.params, /^VpcEndpointId\.\d+$/);
-    for (const id of ids.filter((endpoint) => region.get(endpoint)?.state === 'available')) {
+    for (const id of ids.filter((endpoint) =>
+      /^(available|rejected)$/.test(textAt(region.get(endpoint), 'state') ?? ''),
+    )) {
       const interfaces = textsAt(region.get(id), 'networkInterfaceIdSet');
       region.correct(id, { state: 'deleting' });
       region.later(interfaces.length > 0 ? DELAYS.endpoint : DELAYS.volume, async () => {

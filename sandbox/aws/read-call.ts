@@ -3,7 +3,7 @@ import { REST_SERVICES, type RestRoutes } from './rest-routes.js';
 import { endToEnd, type Call } from './wire.js';
 
 /** Their calls are signed for some region, which means nothing. */
-const GLOBAL_SERVICES = ['iam', 'route53'];
+export const GLOBAL_SERVICES = ['iam', 'route53'];
 
 /** Undefined for a request that is not signed for AWS. */
 export async function readCall(

@@ -1,8 +1,9 @@
 import type { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
+import { Client, type Send } from './client.js';
 import { EC2, EC2_KINDS, idsIn, kindOf, type Ec2Kind } from './ec2-kinds.js';
 import type { Moto } from './moto.js';
-import { ACCOUNT, type GatewaySettings } from './settings.js';
+import { ACCOUNT, DELAYS, type GatewaySettings } from './settings.js';
 import { nodesAt, ApiError, textAt, textsAt, type Xml } from './wire.js';
 
 export type TagMap = Record<string, string>;
@@ -21,12 +22,15 @@ export type InstanceEvents = EventEmitter<Record<'launched' | 'terminated', [id:
 export class Region {
   /** The tags of what has been deleted, which the Tagging API goes on showing. */
   readonly tombstones = new Map<string, TagMap>();
+  /** By ARN, what the Tagging API shows beyond EC2 and moto's own list. A deletion removes nothing. */
+  readonly tagged = new Map<string, TagMap>();
   /** Writes go one at a time, so that a rule's check and its write see the same account. */
   readonly exclusively = pLimit(1);
   private readonly items = new Map<Ec2Kind, Map<string, Xml>>(EC2_KINDS.map((kind) => [kind, new Map()]));
   private readonly corrections = new Map<string, Xml>();
   private readonly timers = new Set<NodeJS.Timeout>();
   private isClosed = false;
+  private loading: Promise<void> | undefined;
 
   constructor(
     readonly name: string,
@@ -34,7 +38,23 @@ export class Region {
     readonly settings: GatewaySettings,
     readonly instances: InstanceEvents,
     private readonly onError: (error: unknown) => void,
+    private readonly send: Send,
   ) {}
+
+  /** How a service calls others, with a caller's rights or else its own. A rule may only read with it, as writes wait for the rule. */
+  clientOf(service: string, accessKey?: string): Client {
+    const send: Send = (call) => (this.isClosed ? new Promise(() => undefined) : this.send(call));
+    return new Client(send, this.name, service, accessKey);
+  }
+
+  arn(service: string, resource: string): string {
+    return `arn:aws:${service}:${this.name}:${ACCOUNT}:${resource}`;
+  }
+
+  /** The time to record for what is created now. */
+  now(): Date {
+    return new Date(Date.now() - this.settings.backdateMs);
+  }
 
   ec2(action: string, params: Record<string, string> = {}): Promise<Xml> {
     return this.moto.ask('ec2', this.name, action, params);
@@ -76,12 +96,32 @@ export class Region {
 
   /** Finishes a slow operation after its delay. */
   later(delayMs: number, finish: () => Promise<unknown>): void {
-    if (this.isClosed) return;
-    const timer = setTimeout(() => {
-      this.timers.delete(timer);
-      this.exclusively(finish).catch(this.onError);
-    }, delayMs * this.settings.delayScale);
-    this.timers.add(timer);
+    this.pause(delayMs)
+      .then(() => this.exclusively(finish))
+      .catch(this.onError);
+  }
+
+  /** Starts work of many steps, which goes on after the call has been answered. */
+  inBackground(work: () => Promise<unknown>): void {
+    this.pause(0)
+      .then(work)
+      .catch((error: unknown) => this.isClosed || this.onError(error));
+  }
+
+  /** Waits for one of AWS's delays. It never ends once the region is closed. */
+  pause(delayMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.isClosed) return;
+      const timer = setTimeout(() => {
+        this.timers.delete(timer);
+        resolve();
+      }, delayMs * this.settings.delayScale);
+      this.timers.add(timer);
+    });
+  }
+
+  async until(isDone: () => Promise<boolean>): Promise<void> {
+    while (!(await isDone())) await this.pause(DELAYS.poll);
   }
 
   /** Drops the slow operations that are not due, and waits for the writes under way, since moto may outlive it. */
@@ -91,7 +131,12 @@ export class Region {
     await this.exclusively(() => undefined);
   }
 
-  async loadAll(): Promise<void> {
+  /** moto takes long to set EC2 up in a region, so that waits for the first call that needs it. */
+  loadEc2(): Promise<void> {
+    return (this.loading ??= this.loadAll());
+  }
+
+  private async loadAll(): Promise<void> {
     // moto comes with over a thousand stock images and snapshots, which are nobody's to delete.
     for (const kind of EC2_KINDS) if (kind !== EC2.image && kind !== EC2.snapshot) await this.load(kind);
   }
@@ -123,7 +168,7 @@ export class Region {
     const isCreation = /^(Create|Run|Allocate)/.test(action) && action !== 'CreateTags';
     const named = idsIn(request).flatMap((id) => (kindOf(id) ? [id] : this.holdersOfLink(id)));
     // Making something in a network changes nothing of the network itself.
-    const changed = named.filter((id) => !isCreation || !/^(vpc|subnet|sg|ami)-/.test(id));
+    const changed = named.filter((id) => !isCreation || !/^(vpc|subnet|sg|ami|vpce-svc)-/.test(id));
     const made = idsIn(answer).filter(
       (id) => kindOf(id) && !this.get(id) && !id.startsWith('ami-') && !named.includes(id),
     );

@@ -1,12 +1,24 @@
-import { SECOND } from '../../src/base/duration.js';
+import { MINUTE, SECOND } from '../../src/base/duration.js';
 
-/** How long AWS takes over its slow deletions. */
+/** How long AWS takes over its slow operations. They are deletions, unless named otherwise. */
 export const DELAYS = {
   natGateway: 60 * SECOND,
   loadBalancerInterfaces: 45 * SECOND,
   instance: 30 * SECOND,
   endpoint: 40 * SECOND,
   volume: 3 * SECOND,
+  mountTarget: 30 * SECOND,
+  eksCluster: 240 * SECOND,
+  nodegroup: 180 * SECOND,
+  fargateProfile: 90 * SECOND,
+  addon: 10 * SECOND,
+  eksUpdate: 20 * SECOND,
+  /** Until a cluster that logs has made its log group again. */
+  logDelivery: 10 * SECOND,
+  /** Between two looks of one service at another's work. */
+  poll: 2 * SECOND,
+  /** How long CloudFormation goes on trying to delete a member that something uses. */
+  blockedMember: 10 * MINUTE,
 };
 
 export const ACCOUNT = '123456789012';
@@ -28,6 +40,10 @@ export const ENABLED_REGIONS = [
 export interface GatewaySettings {
   /** Multiplies every delay: 1 is AWS's own pace. */
   delayScale: number;
+  /** Whether EKS takes as long to make something as to delete it. */
+  slowCreation: boolean;
+  /** Makes what is created in EKS, CloudFormation, IAM, Logs and S3 look this much older. */
+  backdateMs: number;
   /** Added to every call. */
   latencyMs: number;
   /** No page is longer than this, whatever was asked for. */
@@ -39,6 +55,8 @@ export interface GatewaySettings {
 
 export const defaultSettings = (): GatewaySettings => ({
   delayScale: 0.05,
+  slowCreation: true,
+  backdateMs: 0,
   latencyMs: 0,
   pageSize: 1000,
   rateLimits: true,

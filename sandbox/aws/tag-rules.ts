@@ -1,5 +1,32 @@
-import type { Region } from './region.js';
+import { flatten } from './client.js';
+import type { Region, TagMap } from './region.js';
 import { numbered, ApiError, valuesOf, type Call } from './wire.js';
+
+export type Tag = Record<'Key' | 'Value', string>;
+
+export const tagList = (tags: TagMap): Tag[] => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+
+export const tagMap = (list: Tag[] = []): TagMap =>
+  Object.fromEntries(list.map(({ Key, Value }) => [Key, Value]));
+
+/** The `Tags` of a call in the query protocol, outside EC2. */
+export const tagsIn = ({ params }: Call): TagMap =>
+  Object.fromEntries(
+    [...params].flatMap(([name, key]) =>
+      /^Tags\.member\.\d+\.Key$/.test(name) ? [[key, params.get(name.replace(/Key$/, 'Value')) ?? '']] : [],
+    ),
+  );
+
+/** In place, as the Tagging API holds the same object. */
+export function removeTags(tags: TagMap, keys: string[]): void {
+  for (const key of keys) Reflect.deleteProperty(tags, key);
+}
+
+/** Tags EC2's resources, with reserved keys too. */
+export async function addTags(region: Region, ResourceId: string[], tags: TagMap): Promise<void> {
+  if (ResourceId.length > 0 && Object.keys(tags).length > 0)
+    await region.write('CreateTags', flatten('ec2', { ResourceId, Tag: tagList(tags) }));
+}
 
 /** The limits that AWS puts on tags, wherever a call sets them. */
 export function checkTags({ params }: Call): void {

@@ -1,11 +1,14 @@
 import { EC2_KINDS, kindOf } from './ec2-kinds.js';
-import { signedFor } from './moto.js';
 import { tagsOf, type Region, type TagMap } from './region.js';
+import { bucketTags, type Buckets } from './s3-rules.js';
 import { ACCOUNT } from './settings.js';
-import { AMZ_JSON, jsonReply, pageOf, ApiError, textAt, type Call, type Reply } from './wire.js';
+import { tagMap } from './tag-rules.js';
+import { jsonReply, pageOf, ApiError, textAt, type Call, type Reply } from './wire.js';
 
 interface Request {
   TagFilters?: { Key: string; Values?: string[] }[];
+  ResourceTypeFilters?: string[];
+  ResourceARNList?: string[];
   ResourcesPerPage?: number;
   PaginationToken?: string;
 }
@@ -15,30 +18,53 @@ interface Mapping {
   Tags: { Key: string; Value: string }[];
 }
 
+/** The gateway follows their tags itself. */
+const NOT_FROM_MOTO = ['ec2', 'ecr', 'events', 'iam', 's3'];
+
 /** The Resource Groups Tagging API in one region. Like the real one, it goes on listing what has been deleted. */
 export class TaggingApi {
-  private readonly outsideEc2 = new Map<string, TagMap>();
-  private loading: Promise<void> | undefined;
+  private readonly fromMoto = new Map<string, TagMap>();
+  private loading: Promise<void> | undefined = Promise.resolve();
 
-  constructor(private readonly region: Region) {}
+  constructor(
+    private readonly region: Region,
+    private readonly buckets: Buckets,
+  ) {}
 
   /** A service other than EC2 may have made or tagged something. */
-  invalidate(): void {
-    this.loading = undefined;
+  invalidate(service: string): void {
+    if (!NOT_FROM_MOTO.includes(service)) this.loading = undefined;
   }
 
   async getResources({ body }: Call): Promise<Reply> {
-    const { TagFilters = [], ResourcesPerPage = 50, PaginationToken } = JSON.parse(body) as Request;
+    const request = JSON.parse(body) as Request;
+    const {
+      TagFilters = [],
+      ResourceTypeFilters = [],
+      ResourceARNList,
+      ResourcesPerPage = 50,
+      PaginationToken,
+    } = request;
+    const hasOthers =
+      TagFilters.length + ResourceTypeFilters.length > 0 ||
+      request.ResourcesPerPage !== undefined ||
+      Boolean(PaginationToken);
+    if (ResourceARNList && (hasOthers || ResourceARNList.length > 100))
+      throw new ApiError(
+        'InvalidParameterException',
+        'ResourceARNList holds at most 100, and goes with no filter or page',
+      );
     if (ResourcesPerPage > 100 || TagFilters.some(({ Values = [] }) => Values.length > 20)) {
       throw new ApiError(
         'InvalidParameterException',
         'A page holds at most 100 resources, and a filter at most 20 values',
       );
     }
-    await (this.loading ??= this.loadOutsideEc2());
 
-    const matching = [...this.inEc2(), ...this.outsideEc2].filter(
-      ([, tags]) =>
+    const matching = (await this.everything()).filter(
+      ([arn, tags]) =>
+        (ResourceARNList?.includes(arn) ?? true) &&
+        (ResourceTypeFilters.length === 0 || ResourceTypeFilters.some((filter) => isOfType(arn, filter))) &&
         Object.keys(tags).length > 0 &&
         TagFilters.every(
           ({ Key, Values = [] }) => Key in tags && (Values.length === 0 || Values.includes(tags[Key] ?? '')),
@@ -48,7 +74,7 @@ export class TaggingApi {
       matching,
       ([arn]) => arn,
       PaginationToken,
-      Math.min(ResourcesPerPage, this.region.settings.pageSize),
+      ResourceARNList ? Infinity : Math.min(ResourcesPerPage, this.region.settings.pageSize),
     );
     const list = page.map(([ResourceARN, tags]) => ({
       ResourceARN,
@@ -60,8 +86,7 @@ export class TaggingApi {
   /** GetTagKeys, or with a `Key` GetTagValues. */
   async getNames({ body }: Call): Promise<Reply> {
     const { Key } = JSON.parse(body) as { Key?: string };
-    await (this.loading ??= this.loadOutsideEc2());
-    const all = [...this.inEc2(), ...this.outsideEc2].flatMap(([, tags]) =>
+    const all = (await this.everything()).flatMap(([, tags]) =>
       Key === undefined ? Object.keys(tags) : (tags[Key] ?? []),
     );
     const answer = { [Key === undefined ? 'TagKeys' : 'TagValues']: [...new Set(all)], PaginationToken: '' };
@@ -78,23 +103,29 @@ export class TaggingApi {
     ]);
   }
 
-  private async loadOutsideEc2(): Promise<void> {
-    const headers = {
-      ...signedFor('tagging', this.region.name),
-      'content-type': AMZ_JSON,
-      'x-amz-target': 'ResourceGroupsTaggingAPI_20170126.GetResources',
-    };
-    const reply = await this.region.moto.forward({
-      method: 'POST',
-      path: '/',
-      headers,
-      body: '{"ResourcesPerPage":100000,"TagsPerPage":10000000}',
-    });
-    for (const { ResourceARN, Tags } of (
-      JSON.parse(reply.body.toString()) as { ResourceTagMappingList: Mapping[] }
-    ).ResourceTagMappingList) {
-      if (!ResourceARN.startsWith('arn:aws:ec2:'))
-        this.outsideEc2.set(ResourceARN, Object.fromEntries(Tags.map(({ Key, Value }) => [Key, Value])));
-    }
+  private async everything(): Promise<[string, TagMap][]> {
+    await (this.loading ??= this.loadFromMoto());
+    return [
+      ...this.inEc2(),
+      ...this.fromMoto,
+      ...this.region.tagged,
+      ...bucketTags(this.buckets, this.region.name),
+    ];
   }
+
+  private async loadFromMoto(): Promise<void> {
+    const input = { ResourcesPerPage: 100_000, TagsPerPage: 10_000_000 };
+    const answer = await this.region.moto.askJson('tagging', this.region.name, 'GetResources', input);
+    for (const { ResourceARN, Tags } of (answer as { ResourceTagMappingList: Mapping[] })
+      .ResourceTagMappingList)
+      if (!NOT_FROM_MOTO.includes(ResourceARN.split(':')[2] ?? ''))
+        this.fromMoto.set(ResourceARN, tagMap(Tags));
+  }
+}
+
+/** A filter is a service, or a service and a type. The ARN of a bucket or a queue names no type. */
+function isOfType(arn: string, filter: string): boolean {
+  const [, , service = '', , , resource = ''] = arn.split(':');
+  const type = { s3: 'bucket', sqs: 'queue' }[service] ?? resource.split('/')[0] ?? '';
+  return filter === service || filter === `${service}:${type}`;
 }

@@ -22,6 +22,8 @@ export interface Call {
   /** The body as text, for reading. What is passed on is `bytes`. */
   body: string;
   bytes: Buffer;
+  /** The service of AWS's own that makes this call, if one does. */
+  via?: string;
 }
 
 export interface Reply {
@@ -93,6 +95,24 @@ export const xmlReply = (root: string, content: Xml, status = 200): Reply => ({
   headers: { 'content-type': 'text/xml' },
   body: builder.build({ [root]: content }),
 });
+
+/** A successful answer in the query protocol, outside EC2. */
+export const resultReply = ({ action }: Call, result: Xml = {}): Reply =>
+  xmlReply(`${action}Response`, { [`${action}Result`]: result, ResponseMetadata: { RequestId: 'sandbox' } });
+
+/** The body of a call in one of the JSON protocols. */
+export const jsonOf = ({ body }: Pick<Reply, 'body'>): unknown => JSON.parse(body.toString() || '{}');
+
+/** For `catch`: lets an error of AWS's pass if its code matches. */
+export const ignoring =
+  (codes: RegExp) =>
+  (error: unknown): undefined => {
+    if (error instanceof ApiError && codes.test(error.code)) return undefined;
+    throw error;
+  };
+
+export const notModelled = (what: string): ApiError =>
+  new ApiError('UnsupportedOperation', `The sandbox has no stand-in for ${what}`);
 
 export const AMZ_JSON = 'application/x-amz-json-1.1';
 

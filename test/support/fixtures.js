@@ -4,7 +4,13 @@ import * as ec2 from '@aws-sdk/client-ec2';
 import * as elb from '@aws-sdk/client-elastic-load-balancing';
 import * as elbv2 from '@aws-sdk/client-elastic-load-balancing-v2';
 import * as secrets from '@aws-sdk/client-secrets-manager';
-import { randomBytes } from 'node:crypto';
+import { eksMakers } from './makers/eks.js';
+import { eksctlMakers } from './makers/eksctl.js';
+import { everythingElse } from './makers/everything-else.js';
+import { iamMakers } from './makers/iam.js';
+import { lazyCallers, list, on, pages, randomName, some } from './makers/sdk.js';
+import { serviceMakers } from './makers/services.js';
+import { stackMakers } from './makers/stacks.js';
 
 export const FIXTURE_KEY = 'FIXTURE';
 export const REPOSITORY = 'acme/widgets';
@@ -27,14 +33,7 @@ export const runTags = (cluster, more = {}) => ({
   ...more,
 });
 
-const list = (tags = {}) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
-const some = (tags) => (list(tags).length > 0 ? list(tags) : undefined);
-const on = (tags, ...types) => ({
-  TagSpecifications: some(tags) && types.map((ResourceType) => ({ ResourceType, Tags: list(tags) })),
-});
-const randomName = () => `a${randomBytes(15).toString('hex')}`;
-
-/** Each maker returns the id under which `everything()` lists what it made. */
+/** Each maker returns the id under which `everything()` or `everythingElse()` lists what it made. More are in makers/. */
 export class Fixtures {
   constructor(endpoint, region = 'us-east-1') {
     const config = {
@@ -47,6 +46,8 @@ export class Fixtures {
       const client = new Client(config);
       return (action, input = {}) => client.send(new sdk[`${action}Command`](input));
     };
+    Object.assign(this, lazyCallers(config));
+    this.region = region;
     this.zone = `${region}a`;
     this.ec2 = caller(ec2, ec2.EC2Client);
     this.elb = caller(elb, elb.ElasticLoadBalancingClient);
@@ -311,16 +312,6 @@ export class Fixtures {
     const all = {};
     const add = (id, tags = [], more = {}) =>
       (all[id] = { tags: Object.fromEntries(tags.map(({ Key, Value }) => [Key, Value])), ...more });
-    const pages = async (call, action, field, [from, to] = ['NextToken', 'NextToken']) => {
-      const items = [];
-      let token;
-      do {
-        const answer = await call(action, { [to]: token });
-        items.push(...(answer[field] ?? []));
-        token = answer[from];
-      } while (token);
-      return items;
-    };
     const isGone = (item) =>
       ['deleted', 'terminated', 'cancelled', 'closed'].includes(
         item.State?.Name ?? item.State ?? item.Status?.Code,
@@ -384,3 +375,7 @@ export class Fixtures {
     return Object.keys(await this.everything());
   }
 }
+
+Object.assign(Fixtures.prototype, iamMakers, serviceMakers, eksMakers, stackMakers, eksctlMakers, {
+  everythingElse,
+});
