@@ -9,6 +9,7 @@ const ENTRY_POINTS = {
   action: 'src/entry/action.ts',
   'root-main': 'src/entry/root-main.ts',
   'root-post': 'src/entry/root-post.ts',
+  'eks-token': 'src/entry/eks-token.ts',
   'sandbox-main': 'sandbox/main.ts',
   'sandbox-tool': 'sandbox/tool-main.ts',
 };

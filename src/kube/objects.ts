@@ -165,3 +165,6 @@ export const decodeSecret = (secret: Secret | undefined, key: string): string | 
 /** The value at a dotted path in data of unknown shape. */
 export const fieldAt = (data: unknown, path: string): unknown =>
   path.split('.').reduce((holder, key) => (isRecord(holder) ? holder[key] : undefined), data);
+
+/** What a kubeconfig and its credential plugin speak. Unlike v1, it is known to clients older than 1.22. */
+export const EXEC_API_VERSION = 'client.authentication.k8s.io/v1beta1';

@@ -3,9 +3,9 @@ import { StringFinder } from './string-finder.js';
 /** Anything shorter would blank out ordinary words, and is no secret worth the name. */
 const SHORTEST = 8;
 
-/** Secrets that can be told by their form: private keys, AWS's key ids and profiles, bearer tokens, and passwords in URLs. */
+/** Secrets that can be told by their form: private keys, AWS's key ids and profiles, bearer tokens, EKS's tokens, and passwords in URLs. */
 const FORMS =
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s.*?(?:-----END [A-Z ]*PRIVATE KEY-----|(?=-----BEGIN [A-Z ]*PRIVATE KEY-----\s))|\bA[KS]IA[A-Z0-9]{16}\b|(?<=aws_(?:secret_access_key|session_token) ?[=:] ?)[^\s*]\S+|(?<=\bBearer )[\w.~+/=-]{12,}|(?<=:\/\/[^\s:@/]{0,100}:)[^\s@/]{1,500}(?=@)/gs;
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----\s.*?(?:-----END [A-Z ]*PRIVATE KEY-----|(?=-----BEGIN [A-Z ]*PRIVATE KEY-----\s))|\bA[KS]IA[A-Z0-9]{16}\b|(?<=aws_(?:secret_access_key|session_token) ?[=:] ?)[^\s*]\S+|\bk8s-aws-v1\.[\w-]{12,}|(?<=\bBearer )[\w.~+/=-]{12,}|(?<=:\/\/[^\s:@/]{0,100}:)[^\s@/]{1,500}(?=@)/gs;
 /** A JSON web token. What only starts like one is matched too, so that it is not searched again from each "eyJ" in it. */
 const WEB_TOKEN = /\beyJ[\w-]{8,}(\.[\w-]{8,}\.[\w-]+)?/g;
 /** "-----BEGIN" in base64. */
