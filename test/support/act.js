@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { networkInterfaces } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { REPOSITORY } from './fixtures.js';
+import { requireNamespace } from './namespace.js';
 import { ROOT } from './paths.js';
 import { start, temporaryFolder } from './processes.js';
 import { stageToolkit } from './toolkit.js';
@@ -40,8 +40,7 @@ export function startAct({
   variables = {},
 }) {
   // Every start of act opens a socket to a public address.
-  if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
-    throw new Error('act runs only in a network namespace of its own.');
+  requireNamespace('act');
 
   const folder = temporaryFolder();
   const [repository, artifacts] = [join(folder, 'commits', `${REPOSITORY}@HEAD`), join(folder, 'artifacts')];

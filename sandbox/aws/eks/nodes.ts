@@ -92,12 +92,10 @@ export async function addNodes(
 }
 
 export async function scaleNodes(region: Region, nodegroup: Nodegroup): Promise<void> {
-  await region
-    .clientOf('eks')
-    .query('autoscaling', 'UpdateAutoScalingGroup', {
-      AutoScalingGroupName: groupName(nodegroup),
-      ...sizeOf(nodegroup),
-    });
+  await region.clientOf('eks').query('autoscaling', 'UpdateAutoScalingGroup', {
+    AutoScalingGroupName: groupName(nodegroup),
+    ...sizeOf(nodegroup),
+  });
 }
 
 /** What somebody else has removed is passed over. */

@@ -2,8 +2,8 @@ import outer from '../../jest.config.js';
 
 export default {
   ...outer.projects[0],
-  displayName: 'act',
+  displayName: 'scenarios',
   rootDir: '../..',
-  testMatch: ['<rootDir>/test/workflows/*.scenarios.js'],
+  testMatch: ['<rootDir>/test/*/*.scenarios.js'],
   testTimeout: outer.testTimeout,
 };
