@@ -15,6 +15,7 @@ import type { RealNodeResources } from './kubernetes/real-node.js';
 import { bootInstances } from './machine/boot.js';
 import { say, type SandboxPlan } from './plan.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
+import { serveEksClusters } from './stand-ins/eks-cluster.js';
 import { serveTools } from './tools.js';
 import type { Sandbox } from './sandbox.js';
 
@@ -67,6 +68,7 @@ export async function startCloud(
     hasFault: (fault) => isFaultOn(folder, fault),
   };
   bootInstances(sandbox);
+  serveEksClusters(sandbox);
   return environmentFor(sandbox, await serveTools(sandbox), process.env);
 }
 

@@ -1,5 +1,5 @@
 import { delimiter, join } from 'node:path';
-import { ACCESS_KEY } from './aws/policy.js';
+import { ACCESS_KEY, SECRET_KEY, SESSION_TOKEN } from './aws/policy.js';
 import { IMAGE } from './kubernetes/node.js';
 import type { Sandbox } from './sandbox.js';
 
@@ -19,8 +19,8 @@ export function environmentFor(
     AWS_ENDPOINT_URL: gateway.url,
     AWS_REGION: outer.AWS_REGION ?? 'us-east-1',
     AWS_ACCESS_KEY_ID: ACCESS_KEY,
-    AWS_SECRET_ACCESS_KEY: 'sandbox-secret-access-key',
-    AWS_SESSION_TOKEN: 'sandbox-session-token',
+    AWS_SECRET_ACCESS_KEY: SECRET_KEY,
+    AWS_SESSION_TOKEN: SESSION_TOKEN,
     AWS_EC2_METADATA_DISABLED: 'true',
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',

@@ -25,6 +25,7 @@ export const FAULTS = {
   'interface-not-released': "A network interface is left in a deleted cluster's node group.",
   'public-address-mapped': "A public load balancer is left in a deleted cluster's VPC.",
   'vpc-not-empty': "A security group is left in a deleted cluster's VPC.",
+  'node-group-unhealthy': 'EKS cannot launch the instances of a new managed node group.',
   'silent-load-balancer': 'Load balancers accept connections and never answer.',
   'corrupt-volume': 'A volume that is mounted again holds other data.',
   'leaked-address': "The AWS provider does not release a deleted cluster's Elastic IPs.",

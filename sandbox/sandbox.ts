@@ -1,3 +1,4 @@
+import type { V1PodSpec } from '@kubernetes/client-node';
 import { loadKubeconfig } from '../src/kube/kubeconfig.js';
 import type { Gateway } from './aws/gateway.js';
 import type { FaultName } from './faults.js';
@@ -26,6 +27,13 @@ export interface LocalCluster {
   nodes: Map<string, RunningNode>;
 }
 
+/** What differs in a cluster whose control plane is EKS's. */
+export interface OnEks {
+  name: string;
+  /** Why AWS refuses the EBS driver's controller, if it does. */
+  ebsRefusal: (node: RunningNode, pod: V1PodSpec) => Promise<string | undefined>;
+}
+
 /** What the stand-ins share. */
 export interface Sandbox {
   folder: string;
@@ -50,13 +58,14 @@ export interface Sandbox {
 /** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
 export async function startCluster(
   sandbox: Sandbox,
-  { name, endpoint }: Pick<LocalCluster, 'name' | 'endpoint'>,
+  { name, endpoint, tokenWebhook }: Pick<LocalCluster, 'name' | 'endpoint'> & { tokenWebhook?: string },
   signal = sandbox.signal,
   prepare?: (cluster: LocalCluster) => Promise<void>,
 ): Promise<LocalCluster> {
   const plane = await ControlPlane.start({
     ...sandbox,
     name,
+    tokenWebhook,
     signal,
     address: sandbox.realNodes ? BRIDGE_ADDRESS : LOOPBACK,
   });

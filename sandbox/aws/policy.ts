@@ -4,6 +4,8 @@ import { iamActionOf, type Call } from './wire.js';
 
 /** The key of the command that the sandbox runs, and of the controllers that it passes its credentials to. */
 export const ACCESS_KEY = 'SANDBOXACCESSKEYID';
+export const SECRET_KEY = 'sandbox-secret-access-key';
+export const SESSION_TOKEN = 'sandbox-session-token';
 
 interface Policy {
   Statement: { Effect: string; Action: string | string[] }[];

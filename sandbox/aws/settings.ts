@@ -10,6 +10,8 @@ export const DELAYS = {
   mountTarget: 30 * SECOND,
   eksCluster: 240 * SECOND,
   nodegroup: 180 * SECOND,
+  /** How long EKS goes on trying to launch a new node group's instances. */
+  failingNodegroup: 15 * MINUTE,
   fargateProfile: 90 * SECOND,
   addon: 10 * SECOND,
   eksUpdate: 20 * SECOND,

@@ -15,6 +15,8 @@ export interface ControlPlaneSettings {
   folder: string;
   /** Where the API server listens. */
   address: string;
+  /** The address that judges bearer tokens. */
+  tokenWebhook?: string;
   /** The control plane stops when this aborts. */
   signal: AbortSignal;
 }
@@ -120,7 +122,8 @@ export class ControlPlane {
 
   private async startApiServer(): Promise<void> {
     const file = (name: string): string => join(this.folder, name);
-    const { address } = this.settings;
+    const { address, tokenWebhook } = this.settings;
+    if (tokenWebhook !== undefined) await writeFile(file('webhook.kubeconfig'), webhookConfig(tokenWebhook));
     const daemon = this.run(
       'kube-apiserver',
       flags({
@@ -131,6 +134,9 @@ export class ControlPlane {
         'advertise-address': address,
         'secure-port': this.ports.api,
         'authorization-mode': 'RBAC',
+        ...(tokenWebhook !== undefined && {
+          'authentication-token-webhook-config-file': file('webhook.kubeconfig'),
+        }),
         'tls-cert-file': file('api.crt'),
         'tls-private-key-file': file('api.key'),
         'client-ca-file': file('ca.crt'),
@@ -165,6 +171,13 @@ export class ControlPlane {
     );
   }
 }
+
+const webhookConfig = (server: string): string =>
+  stringify({
+    clusters: [{ name: 'webhook', cluster: { server } }],
+    contexts: [{ name: 'webhook', context: { cluster: 'webhook' } }],
+    'current-context': 'webhook',
+  });
 
 async function kubeconfigFor(name: string, server: string, folder: string): Promise<string> {
   const data = (file: string): Promise<string> => readFile(join(folder, file), 'base64');

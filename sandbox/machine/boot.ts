@@ -7,13 +7,14 @@ import { serveLogs } from '../kubernetes/simulated-logs.js';
 import { startSimulatedNode } from '../kubernetes/simulated-node.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from '../stand-ins/add-ons.js';
+import { eksInstallationOf } from './eks-node.js';
 import { installationOf, type Installation } from './installers.js';
-import { readCloudConfig } from './user-data.js';
+import { cloudConfigIn, readUserData } from './user-data.js';
 
 /** How many instances each standalone control plane runs on. It stops with the last of them. */
 const controllers = new WeakMap<LocalCluster, number>();
 
-/** Does what k0s or kubeadm does on each new instance, whoever starts it, until it is terminated. */
+/** Does what k0s, kubeadm or EKS's image does on each new instance, whoever starts it, until it is terminated. */
 export function bootInstances(sandbox: Sandbox): void {
   const running = new Map<string, AbortController>();
   sandbox.gateway.instances.on('launched', (id, region) => {
@@ -31,8 +32,13 @@ export function bootInstances(sandbox: Sandbox): void {
 }
 
 async function boot(sandbox: Sandbox, region: Region, instance: Xml, signal: AbortSignal): Promise<void> {
-  const config = await readCloudConfig(region, instance);
-  const installation = config && installationOf(config, textAt(instance, 'privateDnsName') ?? '');
+  const [userData, hostname] = [
+    await readUserData(region, instance),
+    textAt(instance, 'privateDnsName') ?? '',
+  ];
+  const config = cloudConfigIn(userData, hostname);
+  const installation =
+    (config && installationOf(config, hostname)) ?? (await eksInstallationOf(region, userData, hostname));
   if (!installation) return;
   const { isController, node: settings } = installation;
   const cluster = await startOrJoin(sandbox, region.name, installation, signal);

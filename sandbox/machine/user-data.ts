@@ -21,15 +21,17 @@ const CLOUD_CONFIG = z.object({
 const unzipped = (data: Buffer): string =>
   (data[0] === 0x1f && data[1] === 0x8b ? gunzipSync(data) : data).toString();
 
-/** What cloud-init finds on an instance. Undefined if its user data is absent, or of any other sort. */
-export async function readCloudConfig(region: Region, instance: Xml): Promise<CloudConfig | undefined> {
+export async function readUserData(region: Region, instance: Xml): Promise<string> {
   const InstanceId = textAt(instance, 'instanceId') ?? '';
   const answer = await region.ec2('DescribeInstanceAttribute', { InstanceId, Attribute: 'userData' });
   const given = unzipped(Buffer.from(textAt(answer, 'userData.value') ?? '', 'base64'));
-  const text = given.includes('text/cloud-boothook') ? await fetchSecrets(region, instance, given) : given;
+  return given.includes('text/cloud-boothook') ? fetchSecrets(region, instance, given) : given;
+}
+
+/** What cloud-init makes of user data. Undefined if it is of any other sort. */
+export function cloudConfigIn(text: string, hostname: string): CloudConfig | undefined {
   if (!/^(## template: jinja\n)?#cloud-config\n/.test(text)) return undefined;
 
-  const hostname = textAt(instance, 'privateDnsName') ?? '';
   const rendered = text.replace(/\{\{ *(ds\.meta_data|v1)\.(local_)?hostname *\}\}/g, hostname);
   const { write_files: files, runcmd } = CLOUD_CONFIG.parse(parse(rendered) ?? {});
   return {

@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { api, type KubeObject } from '../../src/kube/objects.js';
 import { installClusterDns } from '../kubernetes/cluster-dns.js';
 import { control, each, type Manager } from '../kubernetes/control-loop.js';
-import type { LocalCluster, Sandbox } from '../sandbox.js';
+import type { LocalCluster, OnEks, Sandbox } from '../sandbox.js';
 import { replaceAddOnImages } from './add-on-pods.js';
 import { installCloudControllerChart, startCloudController } from './cloud-controller.js';
 import { CNI_CHARTS, installCniChart, startCni } from './cni.js';
@@ -32,14 +32,15 @@ export async function installAddOns(
   cluster: LocalCluster,
   region: string,
   config: K0sConfig | undefined,
+  eks?: OnEks,
 ): Promise<void> {
   if (sandbox.realNodes) {
     await replaceAddOnImages(cluster.plane);
     await installClusterDns(cluster.plane.kube, sandbox.programs);
   }
   startCni(cluster);
-  startCloudController(sandbox, cluster, region);
-  startEbsController(sandbox, cluster, region);
+  startCloudController(sandbox, cluster, region, eks);
+  startEbsController(sandbox, cluster, region, eks);
   startEbsNodePlugin(sandbox, cluster);
   for (const { chartname, values } of config?.spec?.extensions?.helm?.charts ?? [])
     await installChart(sandbox, cluster, chartname.replace(/.*\//, ''), values);

@@ -10,7 +10,7 @@ import {
   update,
   updateStatus,
 } from '../kubernetes/control-loop.js';
-import type { LocalCluster, Sandbox } from '../sandbox.js';
+import type { LocalCluster, OnEks, Sandbox } from '../sandbox.js';
 import { runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE } from './aws-api.js';
 import { forwardTraffic } from './forwarder.js';
@@ -51,8 +51,13 @@ export async function installCloudControllerChart(
   await plane.kube.apply(merged(workload, { spec: { template: { metadata: { annotations } } } }));
 }
 
-/** The cloud controller. Nothing happens until a node runs its pod. */
-export function startCloudController(sandbox: Sandbox, cluster: LocalCluster, region: string): void {
+/** The cloud controller. Unless EKS runs it, nothing happens until a node runs its pod. */
+export function startCloudController(
+  sandbox: Sandbox,
+  cluster: LocalCluster,
+  region: string,
+  eks?: OnEks,
+): void {
   const { kube } = cluster.plane;
   const aws = awsApi(sandbox, region, INSTANCE_ROLE);
   const forwarders = new Map<string | undefined, AbortController>();
@@ -110,10 +115,11 @@ export function startCloudController(sandbox: Sandbox, cluster: LocalCluster, re
   };
   control(cluster.manager, 'cloud-controller', queries, async ({ pods, nodes, services }) => {
     const [pod] = runningPodsOf('cloud-controller', pods);
-    const own = pod && cluster.nodes.get(pod.nodeName);
+    // EKS tells its own which VPC it is in. Here any node does.
+    const [own] = eks ? cluster.nodes.values() : [pod && cluster.nodes.get(pod.nodeName)];
     if (!own) return;
     await each(services, (service) =>
-      balance(service, own.instanceId, pod.annotations[CLUSTER_ID]).catch((error: unknown) =>
+      balance(service, own.instanceId, eks?.name ?? pod?.annotations[CLUSTER_ID]).catch((error: unknown) =>
         error instanceof KubeError
           ? undefined
           : recordWarning(

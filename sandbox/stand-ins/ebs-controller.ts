@@ -16,7 +16,7 @@ import {
   type Volume,
 } from '../../src/kube/objects.js';
 import { control, each, recordWarning, setFinalizer, updateStatus } from '../kubernetes/control-loop.js';
-import type { LocalCluster, RunningNode, Sandbox } from '../sandbox.js';
+import type { LocalCluster, OnEks, RunningNode, Sandbox } from '../sandbox.js';
 import { flagOf, runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE, kubernetesKey, tagged, tolerating, where, type TagMap } from './aws-api.js';
 
@@ -29,7 +29,12 @@ const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const ATTACHER_FINALIZER = 'external-attacher/ebs-csi-aws-com';
 
 /** The EBS driver's controller with its provisioner and attacher. */
-export function startEbsController(sandbox: Sandbox, cluster: LocalCluster, region: string): void {
+export function startEbsController(
+  sandbox: Sandbox,
+  cluster: LocalCluster,
+  region: string,
+  eks?: OnEks,
+): void {
   const { kube } = cluster.plane;
   const aws = awsApi(sandbox, region, INSTANCE_ROLE);
   const find = async (filters: TagMap): Promise<ec2.Volume | undefined> =>
@@ -52,7 +57,9 @@ export function startEbsController(sandbox: Sandbox, cluster: LocalCluster, regi
       throw new Error(
         `error generating accessibility requirements: no topology key found on CSINode ${nodeName}`,
       );
-    if (!own.canReachMetadata || sandbox.hasFault('csi-without-credentials'))
+    const refusal = await eks?.ebsRefusal(own, pod);
+    if (refusal !== undefined) throw new Error(refusal);
+    if (!(eks ?? own.canReachMetadata) || sandbox.hasFault('csi-without-credentials'))
       throw new Error('failed to refresh cached credentials, no EC2 IMDS role found');
 
     const volumeName = `pvc-${uid}`;

@@ -1,3 +1,4 @@
+import type { V1EnvVar } from '@kubernetes/client-node';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { merged } from '../../src/base/records.js';
@@ -16,7 +17,11 @@ const REGISTRY = '/plugins_registry';
 const CHART_DEFAULTS = {
   defaultStorageClass: { enabled: false },
   node: { kubeletPath: '/var/lib/kubelet' },
-  controller: { extraVolumeTags: {} } as { k8sTagClusterId?: string; extraVolumeTags?: TagMap },
+  controller: { extraVolumeTags: {} } as {
+    k8sTagClusterId?: string;
+    extraVolumeTags?: TagMap;
+    env?: V1EnvVar[];
+  },
 };
 
 /** The EBS driver's chart. */
@@ -35,11 +40,11 @@ export async function installEbsChart(
       { spec: { attachRequired: true, fsGroupPolicy: 'File' } },
     ),
   );
-  const { k8sTagClusterId, extraVolumeTags = {} } = values.controller;
+  const { k8sTagClusterId, extraVolumeTags = {}, env } = values.controller;
   const tags = Object.entries(extraVolumeTags).map((pair) => pair.join('='));
   const flags = [`--k8s-tag-cluster-id=${k8sTagClusterId ?? ''}`, `--extra-tags=${tags.join()}`];
   const controller = [
-    { name: 'ebs-plugin', image: DRIVER_IMAGE, args: ['controller', ...flags] },
+    { name: 'ebs-plugin', image: DRIVER_IMAGE, args: ['controller', ...flags], env },
     {
       name: 'csi-provisioner',
       image: 'public.ecr.aws/csi-components/csi-provisioner',

@@ -26,6 +26,7 @@ export interface Cluster extends Resource {
   logging: { clusterLogging: { types: string[]; enabled: boolean }[] };
   accessConfig: { authenticationMode: string };
   deletionProtection: boolean;
+  bootstrapSelfManagedAddons?: boolean;
   endpoint?: string;
   certificateAuthority?: { data: string };
   identity?: { oidc: { issuer: string } };
@@ -41,8 +42,17 @@ export interface Nodegroup extends Resource {
   scalingConfig: { minSize: number; maxSize: number; desiredSize: number };
   launchTemplate?: { id?: string; name?: string; version?: string };
   remoteAccess?: object;
+  labels?: TagMap;
+  taints?: { key: string; value?: string; effect: 'NO_SCHEDULE' | 'NO_EXECUTE' | 'PREFER_NO_SCHEDULE' }[];
   resources?: { autoScalingGroups: { name: string }[]; remoteAccessSecurityGroup?: string };
   health: { issues: { code: string; message: string; resourceIds?: string[] }[] };
+}
+
+export interface Addon {
+  addonName: string;
+  configurationValues?: string;
+  serviceAccountRoleArn?: string;
+  podIdentityAssociations?: { roleArn: string }[];
 }
 
 interface Update {
@@ -72,7 +82,11 @@ export interface ControlPlane {
 
 export interface EksHooks {
   /** A cluster is `created` when it turns ACTIVE, and `deleted` when it is no longer listed. */
-  events: EventEmitter<Record<'created' | 'deleted', [cluster: Cluster, region: Region]>>;
+  events: EventEmitter<
+    Record<'created' | 'deleted', [cluster: Cluster, region: Region]> & { addon: [Cluster, Addon] }
+  >;
+  /** Asked of each new node group. With an issue it gets no instances, and fails after minutes. */
+  launchIssue?: () => { code: string; message: string } | undefined;
   /** Asked while a cluster is CREATING, which lasts until it answers. If it throws, the cluster is FAILED. */
   controlPlane: (
     cluster: Cluster,

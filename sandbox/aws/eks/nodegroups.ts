@@ -3,7 +3,15 @@ import type { Region } from '../region.js';
 import type { RuleContext, Rules } from '../rule.js';
 import { DELAYS } from '../settings.js';
 import { ApiError, ignoring, nodesAt, textAt, type Xml } from '../wire.js';
-import { found, inUse, invalid, type ClusterState, type Eks, type Nodegroup } from './model.js';
+import {
+  found,
+  inUse,
+  invalid,
+  type ClusterState,
+  type Eks,
+  type EksHooks,
+  type Nodegroup,
+} from './model.js';
 import { addNodes, removeNodes, scaleNodes } from './nodes.js';
 
 type Input = Pick<Nodegroup, 'nodegroupName' | 'nodeRole' | 'subnets'> & Partial<Nodegroup>;
@@ -40,7 +48,7 @@ async function versionOf(
   return described;
 }
 
-export function nodegroupRules(eks: Eks): Rules {
+export function nodegroupRules(eks: Eks, hooks: EksHooks): Rules {
   const { region } = eks;
   return {
     CreateNodegroup: eks.inCluster(async (state, _, given) => {
@@ -76,6 +84,14 @@ export function nodegroupRules(eks: Eks): Rules {
         health: { issues: [] },
       };
       nodegroups.set(input.nodegroupName, nodegroup);
+      const issue = hooks.launchIssue?.();
+      if (issue) {
+        nodegroup.health.issues = [issue];
+        region.inBackground(() =>
+          region.pause(DELAYS.failingNodegroup).then(() => (nodegroup.status = 'CREATE_FAILED')),
+        );
+        return { nodegroup };
+      }
       region.inBackground(() =>
         Promise.all([
           addNodes(region, cluster, nodegroup, nodesAt(template, 'launchTemplateData')[0]),

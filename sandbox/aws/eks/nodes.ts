@@ -5,6 +5,7 @@ import { tagsOf, type Region, type TagMap } from '../region.js';
 import { tagList } from '../tag-rules.js';
 import { ignoring, nodesAt, textAt, textsAt, type Xml } from '../wire.js';
 import type { Cluster, Nodegroup } from './model.js';
+import { managedUserData } from './user-data.js';
 
 const uuidOf = ({ nodegroupArn }: Nodegroup): string => nodegroupArn.split('/').at(-1) ?? '';
 
@@ -62,7 +63,9 @@ export async function addNodes(
     LaunchTemplateData: {
       ImageId: textAt(usersTemplate, 'imageId') ?? 'ami-00000001',
       InstanceType: nodegroup.instanceTypes?.[0] ?? textAt(usersTemplate, 'instanceType') ?? 't3.medium',
-      UserData: textAt(usersTemplate, 'userData'),
+      UserData: textAt(usersTemplate, 'imageId')
+        ? textAt(usersTemplate, 'userData')
+        : managedUserData(cluster, nodegroup),
       IamInstanceProfile: { Name: name },
       SecurityGroupIds:
         usersGroups.length > 0

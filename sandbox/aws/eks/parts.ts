@@ -4,7 +4,7 @@ import type { TagMap } from '../region.js';
 import type { RuleContext, Rules } from '../rule.js';
 import { DELAYS } from '../settings.js';
 import { ApiError } from '../wire.js';
-import { found, inUse, type ClusterState, type Eks, type Resource } from './model.js';
+import { found, inUse, type ClusterState, type Eks, type EksHooks, type Resource } from './model.js';
 
 interface Input {
   fargateProfileName: string;
@@ -74,7 +74,7 @@ export function fargateRules(eks: Eks): Rules {
   };
 }
 
-export function addonRules(eks: Eks): Rules {
+export function addonRules(eks: Eks, hooks: EksHooks): Rules {
   return {
     CreateAddon: eks.inCluster((state, _, given) => {
       const input = given as Input;
@@ -89,6 +89,7 @@ export function addonRules(eks: Eks): Rules {
         health: { issues: [] },
       };
       state.addons.set(input.addonName, addon);
+      hooks.events.emit('addon', state.cluster, addon);
       activate(eks, addon, DELAYS.addon);
       return { addon };
     }),

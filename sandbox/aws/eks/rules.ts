@@ -12,9 +12,9 @@ export function eksRules(region: Region, logGroups: LogGroups, hooks: EksHooks):
   const eks = new Eks(region);
   return {
     ...clusterRules(eks, logGroups, hooks),
-    ...nodegroupRules(eks),
+    ...nodegroupRules(eks, hooks),
     ...fargateRules(eks),
-    ...addonRules(eks),
+    ...addonRules(eks, hooks),
     ...accessRules(eks),
     ListTagsForResource: ({ param }) => jsonReply({ tags: eks.tagsOf(param('resourceArn')) }),
     TagResource({ call, param }) {
