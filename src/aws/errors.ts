@@ -80,6 +80,12 @@ export function toAwsError(action: string, error: unknown): AwsError {
   );
 }
 
+/** Only a failure that leaves other calls a chance is recoverable. */
+export function recoverable(error: unknown): AwsError {
+  if (error instanceof AwsError && error.trouble !== 'credentials') return error;
+  throw error;
+}
+
 /** Gives a failure its true meaning, where the service's code has several. */
 export const meaning =
   (trouble: Trouble, message: RegExp) =>

@@ -9,17 +9,25 @@ import type { Controllers, Intention, Provisioner } from '../cluster/provisioner
 import type { ReadRun } from '../github/runs.js';
 import { Abandonment } from '../inventory/abandoned.js';
 import type { Staying } from '../inventory/fates.js';
-import { kindOf } from '../inventory/kinds/index.js';
-import { askOtherRegions, type OtherRegions } from '../inventory/other-regions.js';
+import { Aged } from '../inventory/aged.js';
+import { isGlobal } from '../inventory/kinds/index.js';
+import {
+  askOtherRegions,
+  enabledRegions,
+  findNamesakes,
+  type Around,
+  type OtherRegions,
+} from '../inventory/other-regions.js';
 import type { Resource } from '../inventory/resource.js';
 import { Scanner, type RegionScan, type Scan } from '../inventory/scanner.js';
-import { describeSelector, type Selector } from '../inventory/selector.js';
+import { describeSelector, isScope, type Selector } from '../inventory/selector.js';
 import type { Kube } from '../kube/client.js';
 import { step, type Context, type Step } from '../report/events.js';
 import { cleanupOptions, DEFAULT_MAX_VPCS } from './options.js';
 import {
   borrowedAddresses,
   coverageOf,
+  distinct,
   itemsOf,
   survivingHosts,
   verdictOf,
@@ -32,6 +40,8 @@ import { sweep, type Swept } from './sweep.js';
 export interface CleanupOptions extends Partial<Omit<Settings<typeof cleanupOptions>, 'region'>> {
   selector: Selector;
   regions: string[];
+  /** Every enabled region is searched, beginning with those in `regions`. */
+  isEverywhere?: boolean;
   timeoutMs: number;
   /** The caller made the clusters itself, so finding nothing is no reason to ask other regions. */
   isRegionKnown?: boolean;
@@ -63,15 +73,15 @@ export function cleanAccount(
       async (running) => {
         // Short enough that a service that never answers leaves time for the others.
         const callTimeoutMs = Math.min(CALL_TIMEOUT, options.timeoutMs / 10);
-        const regions = options.regions.map((region) =>
-          clients.connectAws({ region, signal, callTimeoutMs }),
-        );
+        const connect = (region: string): Aws => clients.connectAws({ region, signal, callTimeoutMs });
+        const regions = options.regions.map(connect);
         if (!regions[0]) throw new InputError('cleanup needs at least one region.');
         const account = await confirmAccount(regions[0], options.accountId);
-        running.info(
-          `account ${account}, ${regions.length > 1 ? 'regions' : 'region'} ${options.regions.join(', ')}`,
-        );
-        return new Cleanup(options, clients, running, account, regions).run();
+        const more = options.isEverywhere ? await enabledRegions(regions[0]) : [];
+        regions.push(...more.filter((name) => !options.regions.includes(name)).map(connect));
+        const names = regions.map(({ region }) => region);
+        running.info(`account ${account}, ${regions.length > 1 ? 'regions' : 'region'} ${names.join(', ')}`);
+        return new Cleanup({ ...options, regions: names }, clients, running, account, regions).run();
       },
       (result) => [result.result === 'incomplete' ? 'failed' : 'passed', verdictOf(result)],
     ),
@@ -85,6 +95,7 @@ class Cleanup {
   private readonly scanner: Scanner;
   private readonly vpcIds = new Set<string>();
   private readonly confirmed = new Set<string>();
+  private isUnderWay = false;
   private choices: Intention[] = [];
 
   constructor(
@@ -101,13 +112,16 @@ class Cleanup {
     this.controllers = provisioners.map((one) =>
       one.stop({ account, regions, repository, openManagement, step, onProblem }),
     );
+    const aged = selector.by === 'prefix' ? new Aged(selector, step.warn) : undefined;
     this.scanner = new Scanner(regions, {
       selector,
       repository,
       ignoreKeep,
       volumesWillDetach: clients.openManagement !== undefined,
       includesUnsupported: true,
-      abandonedAmong: (evidence) => this.abandonment.among(evidence),
+      ownersAmong: (evidence) => aged?.among(evidence, this.isUnderWay) ?? this.abandonment.among(evidence),
+      newest: aged?.chosen,
+      lookElsewhere: (names) => findNamesakes(this.around(), names, selector),
       readObjects: async () => (await Promise.all(this.controllers.map((one) => one.read()))).flat(),
     });
   }
@@ -133,7 +147,7 @@ class Cleanup {
       this.problems.push(`${describeSelector(selector)} is in ${region}. Give that as region`);
 
     const gather = (pick: (region: RegionScan, i: number) => (Resource | Staying)[] | undefined): Item[] =>
-      swept.scan.regions.flatMap((region, i) => itemsOf(region.aws.region, pick(region, i) ?? []));
+      distinct(swept.scan.regions.flatMap((region, i) => itemsOf(region.aws.region, pick(region, i) ?? [])));
     const remaining = gather((_, i) => swept.regions[i]?.remaining);
     const problems = unique([...this.problems, ...swept.problems]);
     const isSettled = problems.length === 0 && (dryRun === true || remaining.length === 0);
@@ -153,6 +167,7 @@ class Cleanup {
   }
 
   private async act(scan: Scan): Promise<Swept> {
+    this.isUnderWay = true;
     for (const one of this.controllers) await one.stop(scan);
     const swept = await sweep(this.scanner, scan, this.step, async (next, again) => {
       await this.check(next, false);
@@ -172,7 +187,7 @@ class Cleanup {
     return {
       scan,
       regions: scan.regions.map(({ stuck }) => ({ deleted: [], remaining: stuck })),
-      problems: scan.failures.map(({ message }) => message),
+      problems: [...scan.failures.map(({ message }) => message), ...scan.needs],
     };
   }
 
@@ -213,7 +228,7 @@ class Cleanup {
     for (let scan = first; ;) {
       const unasked = [
         ...this.acting().map(itemOfChoice),
-        ...scan.regions.flatMap(({ aws, doomed }) => itemsOf(aws.region, doomed)),
+        ...distinct(scan.regions.flatMap(({ aws, doomed }) => itemsOf(aws.region, doomed))),
         ...scan.regions.flatMap(itemsToUnmark),
       ].filter((item) => !this.confirmed.has(keyOf(item)));
       if (!confirm || unasked.length === 0) return scan;
@@ -239,24 +254,23 @@ class Cleanup {
     }
   }
 
-  /** Finding nothing may mean that the wrong region was given. For `abandoned`, it is the usual thing. */
+  /** Finding nothing may mean that the wrong region was given. For `abandoned` and a prefix, it is the usual thing. */
   private async askOtherRegions({ regions }: Scan): Promise<OtherRegions | undefined> {
     const { selector, repository, ignoreKeep, isRegionKnown } = this.options;
-    const isInRegion = (one: Resource): boolean =>
-      kindOf(one)?.scope !== 'global' && !/^arn:[^:]*:iam:/.test(one.id);
     const hasFound = regions.some(({ selection }) =>
-      [...selection.verdicts.values()].some(
-        ({ resource, fate }) => fate !== 'spared' && isInRegion(resource),
-      ),
+      [...selection.verdicts.values()].some(({ resource, fate }) => fate !== 'spared' && !isGlobal(resource)),
     );
-    if (hasFound || isRegionKnown || selector.by === 'abandoned' || !this.regions[0]) return undefined;
-    const connect = (region: string): Aws =>
-      this.clients.connectAws({ region, signal: this.step.signal, callTimeoutMs: TIME_FOR_OTHER_REGION });
-    return askOtherRegions(this.regions[0], this.options.regions, connect, {
-      selector,
-      repository,
-      ignoreKeep,
-    });
+    if (hasFound || isRegionKnown || !isScope(selector)) return undefined;
+    return askOtherRegions(this.around(), { selector, repository, ignoreKeep });
+  }
+
+  private around(): Around {
+    return {
+      aws: this.regions[0] as Aws,
+      searched: this.options.regions,
+      connect: (region) =>
+        this.clients.connectAws({ region, signal: this.step.signal, callTimeoutMs: TIME_FOR_OTHER_REGION }),
+    };
   }
 }
 

@@ -1,6 +1,6 @@
 import { formatDuration, MINUTE } from '../base/duration.js';
 import type { Options } from '../base/options.js';
-import { boolean, integer, listOf, matching, text } from '../base/values.js';
+import { boolean, duration, integer, listOf, matching, parsed, text } from '../base/values.js';
 import {
   commonOptions,
   dryRunOption,
@@ -15,7 +15,9 @@ import {
 } from '../cluster/options.js';
 import { tagsToSelect } from '../identity/tag-values.js';
 
-export const DEFAULT_CLEANUP_TIMEOUT = 15 * MINUTE;
+/** An EKS cluster's node groups, control plane and network go one after the other, each for minutes. */
+export const DEFAULT_CLEANUP_TIMEOUT = 45 * MINUTE;
+export const ALL_REGIONS = 'all';
 export const DEFAULT_MAX_VPCS = 10;
 
 const anyClusterName = matching(
@@ -44,9 +46,31 @@ export const cleanupOptions = {
     value: listOf(anyClusterName),
     isSelector: true,
   },
+  'cluster-prefix': {
+    description: 'With `older-than`, selects clusters whose names start so, whichever tool made them.',
+    value: matching(
+      /^[A-Za-z0-9][\w.-]{3,99}$/,
+      'at least 4 letters, digits, dots, hyphens and underscores, with no wildcard',
+    ),
+    isSelector: true,
+  },
+  'older-than': {
+    description:
+      'Narrows `cluster-prefix` to clusters whose newest resource of known age is older than this.',
+    value: duration(3650),
+    isSelector: true,
+  },
   tags: {
     description: 'Selects what carries all of these tags, as a list of `key=value`.',
     value: tagsToSelect,
+    isSelector: true,
+  },
+  'include-shared': {
+    description:
+      'With `tags`, also delete what is `shared` with a cluster, unless that cluster is alive and stays.',
+    value: boolean,
+    default: 'false',
+    isSwitch: true,
     isSelector: true,
   },
   abandoned: {
@@ -96,8 +120,14 @@ export const cleanupOptions = {
   ),
   ...commonOptions,
   region: {
-    description: 'The AWS regions, as a list.',
-    value: listOf(regionName),
+    description:
+      'The AWS regions, as a list, or `all` for every enabled one. IAM, S3 and Route 53 are swept whatever it says.',
+    value: listOf(
+      parsed(
+        (name) => (name === ALL_REGIONS ? name : regionName.safeParse(name).data),
+        'an AWS region such as us-east-1, or all',
+      ),
+    ),
     fallbacks: REGION_VARIABLES,
   },
   timeout: {

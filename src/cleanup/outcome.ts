@@ -1,11 +1,10 @@
 import { count, present, summarise, unique } from '../base/lists.js';
 import { ownersOf } from '../identity/tags.js';
-import { KINDS } from '../inventory/kinds/index.js';
+import { isGlobal, KINDS } from '../inventory/kinds/index.js';
 import type { OtherRegions } from '../inventory/other-regions.js';
 import type { Staying } from '../inventory/fates.js';
 import { label, type Resource } from '../inventory/resource.js';
 import type { RegionScan, Scan } from '../inventory/scanner.js';
-import { ROLES_ACTION } from '../inventory/unsupported.js';
 
 export interface Item {
   region: string;
@@ -54,16 +53,34 @@ const SERVICES: Partial<Record<string, string>> = {
   elasticloadbalancing: 'Elastic Load Balancing',
   autoscaling: 'Auto Scaling',
   secretsmanager: 'Secrets Manager',
-  iam: 'IAM roles',
+  eks: 'EKS',
+  cloudformation: 'CloudFormation',
+  iam: 'IAM',
+  logs: 'CloudWatch Logs',
+  s3: 'S3',
+  route53: 'Route 53',
+  sqs: 'SQS',
+  events: 'EventBridge',
+  elasticfilesystem: 'EFS',
+  ecr: 'ECR',
+  kms: 'KMS',
   tag: 'the services of the Tagging API',
 };
 
-export function coverageOf({ regions, failures, hasRoles }: Scan, others?: OtherRegions): Coverage {
-  const failed = [...failures.map(({ action }) => action), ...(hasRoles ? [] : [ROLES_ACTION])];
+export function coverageOf({ regions, failures, gaps }: Scan, others?: OtherRegions): Coverage {
+  const failed = unique([...failures, ...gaps].map(({ action }) => action));
+  // EC2 is covered although a policy does not allow one of its later kinds.
+  const inEc2 = gaps.filter(({ action }) => action.startsWith('ec2:')).map(({ action }) => action);
+  const partial = KINDS.flatMap(({ name, actions }) =>
+    actions.filter((action) => inEc2.includes(action)).map((action) => `${name}s (needs ${action})`),
+  );
   const prefixes = KINDS.flatMap(({ actions }) => actions).map((action) => action.replace(/:.*/, ''));
   const services = unique([...Object.keys(SERVICES), ...prefixes]).map((prefix) => ({
     name: SERVICES[prefix] ?? prefix,
-    failure: failed.find((action) => action.startsWith(`${prefix}:`)),
+    failure: failed
+      .filter((action) => action.startsWith(`${prefix}:`) && !inEc2.includes(action))
+      .sort()
+      .join(', '),
   }));
   return {
     regions: regions.map(({ aws }) => aws.region),
@@ -71,12 +88,13 @@ export function coverageOf({ regions, failures, hasRoles }: Scan, others?: Other
     otherRegions: others?.asked ?? [],
     gaps: present([
       ...services.map(({ name, failure }) => failure && `${name} (needs ${failure})`),
+      ...partial,
       others?.refusal && `other regions (${others.refusal})`,
     ]),
   };
 }
 
-/** "covered EC2, IAM roles in us-east-1; not covered: ..." */
+/** "covered EC2, IAM in us-east-1; not covered: ..." */
 export const describeCoverage = ({ regions, services, otherRegions, gaps }: Coverage): string =>
   present([
     `covered ${services.join(', ') || 'no service'} in ${regions.join(', ')}`,
@@ -91,13 +109,18 @@ export function itemsOf(region: string, entries: (Resource | Staying)[]): Item[]
     .map((entry) => ('resource' in entry ? entry : { resource: entry, why: undefined }))
     .sort((a, b) => rankOf(a.resource) - rankOf(b.resource) || a.resource.id.localeCompare(b.resource.id))
     .map(({ resource, why }) => ({
-      region,
+      region: isGlobal(resource) ? 'global' : region,
       kind: resource.kind,
       id: resource.id,
       label: label(resource),
       why,
     }));
 }
+
+/** Every region reports the global resources. */
+export const distinct = (items: Item[]): Item[] => [
+  ...new Map(items.map((item) => [`${item.region} ${item.id}`, item])).values(),
+];
 
 /** "incomplete: 12 deleted, 2 remaining" */
 function totalsOf({ result, planned, deleted, remaining, kept, spared }: CleanupResult): string {

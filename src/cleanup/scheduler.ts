@@ -1,13 +1,53 @@
 import type { EventEmitter } from 'node:events';
 import type { Aws } from '../aws/client.js';
-import { AwsError } from '../aws/errors.js';
+import { AwsError, recoverable, unlessGone } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
-import { chunks, indexBy } from '../base/lists.js';
-import { kindNamed } from '../inventory/kinds/index.js';
-import { recoverable } from '../inventory/listing.js';
-import type { Task } from './plan.js';
-import { isLive, label, MOST_FILTER_VALUES, type Kind } from '../inventory/resource.js';
+import { chunks, indexBy, present, unique } from '../base/lists.js';
+import { isGlobal, kindNamed } from '../inventory/kinds/index.js';
+import { isLive, label, MOST_FILTER_VALUES, type Kind, type Resource } from '../inventory/resource.js';
 import { retag } from '../inventory/retagging.js';
+import type { RegionScan } from '../inventory/scanner.js';
+import { tasksFor, type Task as PlannedTask } from './plan.js';
+
+/** A task whose keys are unique in the account. */
+export interface Task extends PlannedTask {
+  aws: Aws;
+}
+
+export const keyOf = (resource: Resource, region: string, key = resource.id): string =>
+  isGlobal(resource) ? key : `${region} ${key}`;
+
+/** The work of all regions. A global resource is in each one's plan, and waits for what any of them has it wait for. */
+export function tasksIn(regions: RegionScan[]): Task[] {
+  const all = new Map<string, Task>();
+  for (const scan of regions) {
+    const tasks = tasksFor(scan);
+    const keys = new Map(tasks.map(({ key, resource }) => [key, keyOf(resource, scan.aws.region, key)]));
+    for (const task of tasks) {
+      const key = keys.get(task.key) ?? '';
+      const same = all.get(key);
+      const joined = (field: 'blockers' | 'after'): string[] =>
+        unique([...(same?.[field] ?? []), ...task[field].map((other) => keys.get(other) ?? '')]);
+      all.set(key, {
+        ...task,
+        aws: scan.aws,
+        ...same,
+        key,
+        blockers: joined('blockers'),
+        after: joined('after'),
+      });
+    }
+  }
+  return [...all.values()];
+}
+
+/** Tasks that one client can do for one kind. */
+const batchesOf = (tasks: Task[]): [Kind, Aws, Task[]][] =>
+  [...indexBy(tasks, ({ aws }) => [aws])].flatMap(([aws, own]) =>
+    [...indexBy(own, ({ resource }) => [kindNamed(resource.kind)])].map(
+      ([kind, batch]): [Kind, Aws, Task[]] => [kind, aws, batch],
+    ),
+  );
 
 interface Progress {
   /** `begun`: AWS accepted a slow deletion. `resting`: it was refused, and will be tried again. */
@@ -20,16 +60,19 @@ interface Progress {
 const LONGEST_REST = 5 * SECOND;
 /** For a refusal with a code that says nothing of whether it will pass. */
 const TRIES_WHEN_REFUSED = 3;
+/** For a deletion that AWS accepts and later gives up, as a stack's. */
+const TRIES_WHEN_GIVEN_UP = 3;
 const MOST_IN_A_BATCH = 25;
 
 /** Says when each task's own blockers are done, and runs it. It knows nothing of any kind. */
 export class Scheduler {
   private tasks = new Map<string, Task>();
   private readonly progress = new Map<string, Progress>();
+  /** How often AWS has accepted each slow deletion. */
+  private readonly accepted = new Map<string, number>();
   private fatal: Error | undefined;
 
   constructor(
-    readonly aws: Aws,
     private readonly info: (text: string) => void,
     /** Gets `change` whenever a task moves on. */
     private readonly changes: EventEmitter,
@@ -45,6 +88,10 @@ export class Scheduler {
       // Still listed afterwards: AWS is catching up, or something has made it anew.
       if (task.action === 'await') this.progress.delete(key);
       else this.progress.set(key, { ...progress, state: 'resting' });
+    }
+    for (const task of tasks.filter(({ resource, action }) => resource.failure && action === 'delete')) {
+      const isIdle = (this.progress.get(task.key)?.state ?? 'resting') === 'resting';
+      if (isIdle && (this.accepted.get(task.key) ?? 0) >= TRIES_WHEN_GIVEN_UP) this.record(task, 'failed');
     }
   }
 
@@ -85,21 +132,20 @@ export class Scheduler {
 
   start(ready: Task[]): void {
     if (this.fatal) return;
-    for (const [kind, tasks] of indexBy(ready, ({ resource }) => [kindNamed(resource.kind)])) {
+    for (const [kind, aws, tasks] of batchesOf(ready)) {
       const together = tasks.filter(({ action }) => action === 'delete' && 'removeMany' in kind);
       const alone = tasks.filter((task) => !together.includes(task));
       for (const batch of [...chunks(together, MOST_IN_A_BATCH), ...chunks(alone, 1)])
-        void this.run(kind, batch);
+        void this.run(kind, aws, batch);
     }
   }
 
   /** Asks after the slow deletions. Returns whether one changed in a way that needs a new listing. */
   async poll(): Promise<boolean> {
     const awaited = this.open().filter((task) => this.isAwaited(task));
-    const byKind = indexBy(awaited, ({ resource }) => [kindNamed(resource.kind)]);
-    const polls = [...byKind].flatMap(([kind, tasks]) =>
+    const polls = batchesOf(awaited).flatMap(([kind, aws, tasks]) =>
       chunks(tasks, kind.lookups ? MOST_FILTER_VALUES : tasks.length).map((batch) =>
-        this.pollBatch(kind, batch),
+        this.pollBatch(kind, aws, batch),
       ),
     );
     return (await Promise.all(polls)).includes(true);
@@ -114,6 +160,8 @@ export class Scheduler {
     if (deepest?.action === 'stamp') return `waits for ${deepest.resource.id} to be tagged`;
     if (deepest) return `is held by ${label(deepest.resource)}`;
     if (error) return `could not be ${task.tags ? 'retagged' : 'deleted'}: ${error.message}`;
+    if (task.resource.failure && !this.isAwaited(task))
+      return `could not be deleted: ${task.resource.failure.why}`;
     if (task.resource.managed) return 'belongs to an AWS service, and goes only when its owner does';
     return this.isAwaited(task) ? 'is still being deleted' : 'has not been deleted yet';
   }
@@ -135,11 +183,11 @@ export class Scheduler {
     return !(kindNamed(task.resource.kind).releasesEarly && this.isAwaited(task));
   };
 
-  private async run(kind: Kind, batch: Task[]): Promise<void> {
+  private async run(kind: Kind, aws: Aws, batch: Task[]): Promise<void> {
     for (const task of batch) this.record(task, 'running');
     let errorOf: (task: Task) => unknown;
     try {
-      const errors = await this.perform(kind, batch);
+      const errors = await this.perform(kind, aws, batch);
       errorOf = ({ resource }) => errors?.get(resource.id);
     } catch (error) {
       errorOf = () => error;
@@ -152,12 +200,12 @@ export class Scheduler {
     this.changes.emit('change');
   }
 
-  private async perform(kind: Kind, batch: Task[]): Promise<Map<string, Error> | undefined> {
+  private async perform(kind: Kind, aws: Aws, batch: Task[]): Promise<Map<string, Error> | undefined> {
     const resources = batch.map(({ resource }) => resource);
     for (const { action, resource, tags = {} } of batch) {
-      if (action === 'stamp' || action === 'unmark') await retag(this.aws, { action, resource, tags });
-      else if (kind.removeMany) return kind.removeMany(this.aws, resources);
-      else await kind.remove?.(this.aws, resource, this.info);
+      if (action === 'stamp' || action === 'unmark') await retag(aws, { action, resource, tags });
+      else if (kind.removeMany) return kind.removeMany(aws, resources);
+      else await kind.remove?.(aws, resource, this.info);
     }
     return undefined;
   }
@@ -166,6 +214,7 @@ export class Scheduler {
     const error = thrown === undefined ? undefined : recoverable(thrown);
     if (!error) {
       this.record(task, kind.slow && task.action === 'delete' ? 'begun' : 'done');
+      this.accepted.set(task.key, (this.accepted.get(task.key) ?? 0) + 1);
     } else if (error.trouble === 'gone') {
       this.record(task, 'done');
     } else {
@@ -177,17 +226,27 @@ export class Scheduler {
     }
   }
 
-  private async pollBatch(kind: Kind, tasks: Task[]): Promise<boolean> {
-    const filter = kind.lookups && { Name: kind.lookups.byId, Values: tasks.map(({ key }) => key) };
-    const listed = await kind.list(this.aws, filter).catch(recoverable);
+  private async pollBatch(kind: Kind, aws: Aws, tasks: Task[]): Promise<boolean> {
+    const ids = tasks.map(({ resource }) => resource.id);
+    const list = async (): Promise<Resource[]> =>
+      kind.list?.(aws, kind.lookups && { Name: kind.lookups.byId, Values: ids }) ??
+      present(await Promise.all(ids.map((id) => unlessGone(Promise.resolve(kind.read?.(aws, id))))));
+    const listed = await list().catch(recoverable);
     if (listed instanceof AwsError) {
       // Nobody can see these go, so nothing can wait for it.
       if (listed.trouble === 'denied') for (const task of tasks) this.record(task, 'failed', listed);
       return false;
     }
     const live = new Map(listed.filter(isLive).map((resource) => [resource.id, resource]));
-    for (const task of tasks) if (!live.has(task.key)) this.record(task, 'done');
-    return tasks.some(({ key, resource }) => resource.managed && live.get(key)?.managed === false);
+    for (const task of tasks) if (!live.has(task.resource.id)) this.record(task, 'done');
+    return tasks.some(({ resource: { id, managed, members, kind: name } }) => {
+      const now = live.get(id);
+      // With a stack, a node group or a cluster, much else has gone.
+      if (!now) return members !== undefined || name === 'eks-cluster';
+      return (
+        (managed === true && now.managed === false) || (now.failure !== undefined && now.state === 'present')
+      );
+    });
   }
 
   private record(
@@ -206,7 +265,7 @@ export class Scheduler {
     if (state !== 'done') return;
     const keys = Object.keys(tags).join(', ');
     if (action === 'stamp')
-      this.info(`tagged ${resource.id} with ${keys}, so that it can be found once detached`);
+      this.info(`tagged ${resource.id} with ${keys}, so that a later cleanup can find it`);
     else if (action === 'unmark')
       this.info(`removed ${keys} from ${label(resource)}, which was only borrowed`);
     else this.info(`deleted ${resource.kind} ${label(resource)}`);

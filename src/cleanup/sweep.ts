@@ -5,9 +5,8 @@ import { count, indexBy, unique } from '../base/lists.js';
 import { pending, waitFor } from '../base/wait.js';
 import type { Step } from '../report/events.js';
 import type { Staying } from '../inventory/fates.js';
-import { tasksFor, type Task } from './plan.js';
 import type { Resource } from '../inventory/resource.js';
-import { Scheduler } from './scheduler.js';
+import { keyOf, Scheduler, tasksIn, type Task } from './scheduler.js';
 import type { Scan, Scanner } from '../inventory/scanner.js';
 
 export interface Swept {
@@ -36,11 +35,11 @@ export async function sweep(
   check: (scan: Scan, again: () => Promise<Scan>) => Promise<Scan>,
 ): Promise<Swept> {
   const changes = new EventEmitter();
-  const schedulers = first.regions.map(({ aws }) => new Scheduler(aws, step.info, changes));
+  const scheduler = new Scheduler(step.info, changes);
   const everDoomed = first.regions.map(() => new Map<string, Resource>());
   const isDeleted = (id: string, region: string): boolean =>
-    schedulers.some((scheduler) => scheduler.aws.region === region && scheduler.isDone(id));
-  const hasWork = (): boolean => schedulers.some((scheduler) => scheduler.feasible().length > 0);
+    scheduler.isDone(id) || scheduler.isDone(`${region} ${id}`);
+  const hasWork = (): boolean => scheduler.feasible().length > 0;
   const problems: string[] = [];
   let scan = first;
   let options = { hurried: false, isInterim: false, isDeleted };
@@ -48,21 +47,17 @@ export async function sweep(
 
   try {
     for (;;) {
-      const plans = scan.regions.map(tasksFor);
-      for (const [i, { doomed }] of scan.regions.entries()) {
+      const tasks = tasksIn(scan.regions);
+      scheduler.load(tasks, scan.startedAt);
+      for (const [i, { doomed }] of scan.regions.entries())
         for (const resource of doomed) everDoomed[i]?.set(resource.id, resource);
-        schedulers[i]?.load(plans[i] ?? [], scan.startedAt);
-      }
       const hurried = hasWork();
       if (hurried) {
-        await work(schedulers, scanner, { changes, sweepStartedAt: first.startedAt }, step);
+        await work(scheduler, scanner, { changes, sweepStartedAt: first.startedAt }, step);
       } else {
         // The first listing was made while controllers could still run, and so is no final check.
         // Nor is one during which work ended.
-        const isSettled =
-          scan !== first &&
-          !options.isInterim &&
-          plans.every((tasks, i) => schedulers[i]?.open().length === tasks.length);
+        const isSettled = scan !== first && !options.isInterim && scheduler.open().length === tasks.length;
         const mayPass = scan.failures.some(
           ({ trouble }) => trouble === 'throttled' || trouble === 'transient',
         );
@@ -70,8 +65,7 @@ export async function sweep(
         if (isSettled && !skippedKinds && !(mayPass && ++unsteadyListings < LISTINGS_WHILE_UNSTEADY)) break;
       }
       // Once the controllers have stopped, they make nothing more of the other kinds either.
-      if (!schedulers.some((scheduler) => hasInstances(scheduler.feasible())))
-        void scanner.searchUnsupported();
+      if (!hasInstances(scheduler.feasible())) void scanner.searchUnsupported();
       options = { hurried, isInterim: hasWork(), isDeleted };
       const again = (): Promise<Scan> => scanner.scan(options);
       scan = await check(await again(), again);
@@ -84,9 +78,8 @@ export async function sweep(
     );
   }
 
-  const regions = scan.regions.map(({ doomed, stuck, inventory }, i) => {
-    const scheduler = schedulers[i] as Scheduler;
-    const open = scheduler.open();
+  const regions = scan.regions.map(({ aws, doomed, stuck, inventory }, i) => {
+    const open = scheduler.open().filter((task) => task.aws === aws);
     const doomedIds = new Set(doomed.map(({ id }) => id));
     const explained = (task: Task): Staying => ({ resource: task.resource, why: scheduler.explain(task) });
     for (const { resource, why } of open.filter(({ action }) => action === 'stamp').map(explained))
@@ -94,14 +87,21 @@ export async function sweep(
     // The search among the other kinds can lead to an owner that no listing of the sweep had taken.
     const late = doomed.filter(({ id }) => !everDoomed[i]?.has(id));
     return {
-      deleted: [...(everDoomed[i]?.values() ?? [])].filter(
-        ({ id }) =>
-          scheduler.isDone(id) ||
-          (scheduler.hasBegun(id) ? !doomedIds.has(id) : inventory.find([id]).length === 0),
-      ),
+      deleted: [...(everDoomed[i]?.values() ?? [])].filter((resource) => {
+        const [{ id }, key] = [resource, keyOf(resource, aws.region)];
+        return (
+          scheduler.isDone(key) ||
+          (scheduler.hasBegun(key) ? !doomedIds.has(id) : inventory.find([id]).length === 0)
+        );
+      }),
       remaining: [
         ...stuck,
-        ...open.filter(({ action, key }) => action === 'unmark' || doomedIds.has(key)).map(explained),
+        ...open
+          .filter(
+            ({ action, resource }) =>
+              action === 'unmark' || (action !== 'stamp' && doomedIds.has(resource.id)),
+          )
+          .map(explained),
         ...late.map((resource) => ({ resource, why: 'was found only at the end' })),
       ],
     };
@@ -109,22 +109,21 @@ export async function sweep(
   return {
     scan,
     regions,
-    problems: unique([...problems, ...scan.failures.map(({ message }) => message)]),
+    problems: unique([...problems, ...scan.failures.map(({ message }) => message), ...scan.needs]),
   };
 }
 
 const hasInstances = (tasks: Task[]): boolean => tasks.some(({ resource }) => resource.kind === 'instance');
 
-/** Drives the schedulers, wave by wave, until it is time for a new listing. */
+/** Drives the scheduler, wave by wave, until it is time for a new listing. */
 async function work(
-  schedulers: Scheduler[],
+  scheduler: Scheduler,
   scanner: Scanner,
   { changes, sweepStartedAt }: { changes: EventEmitter; sweepStartedAt: number },
   step: Step,
 ): Promise<void> {
   const startedAt = Date.now();
-  const feasible = (): Task[] => schedulers.flatMap((scheduler) => scheduler.feasible());
-  const hadInstances = hasInstances(feasible());
+  const hadInstances = hasInstances(scheduler.feasible());
   const state: { isStale?: boolean; error?: Error; isOver?: boolean } = {};
   const [polls, waves] = [startedAt, 0].map((at) => ({ at, isBusy: false })) as [Activity, Activity];
 
@@ -143,24 +142,23 @@ async function work(
 
   const check = (): unknown => {
     if (state.error) throw state.error;
-    const left = feasible();
+    const left = scheduler.feasible();
     // With the last instance the cloud controller has stopped, and all that it made can be seen.
     const controllersStopped = hadInstances && !hasInstances(left);
     if (left.length === 0 || controllersStopped || state.isStale || Date.now() - startedAt > LIST_AGAIN_AFTER)
       return undefined;
 
     // Most deletions end within two minutes, and are noticed at once. Slower ones are asked after less often.
-    if (isDue(polls, Date.now() - sweepStartedAt < 2 * MINUTE ? SECOND : 5 * SECOND))
-      begin(polls, async () => (await Promise.all(schedulers.map((one) => one.poll()))).includes(true));
+    const slowEvery = Math.min(5 * SECOND, Math.max(2 * SECOND, left.length * 20));
+    if (isDue(polls, Date.now() - sweepStartedAt < 2 * MINUTE ? SECOND : slowEvery))
+      begin(polls, () => scheduler.poll());
     // The more there is to do, the more of it shares one check.
-    const ready = isDue(waves, left.length) ? schedulers.map((scheduler) => scheduler.ready()) : [];
-    const kinds = unique(ready.flat().map(({ resource }) => resource.kind));
+    const ready = isDue(waves, left.length) ? scheduler.ready() : [];
     const isFirst = waves.at === 0 && Date.now() - Math.min(startedAt, scanner.settledAt) < FRESH_FOR;
-    if (kinds.length > 0)
+    if (ready.length > 0)
       begin(waves, async () => {
-        const isOutdated = !isFirst && (await scanner.isOutdated(kinds));
-        if (!isOutdated && !state.isOver)
-          schedulers.forEach((scheduler, i) => scheduler.start(ready[i] ?? []));
+        const isOutdated = !isFirst && (await scanner.isOutdated(ready.map(({ resource }) => resource)));
+        if (!isOutdated && !state.isOver) scheduler.start(ready);
         return isOutdated;
       });
     return pending(tally(left));

@@ -18,6 +18,8 @@ export const LEG_NAME = /^[a-z0-9-]+$/;
 /** k0smotron builds names such as `kmc-<name>-telemetry-config`, and Kubernetes limits those to 63 characters. */
 const LONGEST_NAMES: Record<ControlPlane, number> = { standalone: 43, hosted: 42 };
 const NAME = /^e2e-([a-z0-9]{1,20})-([1-9]\d*)(?:-([a-z0-9-]+))?-(standalone|hosted|management)$/;
+const SUITE_NAME = /^e2e-([a-z0-9]{1,20})-([1-9]\d*)(?:-([a-z0-9-]+?))??-(suite)-/;
+const DOMAIN = /(\.[a-z0-9-]+)+$/;
 
 /** Starts with a letter, so that it can never be the id of a GitHub run. */
 export function freshRunId(): string {
@@ -47,12 +49,14 @@ export const kindClusterName = (leg: Leg): string => `${legPrefix(leg)}-manageme
 export const clusterManagedBy = (kindCluster: string): string =>
   kindCluster.replace(/-management$/, '-standalone');
 
-export const parseClusterName = (name: string): Leg | undefined => parse(name, CONTROL_PLANES);
+/** A run's cluster: one of ours, that name with a domain after it as kops needs, or one under a leg's suite prefix. */
+export const parseClusterName = (name: string): Leg | undefined =>
+  parse(name.replace(DOMAIN, ''), CONTROL_PLANES) ?? parse(name, ['suite'], SUITE_NAME);
 
 export const parseKindClusterName = (name: string): Leg | undefined => parse(name, ['management']);
 
-function parse(text: string, endings: readonly string[]): Leg | undefined {
-  const [, runId, attempt, name = DEFAULT_LEG, ending = ''] = NAME.exec(text) ?? [];
+function parse(text: string, endings: readonly string[], form = NAME): Leg | undefined {
+  const [, runId, attempt, name = DEFAULT_LEG, ending = ''] = form.exec(text) ?? [];
   if (runId === undefined || !endings.includes(ending)) return undefined;
   return { runId, attempt: Number(attempt), name };
 }

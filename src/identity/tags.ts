@@ -1,4 +1,4 @@
-import { unique } from '../base/lists.js';
+import { present, unique } from '../base/lists.js';
 
 export type Tags = Readonly<Record<string, string>>;
 
@@ -9,6 +9,8 @@ export const TAG = {
   repository: 'cluster-e2e/repository',
   expires: 'cluster-e2e/expires',
   keep: 'cluster-e2e/keep',
+  /** The age by which `older-than` took a cluster, for what has no age of its own. */
+  newest: 'cluster-e2e/newest',
 } as const;
 
 /** The repository tag of a run outside GitHub Actions. */
@@ -20,14 +22,30 @@ const PROVIDER_PREFIX = 'sigs.k8s.io/cluster-api-provider-aws/cluster/';
 /** Tags with the cluster's name at the end of the key, and `owned` or `shared` as the value. */
 export const CLUSTER_KEY_PREFIXES = [KUBERNETES_PREFIX, PROVIDER_PREFIX];
 
+export const EKSCTL_KEYS = ['alpha.eksctl.io/cluster-name', 'eksctl.cluster.k8s.io/v1alpha1/cluster-name'];
+
+/** Tags with a cluster's name as the value, which its tools put only on what they made. */
+export const MAKER_KEYS = [...EKSCTL_KEYS, 'eks:cluster-name'];
+
 /** Tags with the owning cluster's name as the value. */
 export const CLUSTER_VALUE_KEYS = [
   'KubernetesCluster',
   'aws:eks:cluster-name',
+  'eks:eks-cluster-name',
   'elbv2.k8s.aws/cluster',
   'cluster.k8s.amazonaws.com/name',
   'ebs.csi.aws.com/cluster-name',
+  'hypershift.openshift.io/infra-id',
+  ...MAKER_KEYS,
 ];
+
+/**
+ * Stands among a resource's tags for the cluster that its name gives it, so that one rule reads both.
+ * It is never written to AWS, and nobody can set a key with this prefix.
+ */
+export const NAMED_FOR = 'aws:cluster-e2e:named-for';
+
+export const STACK_ID_TAG = 'aws:cloudformation:stack-id';
 
 export const CLAIM_NAME_TAG = 'kubernetes.io/created-for/pvc/name';
 export const CLAIM_NAMESPACE_TAG = 'kubernetes.io/created-for/pvc/namespace';
@@ -54,9 +72,16 @@ export const sharersOf = (tags: Tags): string[] => unique(clustersInKeys(tags, f
 /** Clusters that own the resource. A `shared` tag beats the forms that have no way to say "shared". */
 export function ownersOf(tags: Tags): string[] {
   const sharers = sharersOf(tags);
-  const byValue = CLUSTER_VALUE_KEYS.flatMap((key) => tags[key] || []);
-  return unique([...clustersInKeys(tags, true), ...byValue.filter((name) => !sharers.includes(name))]);
+  const byValue = CLUSTER_VALUE_KEYS.flatMap((key) => {
+    const name = tags[key];
+    return name && (MAKER_KEYS.includes(key) || !sharers.includes(name)) ? name : [];
+  });
+  return unique(present([...clustersInKeys(tags, true), ...byValue, tags[NAMED_FOR]]));
 }
+
+/** Adds the claim of a resource's name, unless its tags say whose it is. */
+export const namedFor = (cluster: string | undefined, tags: Tags): Tags =>
+  cluster === undefined || ownersOf(tags).length > 0 ? tags : { ...tags, [NAMED_FOR]: cluster };
 
 export const etcdClaimPrefix = (cluster: string): string => `etcd-data-kmc-${cluster}`;
 

@@ -3,8 +3,8 @@ import { indexBy, present, unique } from '../base/lists.js';
 import type { ReadRun, RunState } from '../github/runs.js';
 import { parseClusterName } from '../identity/names.js';
 import { isOfOtherRepository, LOCAL_REPOSITORY, parseTime, TAG } from '../identity/tags.js';
-import { expiringWith, isInstance, isVpc, namesIn, readClaims, runIdOf } from './claims.js';
-import { isLive, type Resource } from './resource.js';
+import { expiringWith, namesIn, readClaims, runIdOf } from './claims.js';
+import { isCore, isEksCluster, isLive, type Resource } from './resource.js';
 
 export interface AbandonmentSources {
   /** Unknown means `local`: only clusters made outside GitHub Actions can be ours then. */
@@ -105,7 +105,10 @@ function whyExpired(owner: string, evidence: Resource[]): string | undefined {
   // A cluster is one attempt's, but what has only a run's tags may be a later attempt's, and so needs an expiry of its own.
   const isKnown = expiries.length >= (runIdOf(owner) === undefined ? 1 : Math.max(1, evidence.length));
   // A test can put our tags on a load balancer of a cluster that lives on, but not on its machines or its VPC.
-  const core = parseClusterName(owner) ? [] : evidence.filter((one) => isInstance(one) || isVpc(one));
+  // In EKS it can add a node group too.
+  const core = parseClusterName(owner)
+    ? []
+    : evidence.filter(evidence.some(isEksCluster) ? isEksCluster : isCore);
   const isOurs = (core.length > 0 ? core : evidence).some(({ tags }) => TAG.repository in tags);
   return isOurs && isKnown ? `it expired at ${expiries.sort().at(-1) ?? ''}` : undefined;
 }

@@ -9,7 +9,8 @@ import {
   TAG,
   type Tags,
 } from '../identity/tags.js';
-import type { Resource } from './resource.js';
+import { readAliases } from './aliases.js';
+import { isCore, isEksCluster, isInstance, isVpc, type Resource } from './resource.js';
 
 /** Who claims a resource directly. An owner is a cluster's name, or a run for what names no cluster of its own. */
 export interface Claim {
@@ -27,8 +28,15 @@ export interface Claim {
 
 export interface Claims {
   of: (resource: Resource) => Claim;
-  /** The run that has tagged a cluster's VPC and instances. */
+  /** The run that has tagged a cluster in EKS, or its VPC and instances. */
   runOf: (cluster: string) => string | undefined;
+  /** The name that claims use for a cluster that has several. */
+  nameOf: (name: string) => string;
+  namesOf: (owner: string) => string[];
+  /** What shows a cluster's names to be one. */
+  proofOfNames: (owner: string) => Resource | undefined;
+  /** Its instances, VPCs and EKS clusters, whoever else they are tagged for. */
+  coreOf: (cluster: string) => Resource[];
 }
 
 /** Two repositories can have runs of the same id. */
@@ -59,41 +67,62 @@ export function namesIn(tags: Tags): string[] {
   );
 }
 
-/** By its id, since a kind that could not be listed is known by its tags alone. */
-export const isInstance = ({ id }: Resource): boolean => id.startsWith('i-');
-export const isVpc = ({ id }: Resource): boolean => id.startsWith('vpc-');
-
 /** Reads the claims of an account, where one resource can be evidence about another. */
 export function readClaims(evidence: Resource[]): Claims {
-  const plain = new Map(evidence.map((resource) => [resource, claimIn(resource.tags)]));
-  const plainOf = (resource: Resource): Claim => plain.get(resource) ?? claimIn(resource.tags);
+  const aliases = readAliases(evidence);
+  const aliasesOf = indexBy(aliases.keys(), (alias) => present([aliases.get(alias)?.name]));
+  const nameOf = (name: string): string => aliases.get(name)?.name ?? name;
+  const renamed = (names: string[]): string[] => unique(names.map(nameOf));
+  const joined = ({ tags }: Resource): Claim => {
+    const claim = claimIn(tags);
+    if (aliases.size === 0) return claim;
+    const owners = renamed(claim.owners);
+    const hosts = renamed(claim.hosts).filter((name) => !owners.includes(name));
+    return { owners, hosts, borrowers: renamed(claim.borrowers), described: renamed(claim.described) };
+  };
+  const plain = new Map(evidence.map((resource) => [resource, joined(resource)]));
+  const plainOf = (resource: Resource): Claim => plain.get(resource) ?? joined(resource);
   const byId = new Map(evidence.map((resource) => [resource.id, resource]));
   const byName = indexBy(evidence, (resource) => {
     const { owners, hosts, borrowers } = plainOf(resource);
     return unique([...owners, ...hosts, ...borrowers]);
   });
-  const cores = indexBy(evidence, (resource) =>
-    isInstance(resource) || isVpc(resource) ? ownersOf(resource.tags) : [],
-  );
+  const cores = indexBy(evidence.filter(isCore), ({ tags }) => renamed(ownersOf(tags)));
 
   const isTaggedBy = (run: string, resource: Resource): boolean => plainOf(resource).owners.includes(run);
   // A host has machines or a network without its guest's tags. A cluster with none is the run's own.
   const isRunsOwn = (cluster: string, run: string): boolean => {
     const core = cores.get(cluster) ?? [];
     // An autoscaler's node may lack the tags. A VPC that is lent may have them from its borrower.
-    const vpcs = core.filter(
-      (one) => isVpc(one) && isTaggedBy(run, one) && plainOf(one).borrowers.length === 0,
-    );
+    const vpcIds = core
+      .filter((one) => isTaggedBy(run, one))
+      .flatMap((one) =>
+        isEksCluster(one)
+          ? (one.vpcIds ?? [])
+          : isVpc(one) && plainOf(one).borrowers.length === 0
+            ? one.id
+            : [],
+      );
     const isInside = (one: Resource): boolean =>
-      plainOf(one).owners.includes(cluster) && vpcs.some(({ id }) => one.vpcIds?.includes(id));
+      !isEksCluster(one) &&
+      plainOf(one).owners.includes(cluster) &&
+      (one.vpcIds ?? [one.id]).some((id) => vpcIds.includes(id));
     return core.every((one) => isTaggedBy(run, one) || isInside(one));
   };
 
-  const runOf = (cluster: string): string | undefined => {
+  const runs = new Map<string, string | undefined>();
+  const findRun = (cluster: string): string | undefined => {
     const core = cores.get(cluster) ?? [];
-    const [run] = core.filter(isVpc).flatMap((vpc) => plainOf(vpc).owners.filter(runIdOf));
-    const hasNode = run !== undefined && core.some((one) => isInstance(one) && isTaggedBy(run, one));
-    return hasNode && isRunsOwn(cluster, run) ? run : undefined;
+    const inEks = core.filter(isEksCluster);
+    const [run] = (inEks.length > 0 ? inEks : core.filter(isVpc)).flatMap((one) =>
+      plainOf(one).owners.filter(runIdOf),
+    );
+    const isShown = run !== undefined && core.some((one) => !isVpc(one) && isTaggedBy(run, one));
+    return isShown && isRunsOwn(cluster, run) ? run : undefined;
+  };
+  const runOf = (cluster: string): string | undefined => {
+    if (!runs.has(cluster)) runs.set(cluster, findRun(cluster));
+    return runs.get(cluster);
   };
 
   const ownersAt = (ids: string[] = []): string[] => ids.flatMap((id) => ownersOf(byId.get(id)?.tags ?? {}));
@@ -139,6 +168,12 @@ export function readClaims(evidence: Resource[]): Claims {
         ? { ...claim, guest, owners: [name], hosts: [...owners, ...hosts] }
         : { ...claim, guest };
     }
+    // HyperShift tags a guest's endpoint service for the host too, which made the load balancer behind it.
+    const behind =
+      resource.kind === 'endpoint-service' && owners.length === 2 ? ownersAt(resource.holds) : [];
+    const guests = owners.filter((owner) => !behind.includes(owner));
+    if (behind.length > 0 && guests.length === 1)
+      return { ...claim, owners: guests, hosts: owners.filter((owner) => behind.includes(owner)) };
     const run = owners.find(runIdOf);
     if (run === undefined || hosts.length === 0 || !hosts.every((host) => isRunsOwn(host, run))) return claim;
     return { ...claim, owners: [run, ...hosts], hosts: [], isJoined: true };
@@ -147,6 +182,10 @@ export function readClaims(evidence: Resource[]): Claims {
   const resolved = new Map<Resource, Claim>();
   return {
     runOf,
+    nameOf,
+    namesOf: (owner) => [owner, ...(aliasesOf.get(owner) ?? [])],
+    proofOfNames: (owner) => aliases.get(aliasesOf.get(owner)?.[0] ?? '')?.proof,
+    coreOf: (cluster) => cores.get(cluster) ?? [],
     of(resource) {
       const claim = resolved.get(resource) ?? resolve(resource);
       resolved.set(resource, claim);

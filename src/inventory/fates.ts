@@ -1,7 +1,8 @@
 import { present, unique } from '../base/lists.js';
-import { ownersOf, sharersOf, type Tags } from '../identity/tags.js';
+import { formatTime, ownersOf, sharersOf, TAG, type Tags } from '../identity/tags.js';
 import type { Inventory } from './inventory.js';
-import { label, UNSUPPORTED, type Resource } from './resource.js';
+import { isGlobal, kindOf } from './kinds/index.js';
+import { isEksCluster, label, UNSUPPORTED, type Resource } from './resource.js';
 import { borrowersTags, stampFor, type Retagging } from './retagging.js';
 import { selectAll, type Selection } from './selection.js';
 import type { Rules } from './verdicts.js';
@@ -27,6 +28,27 @@ export interface Fates {
 export interface FateRules extends Rules {
   /** Clusters are being deleted on a host that survives, so its instances will let go of their volumes. */
   volumesWillDetach?: boolean;
+  /** For the clusters that their age selects, the time of each one's newest resource. */
+  newest?: ReadonlyMap<string, number>;
+}
+
+/** Global resources that another region's fates leave standing. */
+type Needed = Partial<Record<'kept' | 'stuck', Staying[]>>;
+
+/** The fates in each region. A global resource is in every inventory, and goes only if no region needs it. */
+export function decideAll(inventories: Inventory[], rules: FateRules, selections: Selection[]): Fates[] {
+  for (let needed: Needed = {}; ;) {
+    const all = inventories.map((inventory, i) => decideFates(inventory, rules, selections[i], needed));
+    const globals = (list: 'kept' | 'stuck'): Staying[] =>
+      all.flatMap((fates) => fates[list]).filter(({ resource }) => isGlobal(resource));
+    needed = { kept: globals('kept'), stuck: globals('stuck') };
+    const staying = new Set(
+      Object.values(needed)
+        .flat()
+        .map(({ resource }) => resource),
+    );
+    if (!all.some(({ doomed }) => doomed.some((resource) => staying.has(resource)))) return all;
+  }
 }
 
 /** It calls nothing, so a dry run shows exactly what a real one starts from. */
@@ -34,6 +56,7 @@ export function decideFates(
   inventory: Inventory,
   rules: FateRules,
   selection = selectAll([inventory], rules)[0] as Selection,
+  needed: Needed = {},
 ): Fates {
   const doomed = new Map<string, Resource>();
   const [kept, spared, stuck]: [Staying[], Staying[], Staying[]] = [[], [], []];
@@ -43,6 +66,8 @@ export function decideFates(
     else if (resource.obstacle) stuck.push({ resource, why: resource.obstacle });
     else doomed.set(resource.id, resource);
   }
+  for (const one of needed.kept ?? []) if (doomed.delete(one.resource.id)) kept.push(one);
+  for (const one of needed.stuck ?? []) if (doomed.delete(one.resource.id)) stuck.push(one);
 
   const rescue = (roots: Resource[], into: Staying[], verb: string): void => {
     for (const [resource, root] of dependenciesOfAll(inventory, roots)) {
@@ -61,13 +86,18 @@ export function decideFates(
   rescue([...resourcesOf(stuck), ...others], stuck, 'is held by');
   // A holder or user that no listing showed may be anybody's.
   for (const resource of doomed.values()) {
-    const { heldBy = [], neededBy = [] } = resource;
-    const unseen = [...heldBy, ...neededBy].find((id) => !inventory.knows(id) && rules.couldHide?.(id));
+    const { heldBy = [], neededBy = [], members = [] } = resource;
+    const unseen = [...heldBy, ...neededBy, ...members].find(
+      (id) => !inventory.knows(id) && rules.couldHide?.(id),
+    );
     if (unseen && doomed.delete(resource.id)) stuck.push({ resource, why: `is held by ${unseen}` });
   }
   rescue(resourcesOf(stuck), stuck, 'is held by');
 
-  const retaggings = [...stampings(doomed, selection, rules), ...unmarkings(inventory, selection, rules)];
+  const retaggings = [
+    ...stampings(inventory, doomed, selection, rules),
+    ...unmarkings(inventory, selection, rules),
+  ];
   return { inventory, selection, doomed: [...doomed.values()], retaggings, stuck, kept, spared };
 }
 
@@ -84,7 +114,14 @@ function othersInTheWay(
 ): Resource[] {
   const holders = [...doomed.values()]
     .filter(({ kind }) => !(volumesWillDetach && kind === 'volume'))
-    .flatMap((resource) => [...inventory.holdersOf(resource), ...inventory.find(resource.neededBy)]);
+    .flatMap((resource) => [
+      ...inventory.holdersOf(resource),
+      ...inventory.find([...(resource.neededBy ?? []), ...(resource.members ?? [])]),
+    ]);
+  // IAM lets a provider go while its cluster lives.
+  const issuers = inventory.live.filter(
+    (one) => isEksCluster(one) && one.needs?.some((id) => doomed.has(id)),
+  );
   const ours = new Set([...doomed.values()].flatMap(selection.ownersOf));
   // Terminating an instance would destroy a volume of theirs that is set to go with it.
   const theirVolumes = inventory.live.filter(
@@ -97,8 +134,9 @@ function othersInTheWay(
     ...holders.map((holder) => inventory.ownerOf(holder) ?? holder),
     ...holders,
     ...theirVolumes,
+    ...issuers,
   ])
-    .filter((resource) => !doomed.has(resource.id) && !isLeaving(inventory, resource))
+    .filter((resource) => !doomed.has(resource.id) && !resource.builtIn && !isLeaving(inventory, resource))
     .sort((a, b) => Number(a.partOf !== undefined) - Number(b.partOf !== undefined));
 }
 
@@ -116,14 +154,31 @@ function dependenciesOfAll(inventory: Inventory, roots: Resource[]): Map<Resourc
   return reached;
 }
 
-/** A volume or an internet gateway that was reached through an attachment is tagged before that is undone. */
-function stampings(doomed: Map<string, Resource>, selection: Selection, { scope }: Rules): Retagging[] {
+/**
+ * What only a link shows to be ours is tagged before that link is cut: an attachment, or the EKS cluster that
+ * joins two names. So is what has no age of its own, when its cluster's age is what selects it.
+ */
+function stampings(
+  inventory: Inventory,
+  doomed: Map<string, Resource>,
+  selection: Selection,
+  rules: FateRules,
+): Retagging[] {
   return present(
     [...doomed.values()].map((resource) => {
       const verdict = selection.verdicts.get(resource.id);
-      const origin = verdict?.fate === 'selected' ? verdict.through : undefined;
-      if (!origin || !['volume', 'internet-gateway'].includes(resource.kind)) return undefined;
-      const stamp = retagging('stamp', resource, stampFor(resource, origin, scope, selection));
+      const isMade = inventory.makersOf(resource).length > 0;
+      if (verdict?.fate !== 'selected' || !kindOf(resource)?.tagging || resource.managed || isMade)
+        return undefined;
+      const isLinked = verdict.isByAlias === true || ['volume', 'internet-gateway'].includes(resource.kind);
+      const origin = isLinked ? verdict.through : undefined;
+      const [newest] = present(selection.ownersOf(resource).map((owner) => rules.newest?.get(owner)));
+      const isLast =
+        resource.createdAt === undefined && !inventory.vpcsOf(resource).some(({ id }) => doomed.has(id));
+      const stamp = retagging('stamp', resource, {
+        ...(origin && stampFor(resource, origin, rules.scope, selection)),
+        ...(newest && isLast && !(TAG.newest in resource.tags) && { [TAG.newest]: formatTime(newest) }),
+      });
       return stamp && { ...stamp, origin };
     }),
   );
@@ -148,6 +203,6 @@ function retagging(action: Retagging['action'], resource: Resource, tags: Tags):
 export const stuckInfrastructure = ({ stuck, selection }: Fates, cluster: string): Staying[] =>
   stuck.filter(
     ({ resource }) =>
-      ![UNSUPPORTED, 'volume', 'snapshot'].includes(resource.kind) &&
+      ![UNSUPPORTED, 'volume', 'snapshot', 'dns-records'].includes(resource.kind) &&
       [...selection.ownersOf(resource), ...ownersOf(resource.tags)].includes(cluster),
   );

@@ -9,14 +9,20 @@ export class Inventory {
   private readonly byHeld: Map<string, Resource[]>;
   private readonly byHolder: Map<string, Resource[]>;
   private readonly byNeeder: Map<string, Resource[]>;
+  private readonly byMember: Map<string, Resource[]>;
 
   constructor(readonly all: Resource[]) {
     this.live = all.filter(isLive);
-    this.byId = new Map(all.map((resource) => [resource.id, resource]));
+    this.byId = new Map(
+      all.flatMap((resource) => [...(resource.aliases ?? []), resource.id].map((id) => [id, resource])),
+    );
+    const known = (ids: (string | undefined)[] = []): string[] =>
+      unique(present(ids).map((id) => this.byId.get(id)?.id ?? id));
     this.byVpc = indexBy(this.live, (resource) => this.vpcIdsOf(resource));
-    this.byHeld = indexBy(this.live, ({ holds = [] }) => holds);
-    this.byHolder = indexBy(this.live, ({ heldBy = [], partOf }) => present([...heldBy, partOf]));
-    this.byNeeder = indexBy(this.live, ({ neededBy = [] }) => neededBy);
+    this.byHeld = indexBy(this.live, ({ holds }) => known(holds));
+    this.byHolder = indexBy(this.live, ({ heldBy = [], partOf }) => known([...heldBy, partOf]));
+    this.byNeeder = indexBy(this.live, ({ neededBy }) => known(neededBy));
+    this.byMember = indexBy(this.live, ({ members }) => known(members));
   }
 
   /** Whether the listing has it at all, even as gone. */
@@ -46,8 +52,15 @@ export class Inventory {
     return this.find([partOf])[0];
   }
 
+  /** The node group or stack that lists it, then the one that lists that, and so on. */
+  makersOf(resource: Resource): Resource[] {
+    const makers = new Set(this.byMember.get(resource.id));
+    for (const { id } of makers) for (const maker of this.byMember.get(id) ?? []) makers.add(maker);
+    return [...makers];
+  }
+
   /** The instances of an Auto Scaling group or a Spot request. */
-  membersOf({ neededBy }: Resource): Resource[] {
+  instancesOf({ neededBy }: Resource): Resource[] {
     return this.find(neededBy).filter(({ kind }) => kind === 'instance');
   }
 
@@ -83,6 +96,9 @@ export class Inventory {
       ...this.find([...(resource.holds ?? []), ...(resource.needs ?? [])]),
       ...(this.byHolder.get(resource.id) ?? []),
       ...neededTables,
+      // A stack goes whole or not at all.
+      ...this.find(resource.members),
+      ...(this.byMember.get(resource.id) ?? []),
       ...this.vpcsOf(resource),
       ...(resource.isPublic || resource.kind === 'subnet' ? this.neighboursOf(resource).filter(implied) : []),
     ];

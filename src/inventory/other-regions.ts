@@ -1,9 +1,13 @@
 import { DescribeRegionsCommand } from '@aws-sdk/client-ec2';
 import type { Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
-import { present } from '../base/lists.js';
-import { Scanner, type Target } from './scanner.js';
+import { present, summarise } from '../base/lists.js';
+import { eksClusterNames } from './kinds/eks/cluster.js';
+import type { Elsewhere } from './namesakes.js';
+import { Scanner, type RegionScan, type Target } from './scanner.js';
+import type { Selector } from './selector.js';
 import { taggedIds } from './tag-index.js';
+import { isStoredData } from './verdicts.js';
 
 export const OTHER_REGIONS_ACTIONS = ['ec2:DescribeRegions'];
 
@@ -15,40 +19,100 @@ export interface OtherRegions {
   refusal?: string;
 }
 
-/** Looks for the selector's resources in the enabled regions that were not `searched`, in case the wrong one was given. */
-export async function askOtherRegions(
-  aws: Aws,
-  searched: string[],
-  connect: (region: string) => Aws,
-  target: Target,
-): Promise<OtherRegions> {
-  // An organisation may forbid a region, which then answers as if the credentials were bad.
-  const orError = (error: unknown): AwsError => {
-    if (error instanceof AwsError) return error;
-    throw error;
-  };
-  const enabled = await aws.ec2(new DescribeRegionsCommand({})).catch(orError);
-  if (enabled instanceof AwsError)
-    return { found: [], asked: [], refusal: `${enabled.action} gave ${enabled.code}` };
+/** The regions that were `searched`, and a way into the others. */
+export interface Around {
+  aws: Aws;
+  searched: string[];
+  connect: (region: string) => Aws;
+}
 
-  const holds = async (there: Aws): Promise<boolean> => {
-    if ((await taggedIds(there, target.selector)).length === 0) return false;
+export async function enabledRegions(aws: Aws): Promise<string[]> {
+  const { Regions = [] } = await aws.ec2(new DescribeRegionsCommand({}));
+  return present(Regions.map(({ RegionName }) => RegionName)).sort();
+}
+
+// An organisation may forbid a region, which then answers as if the credentials were bad.
+function orError(error: unknown): AwsError {
+  if (error instanceof AwsError) return error;
+  throw error;
+}
+
+interface Answers {
+  scans: RegionScan[];
+  asked: string[];
+  /** By region, or under '' if the regions are not known. */
+  errors: Map<string, AwsError>;
+}
+
+/** Scans each other region that has a trace of a target, or any EKS cluster. */
+async function scanOthers({ aws, searched, connect }: Around, targets: Target[]): Promise<Answers> {
+  const enabled = await enabledRegions(aws).catch(orError);
+  if (enabled instanceof AwsError) return { scans: [], asked: [], errors: new Map([['', enabled]]) };
+
+  const answers: Answers = { scans: [], asked: [], errors: new Map() };
+  const look = async (there: Aws, target: Target): Promise<void> => {
+    const [ids, clusters] = await Promise.all([
+      taggedIds(there, target.selector),
+      eksClusterNames(there).catch(orError),
+    ]);
+    // The first release's policy does not allow EKS. Its clusters show in EC2 too.
+    if (clusters instanceof AwsError && clusters.trouble !== 'denied') throw clusters;
+    if (ids.length === 0 && (clusters instanceof AwsError || clusters.length === 0)) return;
     // The index also shows what is gone, kept, or another repository's.
     const { regions, failures } = await new Scanner([there], { ...target, isRegionalOnly: true }).scan({
       isInterim: true,
     });
-    const isThere = regions.some(({ doomed, stuck }) => doomed.length + stuck.length > 0);
-    if (!isThere && failures[0]) throw failures[0];
-    return isThere;
+    answers.scans.push(...regions);
+    if (failures[0]) throw failures[0];
   };
-  const names = present((enabled.Regions ?? []).map(({ RegionName }) => RegionName))
-    .filter((name) => !searched.includes(name))
-    .sort();
-  const answers = await Promise.all(names.map((name) => holds(connect(name)).catch(orError)));
-  const silent = names.filter((_, i) => answers[i] instanceof AwsError);
-  return {
-    found: names.filter((_, i) => answers[i] === true),
-    asked: names.filter((name) => !silent.includes(name)),
-    refusal: silent.length > 0 ? `${silent.join(', ')} could not be asked` : undefined,
-  };
+  const names = enabled.filter((name) => !searched.includes(name));
+  await Promise.all(
+    names.map(async (name) => {
+      const there = connect(name);
+      const error = await Promise.all(targets.map((target) => look(there, target))).catch(orError);
+      if (error instanceof AwsError) answers.errors.set(name, error);
+    }),
+  );
+  return { ...answers, asked: names.filter((name) => !answers.errors.has(name)) };
+}
+
+function refusalIn(errors: Map<string, AwsError>): string | undefined {
+  const unlisted = errors.get('');
+  if (unlisted) return `${unlisted.action} gave ${unlisted.code}`;
+  return errors.size > 0 ? `${summarise([...errors.keys()].sort(), 20)} could not be asked` : undefined;
+}
+
+/** Looks for the selector's resources in the enabled regions that were not searched, in case the wrong one was given. */
+export async function askOtherRegions(around: Around, target: Target): Promise<OtherRegions> {
+  const { scans, asked, errors } = await scanOthers(around, [target]);
+  const found = scans.filter(({ doomed, stuck }) => doomed.length + stuck.length > 0);
+  return { found: found.map(({ aws }) => aws.region).sort(), asked, refusal: refusalIn(errors) };
+}
+
+/** Looks there for living clusters of these names, and for what uses a global resource. */
+export async function findNamesakes(around: Around, names: string[], selector: Selector): Promise<Elsewhere> {
+  const selectors = present<Selector>([
+    names.length > 0 && { by: 'clusters', names },
+    selector.by === 'tags' && selector,
+  ]);
+  const { scans, errors } = await scanOthers(
+    around,
+    selectors.map((one) => ({ selector: one })),
+  );
+  const elsewhere: Elsewhere = { owners: new Map(), users: new Map() };
+  for (const { aws, inventory, selection } of scans) {
+    for (const resource of inventory.live) {
+      const { id, holds = [], needs = [], members = [] } = resource;
+      for (const used of [...holds, ...needs, ...members])
+        elsewhere.users.set(used, `${id} in ${aws.region}`);
+      if (!isStoredData(resource))
+        for (const name of selection.ownersOf(resource).flatMap(selection.namesOf))
+          elsewhere.owners.set(name, aws.region);
+    }
+  }
+  // Nobody has a cluster in a region that the organisation forbids.
+  const unknown = [...errors].filter(
+    ([region, { message }]) => !region || !message.includes('service control policy'),
+  );
+  return { ...elsewhere, doubt: refusalIn(new Map(unknown)) };
 }

@@ -1,4 +1,5 @@
-import { allow, policyOf, type Policy } from '../aws/policy.js';
+import { allow, policyOf, type Policy, type Statement } from '../aws/policy.js';
+import { TAG } from '../identity/tags.js';
 import { BOOTSTRAP_SECRET_PREFIX } from './kinds/secrets-manager/bootstrap-secret.js';
 import { KINDS } from './kinds/index.js';
 import { OTHER_REGIONS_ACTIONS } from './other-regions.js';
@@ -11,19 +12,37 @@ const ACTIONS = [
   ...UNSUPPORTED_ACTIONS,
   ...OTHER_REGIONS_ACTIONS,
 ];
+const LIMITED = KINDS.flatMap(({ limits }) => limits?.actions ?? []);
 const isRead = (action: string): boolean => /:(Describe|List|Get)/.test(action);
 const SECRET_DELETION = 'secretsmanager:DeleteSecret';
 
-/** A tag condition on the deletions would deny the untagged things in a VPC, which have to go too. */
+/** A condition cannot match part of a key, so `kubernetes.io/cluster/<name>` cannot be among them. */
+const OWNER_KEYS = {
+  Run: TAG.run,
+  Eksctl: 'alpha.eksctl.io/cluster-name',
+  Karpenter: 'eks:eks-cluster-name',
+};
+
+/** Allows the deletions that can be limited by tag, for what has a tag with this key. */
+export const deleteIfTagged = (name: string, key: string): Statement =>
+  allow(`DeleteTagged${name}`, LIMITED, '*', { Null: { [`aws:ResourceTag/${key}`]: 'false' } });
+
+/** In EC2, a tag condition would deny the untagged things in a VPC, which have to go too. */
 export const cleanupPolicy: Policy = policyOf(
   allow('List', ACTIONS.filter(isRead)),
   allow(
     'Delete',
-    ACTIONS.filter((action) => !isRead(action) && action !== SECRET_DELETION),
+    ACTIONS.filter((action) => !isRead(action) && action !== SECRET_DELETION && !LIMITED.includes(action)),
   ),
   allow(
     'DeleteBootstrapSecrets',
     [SECRET_DELETION],
     `arn:*:secretsmanager:*:*:secret:${BOOTSTRAP_SECRET_PREFIX}*`,
+  ),
+  ...Object.entries(OWNER_KEYS).map(([name, key]) => deleteIfTagged(name, key)),
+  allow(
+    'DeleteByName',
+    KINDS.flatMap(({ limits }) => (limits?.untagged ? limits.actions : [])),
+    KINDS.flatMap(({ limits }) => limits?.untagged ?? []).map((arn) => `arn:*:${arn}`),
   ),
 );

@@ -1,16 +1,21 @@
+import { isArn, lastPartOf } from '../aws/arns.js';
 import type { Aws } from '../aws/client.js';
-import { AwsError, unlessGone } from '../aws/errors.js';
+import { AwsError, recoverable, unlessGone } from '../aws/errors.js';
 import { present, unique } from '../base/lists.js';
-import { isKept, TAG } from '../identity/tags.js';
-import type { Inventory } from './inventory.js';
-import { kindOf, KINDS } from './kinds/index.js';
-import { Listing, recoverable } from './listing.js';
+import { isKept, namedFor, TAG } from '../identity/tags.js';
+import { Catalog } from './catalog.js';
 import type { Fates } from './fates.js';
+import { isGlobal, kindOf, kindOfId, KINDS } from './kinds/index.js';
+import { Listing } from './listing.js';
 import { isLive, type Kind, type Resource } from './resource.js';
 import type { Selection } from './selection.js';
 import type { Selector } from './selector.js';
+import { StackFinder } from './stack-finder.js';
 import { rowsWithKeys } from './tag-index.js';
 import { isUnsupported, taggedWith } from './unsupported.js';
+
+/** Of more resources that take a call each, only those that are about to go are read again before a wave. */
+const MOST_READ_AGAIN = 30;
 
 export interface ListingOptions {
   /** Work is under way, so this is not the last word: kinds that hung are left out, and the tag index is believed. */
@@ -21,57 +26,90 @@ export interface ListingOptions {
   isDeleted?: (id: string, region: string) => boolean;
 }
 
-/** Lists one region again and again, and remembers what the next listing needs. */
+/** Lists one region, or the global kinds, again and again, and remembers what the next listing needs. */
 export class RegionLister {
   listing: Listing;
-  private previous: Fates | undefined;
+  readonly stacks = new StackFinder();
+  private readonly kinds: Kind[];
+  private readonly catalog: Catalog;
+  private previous: { all: Resource[]; doomed: Resource[]; reached: Resource[] } = {
+    all: [],
+    doomed: [],
+    reached: [],
+  };
   private options: ListingOptions = {};
   private readonly protections = new Map<string, string | undefined>();
   /** The keep and expiry tags that a plan has taken into account, as `id key value`. */
   private readonly known = new Set<string>();
   private readonly failedChecks = new Set<string>();
 
+  /** `regions` are all that are searched. */
   constructor(
     readonly aws: Aws,
-    private readonly hasGlobals: boolean,
+    private readonly scope: Kind['scope'],
+    regions: string[],
   ) {
-    this.listing = new Listing(aws, new Map<Kind, AwsError>(), hasGlobals);
+    this.kinds = KINDS.filter((kind) => kind.scope === scope);
+    this.catalog = new Catalog(aws, this.kinds, regions);
+    this.listing = new Listing(aws, this.kinds, this.catalog);
   }
 
   async begin(selector: Selector, options: ListingOptions, pinned: string[]): Promise<void> {
-    const hung = [...this.listing.failures].filter(
-      ([, { trouble }]) => options.hurried && trouble === 'timeout',
+    // A denial is not asked about again while work is under way, since it would not help that work.
+    const skipped = [...this.listing.failures].filter(
+      ([{ isOptional }, { trouble }]) =>
+        (options.hurried && trouble === 'timeout') ||
+        (options.isInterim && isOptional && trouble === 'denied'),
     );
-    this.listing = new Listing(this.aws, new Map(hung), this.hasGlobals);
+    const mayPass = [...this.listing.failures.values()].some(({ trouble }) => trouble !== 'denied');
+    if (!options.isInterim || mayPass) this.catalog.refresh();
+    this.listing = new Listing(this.aws, this.kinds, this.catalog, new Map(skipped));
     this.options = options;
     // Asking for these by id as well covers a tag index that lags behind a stamp.
-    const expected = this.previous?.doomed.map(({ id }) => id).filter((id) => !this.isDeleted(id));
+    const expected = [...this.previous.doomed, ...this.previous.reached.filter(({ id }) => isArn(id))]
+      .map(({ id }) => id)
+      .filter((id) => !this.isDeleted(id));
     await this.listing.search(selector, {
-      alsoIds: [...(expected ?? []), ...pinned],
+      alsoIds: [...expected, ...pinned],
       isDirect: !options.isInterim,
     });
   }
 
-  /** What has been listed so far, with `others`, which only their tags show. */
-  inventory(others: Resource[]): Inventory {
+  /** What has been listed so far, with those of `rows` from the Tagging API that no listing can show. */
+  resources(rows: Resource[]): Resource[] {
+    const { listing } = this;
     // What a failed listing showed before still keeps and holds things.
-    const failed = [...this.listing.failures.keys()].map(({ name }) => name);
-    this.listing.add(this.previous?.inventory.all.filter(({ kind }) => failed.includes(kind)) ?? []);
-    const unreliable = [...failed, ...KINDS.filter(({ listsLate }) => listsLate).map(({ name }) => name)];
-    return this.listing.inventory(
-      ({ id, kind }) => !(unreliable.includes(kind) && this.isDeleted(id)),
-      others,
+    const failed = [...listing.failures.keys()].map(({ name }) => name);
+    listing.add(
+      this.previous.all.filter(
+        ({ id, kind }) => failed.includes(kind) && !listing.has(id) && (!isArn(id) || listing.couldHide(id)),
+      ),
     );
+    const unreliable = [...failed, ...KINDS.filter(({ listsLate }) => listsLate).map(({ name }) => name)];
+    const unlisted = rows.filter((row) => {
+      // EC2's own index speaks for its kinds.
+      const isHidden = !row.id.includes(':ec2:') && !kindOfId(row.id) && listing.couldHide(row.id);
+      return (isUnsupported(row) || isHidden) && !listing.has(lastPartOf(row.id));
+    });
+    return [
+      ...listing.resources.filter(({ id, kind }) => !(unreliable.includes(kind) && this.isDeleted(id))),
+      ...new Map(unlisted.map((row) => [row.id, row])).values(),
+    ];
   }
 
-  remember(fates: Fates): void {
-    this.previous = fates;
-    for (const mark of marksOf(fates.inventory.all)) this.known.add(mark);
+  remember({ inventory, doomed, selection }: Fates): void {
+    const own = (resources: Resource[]): Resource[] =>
+      resources.filter((resource) => isGlobal(resource) === (this.scope === 'global'));
+    const reached = [...selection.verdicts.values()].map(({ resource }) => resource);
+    this.previous = { all: own(inventory.all), doomed: own(doomed), reached: own(reached) };
+    for (const mark of marksOf(inventory.all)) this.known.add(mark);
   }
 
   /** After a pause, protections are asked for anew. */
   forget(): void {
     this.protections.clear();
+    this.catalog.forget();
+    this.stacks.forget();
   }
 
   /** Known before anything is deleted, since a protected instance also keeps its network. */
@@ -99,18 +137,34 @@ export class RegionLister {
   }
 
   /**
-   * A quick look for a tag with one of `keys` that no plan has seen. The indexes cover every kind but may
-   * lag, so VPCs and the kinds that are about to go are also asked for keep tags themselves.
+   * A quick look for a tag with one of `keys` that no plan has seen. The indexes cover nearly every kind but
+   * may lag, so VPCs, what takes a call each, and the kinds that are `due` to go are also asked themselves.
    */
-  async hasNewMarks(keys: string[], kindNames: string[]): Promise<boolean> {
-    const kinds = KINDS.filter(
-      ({ name, lookups }) => lookups && (name === 'vpc' || kindNames.includes(name)),
+  async hasNewMarks(keys: string[], due: Resource[]): Promise<boolean> {
+    const kinds = this.kinds.filter(
+      ({ name, lookups }) => lookups && (name === 'vpc' || due.some(({ kind }) => kind === name)),
     );
+    const left = this.previous.doomed.filter(
+      (one) => kindOf(one)?.read && one.state !== 'deleting' && !this.isDeleted(one.id),
+    );
+    const dueIds = new Set(due.map(({ id }) => id));
+    const readAgain = (resource: Resource) => async (): Promise<Resource[]> =>
+      present([await unlessGone(Promise.resolve(kindOf(resource)?.read?.(this.aws, resource.id)))]);
     const sources: Record<string, () => Promise<Resource[]>> = {
-      index: () => rowsWithKeys(this.aws, keys),
-      tagging: () => taggedWith(this.aws, [{ Key: TAG.keep }]),
+      ...(this.scope === 'regional' && {
+        index: () => rowsWithKeys(this.aws, keys),
+        ...Object.fromEntries(keys.map((Key) => [Key, () => taggedWith(this.aws, [{ Key }])])),
+      }),
       ...Object.fromEntries(
-        kinds.map((kind) => [kind.name, () => kind.list(this.aws, { Name: 'tag-key', Values: [TAG.keep] })]),
+        kinds.map((kind) => [
+          kind.name,
+          async () => (await kind.list?.(this.aws, { Name: 'tag-key', Values: [TAG.keep] })) ?? [],
+        ]),
+      ),
+      ...Object.fromEntries(
+        left
+          .filter(({ id }) => left.length <= MOST_READ_AGAIN || dueIds.has(id))
+          .map((one) => [one.id, readAgain(one)]),
       ),
     };
     const answers = await Promise.all(
@@ -127,11 +181,13 @@ export class RegionLister {
     return fresh.length > 0;
   }
 
-  /** What carries one of these keys among the kinds that cleanup cannot list. */
+  /** What the Tagging API shows with one of these keys. */
   async marked(keys: string[]): Promise<Resource[]> {
     const found = await Promise.all(keys.map((Key) => taggedWith(this.aws, [{ Key }])));
     for (const mark of marksOf(found.flat())) this.known.add(mark);
-    return found.flat().filter(isUnsupported);
+    return found
+      .flat()
+      .map((row) => ({ ...row, tags: namedFor(kindOfId(row.id)?.clusterInId?.(row.id), row.tags) }));
   }
 
   private isDeleted(id: string): boolean {

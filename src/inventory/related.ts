@@ -1,15 +1,18 @@
+import { isArn } from '../aws/arns.js';
 import { indexBy, present, unique } from '../base/lists.js';
 import { TAG } from '../identity/tags.js';
 import { namesIn } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { KINDS } from './kinds/index.js';
 import type { Listing } from './listing.js';
+import type { RegionLister } from './region-lister.js';
 import type { Resource } from './resource.js';
 import type { Selection } from './selection.js';
 
 /** Asks for whatever could join the selection or hold part of it. Returns the owners that any of that names. */
 export function listRelated(
-  listing: Listing,
+  { listing, stacks }: RegionLister,
+  globals: Listing | undefined,
   inventory: Inventory,
   { verdicts }: Selection,
 ): { names: string[]; listed: Promise<unknown> } {
@@ -38,18 +41,23 @@ export function listRelated(
     inventory.live.filter(({ tags }) => TAG.keep in tags && namesIn(tags).length === 0),
   );
   const mentioned = [...nearby, ...kept].flatMap(
-    ({ vpcIds = [], heldBy = [], neededBy = [], holds = [], partOf }) =>
+    ({ vpcIds = [], heldBy = [], neededBy = [], holds = [], needs = [], members = [], partOf, id }) =>
       present([
         ...vpcIds,
         ...heldBy,
         ...neededBy,
         partOf,
-        ...holds.filter((id) => id.startsWith('eipalloc-')),
+        ...holds.filter((held) => /^eipalloc-|^arn:[^:]*:eks:/.test(held)),
+        ...(verdicts.has(id) ? [...members, ...needs.filter(isArn)] : []),
       ]),
   );
   const named = [...nearby, ...all.map(({ resource }) => resource), ...inventory.find(unique(mentioned))];
   return {
     names: unique(named.flatMap(({ tags }) => namesIn(tags))),
-    listed: Promise.all([...related, listing.byIds(mentioned)]),
+    listed: Promise.all([
+      ...related,
+      ...present([listing, globals]).flatMap((one) => [one.byIds(mentioned), one.relationsOf(reached)]),
+      stacks.list(listing, [...reached, ...kept]),
+    ]),
   };
 }

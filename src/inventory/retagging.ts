@@ -3,6 +3,7 @@ import {
   CLUSTER_VALUE_KEYS,
   clusterInKey,
   isOfOtherRepository,
+  MAKER_KEYS,
   ownersOf,
   sharersOf,
   TAG,
@@ -32,9 +33,12 @@ const pick = (tags: Tags, wanted: (key: string, value: string) => boolean): Tags
 
 /** The tags still missing that let the same scope find a resource again once its link to `origin` is cut. */
 export function stampFor(resource: Resource, origin: Resource, scope: Scope, selection: Selection): Tags {
-  const cluster = selection.ownersOf(origin).find((name) => selectsCluster(scope, name) && !runIdOf(name));
+  const cluster = selection
+    .ownersOf(origin)
+    .flatMap(selection.namesOf)
+    .find((name) => selectsCluster(scope, name) && !runIdOf(name));
   const stamp = {
-    ...pick(origin.tags, (key) => key.startsWith(TAG_PREFIX) && key !== TAG.keep),
+    ...pick(origin.tags, (key) => key.startsWith(TAG_PREFIX) && key !== TAG.keep && key !== TAG.newest),
     ...(cluster !== undefined && { [TAG.cluster]: cluster }),
     ...(scope.by === 'run' && { [TAG.run]: scope.runId }),
     ...(scope.by === 'tags' && pick(scope.tags, (key) => !isReserved(key))),
@@ -48,7 +52,13 @@ export function borrowersTags(resource: Resource, rules: Rules, selection: Selec
   const { scope, repository } = rules;
   const { takesCluster, whySpared } = selection;
   const sharers = sharersOf(tags);
-  if (sharers.length === 0 || scope.by === 'tags' || !kindOf(resource)?.tagging) return {};
+  if (
+    sharers.length === 0 ||
+    scope.by === 'tags' ||
+    !kindOf(resource)?.tagging ||
+    resource.state === 'deleting'
+  )
+    return {};
 
   // A long-lived host's subnet has cluster-e2e tags of its own, and those stay.
   const ourOwn = pick(tags, (key) => key.startsWith(TAG_PREFIX));
@@ -62,7 +72,8 @@ export function borrowersTags(resource: Resource, rules: Rules, selection: Selec
   const ours = pick(tags, (key, value) => {
     const cluster = clusterInKey(key);
     if (cluster !== undefined) return value !== 'owned' && takesCluster(cluster);
-    if (CLUSTER_VALUE_KEYS.includes(key)) return takesCluster(value) && !isReserved(key);
+    if (CLUSTER_VALUE_KEYS.includes(key))
+      return takesCluster(value) && !isReserved(key) && !MAKER_KEYS.includes(key);
     return areOurs && key in ourOwn;
   });
   // If what remained would select it, for this cleanup or another run's, then `shared` has to stay.

@@ -1,27 +1,34 @@
 import type { Aws } from '../aws/client.js';
-import { AwsError } from '../aws/errors.js';
+import { AwsError, recoverable } from '../aws/errors.js';
 import { present, unique } from '../base/lists.js';
 import { TAG } from '../identity/tags.js';
-import { namesIn, runIdOf } from './claims.js';
-import type { Inventory } from './inventory.js';
-import { recoverable } from './listing.js';
-import { decideFates, type FateRules, type Fates } from './fates.js';
+import { namesIn } from './claims.js';
+import { decideAll, type FateRules, type Fates } from './fates.js';
+import { shortfallsOf, type Shortfalls } from './gaps.js';
+import { Inventory } from './inventory.js';
+import { isGlobal } from './kinds/index.js';
+import type { Elsewhere } from './namesakes.js';
 import { marksOf, RegionLister, type ListingOptions } from './region-lister.js';
 import { listRelated } from './related.js';
 import type { Resource } from './resource.js';
 import { selectAll, type Selection } from './selection.js';
-import { selectsCluster, type Scope, type Selector } from './selector.js';
-import { findUnsupported, taggedRoles } from './unsupported.js';
+import { covers, isScope, selectsCluster, type Scope, type Selector } from './selector.js';
+import { findUnsupported } from './unsupported.js';
 
-export interface Target extends Pick<FateRules, 'repository' | 'ignoreKeep' | 'volumesWillDetach'> {
+export interface Target extends Pick<
+  FateRules,
+  'repository' | 'ignoreKeep' | 'volumesWillDetach' | 'newest'
+> {
   selector: Selector;
-  /** For `abandoned`: which owners are, by this evidence. */
-  abandonedAmong?: (evidence: Resource[]) => Promise<string[]>;
+  /** For `abandoned` and a prefix: the owners that it selects, by this evidence. */
+  ownersAmong?: (evidence: Resource[]) => string[] | Promise<string[]>;
   /** Reads the clusters of a management cluster, whose tags count as those in AWS do. */
   readObjects?: () => Promise<Resource[]>;
+  /** Looks for clusters of these names in the regions that were not asked for. */
+  lookElsewhere?: (names: string[]) => Promise<Elsewhere>;
   /** Also looks at the kinds that cleanup cannot delete. */
   includesUnsupported?: boolean;
-  /** Leaves out the global kinds, which are otherwise listed with the first region. */
+  /** Leaves out the global kinds, which are otherwise in every region's inventory. */
   isRegionalOnly?: boolean;
 }
 
@@ -29,14 +36,10 @@ export interface RegionScan extends Fates {
   aws: Aws;
 }
 
-export interface Scan {
+export interface Scan extends Shortfalls {
   regions: RegionScan[];
   scope: Scope;
   startedAt: number;
-  /** Calls that failed. With any, the scan is incomplete. */
-  failures: AwsError[];
-  /** Whether IAM's roles could be read. A policy need not allow that. */
-  hasRoles: boolean;
 }
 
 /** What is known by its tags alone, for each region, or why it is not. */
@@ -45,13 +48,17 @@ type Others = (Resource[] | AwsError)[];
 /** Finds what a selector reaches in an account's regions, again and again. It changes nothing in AWS. */
 export class Scanner {
   private readonly listers: RegionLister[];
+  private readonly globals: RegionLister | undefined;
   /** All that was ever listed, since the tags that show whose a resource is are deleted along the way. */
   private readonly seen = new Map<string, Resource>();
   private readonly pinned = new Map<string, Resource>();
+  private readonly ownKeeps = new Set<string>();
+  /** The names of what was to go, which may be all that leads to the rest once that has gone. */
+  private readonly taken = new Set<string>();
+  private elsewhere: { names: string[]; found: Elsewhere } | undefined;
   private objects: Resource[] = [];
   private kept: Others = [];
   private runs: Others | undefined;
-  private roles: Resource[] | AwsError | undefined;
   private unsupported: Promise<Others> | undefined;
   private last: Scan | undefined;
   /** When the last scan ended. */
@@ -61,13 +68,20 @@ export class Scanner {
     regions: Aws[],
     private readonly target: Target,
   ) {
-    this.listers = regions.map((aws, i) => new RegionLister(aws, i === 0 && !target.isRegionalOnly));
+    const names = regions.map(({ region }) => region);
+    this.listers = regions.map((aws) => new RegionLister(aws, 'regional', names));
+    this.globals =
+      regions[0] && !target.isRegionalOnly ? new RegionLister(regions[0], 'global', names) : undefined;
+  }
+
+  private get everyLister(): RegionLister[] {
+    return present([...this.listers, this.globals]);
   }
 
   /** After a pause, nothing that was read before it is believed. */
   forget(): void {
-    [this.runs, this.roles, this.unsupported] = [undefined, undefined, undefined];
-    for (const lister of this.listers) lister.forget();
+    [this.runs, this.elsewhere, this.unsupported] = [undefined, undefined, undefined];
+    for (const lister of this.everyLister) lister.forget();
   }
 
   async scan(options: ListingOptions = {}): Promise<Scan> {
@@ -75,7 +89,7 @@ export class Scanner {
     const { selector, readObjects } = this.target;
     const pinned = [...this.pinned.keys()];
     await Promise.all([
-      ...this.listers.map((lister) => lister.begin(selector, options, pinned)),
+      ...this.everyLister.map((lister) => lister.begin(selector, options, pinned)),
       readObjects?.().then((objects) => (this.objects = objects)),
       this.readOthers(options),
     ]);
@@ -104,14 +118,14 @@ export class Scanner {
     return this.settle(this.last?.startedAt ?? Date.now(), found);
   }
 
-  /** Whether a keep tag or an expiry has been set since the last scan. `kinds` are those that are about to go. */
-  async isOutdated(kinds: string[]): Promise<boolean> {
+  /** Whether a keep tag or an expiry has been set since the last scan. `due` is what is about to go. */
+  async isOutdated(due: Resource[]): Promise<boolean> {
     const { selector, ignoreKeep, readObjects } = this.target;
     const keys = present([!ignoreKeep && TAG.keep, selector.by === 'abandoned' && TAG.expires]);
     if (keys.length === 0) return false;
     const before = marksOf(this.objects, keys);
     const changes = await Promise.all([
-      ...this.listers.map((lister) => lister.hasNewMarks(keys, kinds)),
+      ...this.everyLister.map((lister) => lister.hasNewMarks(keys, due)),
       readObjects?.().then((objects) => marksOf(objects, keys).some((mark) => !before.includes(mark))),
     ]);
     return changes.includes(true);
@@ -121,101 +135,129 @@ export class Scanner {
     return Promise.all(this.listers.map((lister) => list(lister).catch(recoverable)));
   }
 
-  /** A keep tag or an expiry counts on a bucket or a role too, and so has to be known before anything goes. */
+  /** A keep tag or an expiry counts on any kind, and so has to be known before anything goes. */
   private async readOthers({ hurried }: ListingOptions): Promise<void> {
     const { includesUnsupported, selector } = this.target;
-    const [first] = this.listers;
-    if (!includesUnsupported || !first) return;
+    if (!includesUnsupported) return;
     const hasHung = this.kept.some((found) => found instanceof AwsError && found.trouble === 'timeout');
     const runKeys = selector.by === 'abandoned' ? [TAG.run, TAG.expires] : [];
-    [this.kept, this.runs, this.roles] = await Promise.all([
+    [this.kept, this.runs] = await Promise.all([
       hurried && hasHung ? this.kept : this.inEach((lister) => lister.marked([TAG.keep])),
       this.runs ?? this.inEach((lister) => lister.marked(runKeys)),
-      this.roles ?? taggedRoles(first.aws).catch(recoverable),
     ]);
   }
 
   /** Selects, and lists what the selection leads to, until there is nothing more to ask. */
   private async settle(startedAt: number, unsupported: Others): Promise<Scan> {
-    const { listers, roles = [] } = this;
-    const others = listers.map((_, i) => [
-      unsupported[i],
-      this.runs?.[i],
-      this.kept[i],
-      i === 0 ? roles : [],
-    ]);
-    const queries = (): number => listers.reduce((sum, { listing }) => sum + listing.queries, 0);
+    const { listers, everyLister } = this;
+    const rowsIn = (found: Others[number] | undefined): Resource[] => (Array.isArray(found) ? found : []);
+    const others = listers.map((_, i) => [unsupported[i], this.runs?.[i], this.kept[i]]);
+    await Promise.all(
+      listers.flatMap((lister, i) =>
+        present([lister, this.globals]).map(({ listing }) => listing.byRows(rowsIn(this.kept[i]))),
+      ),
+    );
+    const queries = (): number => everyLister.reduce((sum, { listing }) => sum + listing.queries, 0);
     let inventories: Inventory[];
     let selections: Selection[];
     let asked: number;
     let rules: FateRules;
     do {
       asked = queries();
-      inventories = listers.map((lister, i) =>
-        lister.inventory((others[i] ?? []).flatMap((found) => (Array.isArray(found) ? found : []))),
+      const globals = this.globals?.resources([]) ?? [];
+      inventories = listers.map(
+        (lister, i) => new Inventory([...lister.resources((others[i] ?? []).flatMap(rowsIn)), ...globals]),
       );
       rules = await this.rulesFor(inventories);
       selections = selectAll(inventories, rules);
-      await this.lookAround(inventories, selections, rules.scope);
-    } while (queries() > asked);
+      await this.lookAround(inventories, selections);
+    } while (queries() > asked || (await this.lookElsewhere(selections[0]?.namesToClear)));
 
-    const hasRoles = !(roles instanceof AwsError && roles.trouble === 'denied');
-    const failures = others
-      .flat()
-      .filter((found): found is AwsError => found instanceof AwsError && (found !== roles || hasRoles));
-    const regions = await Promise.all(
-      listers.map(async (lister, i) => {
-        const [inventory, selection] = [inventories[i] as Inventory, selections[i] as Selection];
-        failures.push(...(await lister.addProtections(selection)));
-        failures.push(...lister.listing.failures.values(), ...lister.listing.otherFailures);
-        const fates = decideFates(inventory, rules, selection);
-        lister.remember(fates);
-        for (const { resource, origin } of fates.retaggings) if (origin) this.pinned.set(resource.id, origin);
-        return { ...fates, aws: lister.aws };
-      }),
+    const unchecked = await Promise.all(
+      listers.map((lister, i) => lister.addProtections(selections[i] as Selection)),
+    );
+    const regions = decideAll(inventories, rules, selections).map((fates, i) => {
+      const lister = listers[i] as RegionLister;
+      for (const one of present([lister, i === 0 && this.globals])) one.remember(fates);
+      for (const { resource, origin } of fates.retaggings) if (origin) this.pinned.set(resource.id, origin);
+      for (const id of fates.selection.ownKeeps) this.ownKeeps.add(id);
+      for (const name of fates.doomed.flatMap(({ tags }) => namesIn(tags)))
+        if (fates.selection.takesCluster(name)) this.taken.add(name);
+      return { ...fates, aws: lister.aws };
+    });
+    const reached = selections.flatMap(({ verdicts }) =>
+      [...verdicts.values()].flatMap(({ fate, resource }) =>
+        fate === 'selected' || fate === 'disputed' ? resource : [],
+      ),
+    );
+    const shortfalls = shortfallsOf(
+      everyLister.map(({ listing }) => listing),
+      reached,
+    );
+    shortfalls.failures.push(
+      ...others.flat().filter((found) => found instanceof AwsError),
+      ...unchecked.flat(),
     );
     for (const [key, resource] of this.keyed(inventories)) this.seen.set(key, resource);
     this.settledAt = Date.now();
-    return (this.last = { regions, scope: rules.scope, startedAt, failures, hasRoles });
+    return (this.last = { ...shortfalls, regions, scope: rules.scope, startedAt });
+  }
+
+  /** Returns whether there is news. */
+  private async lookElsewhere(wanted: string[] | undefined): Promise<boolean> {
+    const { elsewhere, target } = this;
+    if (
+      !wanted ||
+      !target.lookElsewhere ||
+      (elsewhere && wanted.every((name) => elsewhere.names.includes(name)))
+    )
+      return false;
+    const names = unique([...(elsewhere?.names ?? []), ...wanted]);
+    this.elsewhere = { names, found: await target.lookElsewhere(names) };
+    return true;
   }
 
   private keyed(inventories: Inventory[]): Map<string, Resource> {
     const lists = [...inventories.map(({ live }) => live), this.objects];
-    return new Map(lists.flatMap((list, i) => list.map((resource) => [`${i} ${resource.id}`, resource])));
+    return new Map(
+      lists.flatMap((list, i) =>
+        list.map((resource) => [`${isGlobal(resource) ? '' : i} ${resource.id}`, resource]),
+      ),
+    );
   }
 
   private async rulesFor(inventories: Inventory[]): Promise<FateRules> {
-    const { selector, abandonedAmong } = this.target;
+    const { selector, ownersAmong } = this.target;
     const listed = this.keyed(inventories);
     const gone = [...this.seen].flatMap(([key, one]) =>
       listed.has(key) ? [] : { ...one, state: 'gone' as const },
     );
     return {
       ...this.target,
-      scope:
-        selector.by === 'abandoned'
-          ? { by: 'clusters', names: (await abandonedAmong?.([...listed.values(), ...gone])) ?? [] }
-          : selector,
+      scope: isScope(selector)
+        ? selector
+        : { by: 'clusters', names: (await ownersAmong?.([...listed.values(), ...gone])) ?? [] },
       now: Date.now(),
       evidence: [...this.objects, ...gone],
       pinned: this.pinned,
-      couldHide: (id) => this.listers.some(({ listing }) => listing.couldHide(id)),
+      ownKeeps: this.ownKeeps,
+      regions: this.listers.map(({ aws }) => aws.region),
+      elsewhere: this.elsewhere?.found,
+      couldHide: (id) => this.everyLister.some(({ listing }) => listing.couldHide(id)),
     };
   }
 
   /** A keep or repository tag counts on any resource of a cluster, in any region, also on one that the selector does not reach. */
-  private async lookAround(inventories: Inventory[], selections: Selection[], scope: Scope): Promise<void> {
-    const related = this.listers.map(({ listing }, i) =>
-      listRelated(listing, inventories[i] as Inventory, selections[i] as Selection),
+  private async lookAround(inventories: Inventory[], selections: Selection[]): Promise<void> {
+    const related = this.listers.map((lister, i) =>
+      listRelated(lister, this.globals?.listing, inventories[i] as Inventory, selections[i] as Selection),
     );
-    const isSearched = (name: string): boolean =>
-      this.target.selector.by === 'abandoned'
-        ? name.startsWith('e2e-') || runIdOf(name) !== undefined
-        : selectsCluster(scope, name);
-    const all = unique(related.flatMap(({ names }) => names)).filter((name) => !isSearched(name));
+    const all = unique([...related.flatMap(({ names }) => names), ...this.taken]).filter(
+      (name) => !covers(this.target.selector, name),
+    );
     await Promise.all([
       ...related.map(({ listed }) => listed),
-      ...this.listers.flatMap(({ listing }) => {
+      ...this.everyLister.flatMap(({ listing }) => {
         const names = all.filter((name) => listing.isFirstTime(`cluster ${name}`));
         return names.length > 0 ? listing.search({ by: 'clusters', names }) : [];
       }),

@@ -1,14 +1,17 @@
-import { present } from '../base/lists.js';
-import { CLAIM_NAME_TAG, isKept, isOfOtherRepository, ownersOf, TAG } from '../identity/tags.js';
-import { readClaims, runIdOf, type Claim, type Claims } from './claims.js';
+import { present, unique } from '../base/lists.js';
+import { isKept, isOfOtherRepository, ownersOf, STACK_ID_TAG, TAG } from '../identity/tags.js';
+import { namesIn, readClaims, runIdOf, type Claim } from './claims.js';
 import type { Inventory } from './inventory.js';
+import { isGlobal } from './kinds/index.js';
+import { LINKS, type Judging } from './links.js';
+import { namesToClear, whyNeededElsewhere } from './namesakes.js';
 import type { Resource } from './resource.js';
-import { hasAllTags } from './selector.js';
-import { judgeOwners, keptUntil, type Rules, type Verdicts } from './verdicts.js';
+import { hasAllTags, selectsCluster } from './selector.js';
+import { judgeOwners, keptUntil, type Rules } from './verdicts.js';
 
 export type Verdict =
-  /** `through` is the resource that shows an untagged one to be ours. */
-  | { resource: Resource; fate: 'selected'; through?: Resource }
+  /** `through` is the resource that shows it to be ours, where its tags do not. With `isByAlias`, they name its cluster as the scope does not. */
+  | { resource: Resource; fate: 'selected'; through?: Resource; isByAlias?: boolean }
   /** What is `disputed` may be ours, and so is a leak. Its reason ends a sentence that starts with its id. */
   | { resource: Resource; fate: 'kept' | 'spared' | 'disputed'; why: string };
 
@@ -20,104 +23,78 @@ export interface Selection {
   takesCluster: (cluster: string) => boolean;
   /** Why the cluster stays whatever selects it, if it does. */
   whySpared: (cluster: string) => string | undefined;
-}
-
-interface Judging {
-  inventory: Inventory;
-  claims: Claims;
-  owners: Verdicts;
-  rules: Rules;
+  namesOf: (owner: string) => string[];
+  /** The owners of global resources that a namesake in another region could claim. Undefined: none is selected so. */
+  namesToClear?: string[];
+  ownKeeps: string[];
 }
 
 /** Decides what is ours to delete in each region: first the claims, then a verdict on each owner. docs/cleanup.md has the rules in words. */
 export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
-  const claims = readClaims([...inventories.flatMap(({ live }) => live), ...(rules.evidence ?? [])]);
+  const claims = readClaims(unique([...inventories.flatMap(({ live }) => live), ...(rules.evidence ?? [])]));
   const owners = judgeOwners(inventories, claims, rules);
-  return inventories.map((inventory) => ({
-    verdicts: judgeResources({ inventory, claims, owners, rules }),
+  const regional = inventories.map((inventory) => judgeResources({ inventory, claims, owners, rules }));
+
+  // Each inventory has the global resources, and each of those gets one verdict.
+  const isListedByOurs = (resource: Resource): boolean =>
+    inventories.some((inventory, i) =>
+      inventory.makersOf(resource).some(({ id }) => regional[i]?.get(id)?.fate === 'selected'),
+    );
+  let unclear: string[] | undefined;
+  const [first] = inventories;
+  for (const resource of first?.live.filter(isGlobal) ?? []) {
+    const found = present(regional.map((verdicts) => verdicts.get(resource.id)));
+    let verdict = found.find(({ fate }) => fate !== 'selected') ?? found[0];
+    if (!verdict || !first) continue;
+    const names =
+      verdict.fate === 'selected'
+        ? namesToClear(resource, claims, rules.regions ?? [], isListedByOurs, first)
+        : undefined;
+    if (names) (unclear ??= []).push(...names);
+    const why = names && rules.elsewhere && whyNeededElsewhere(resource, names, rules.elsewhere);
+    if (why) verdict = { resource, fate: 'disputed', why };
+    for (const verdicts of regional) verdicts.set(resource.id, verdict);
+  }
+
+  return regional.map((verdicts) => ({
+    verdicts,
     ownersOf: (resource) => claims.of(resource).owners,
     takesCluster: (cluster) => owners.of(cluster).fate === 'goes',
     whySpared(cluster) {
       const verdict = owners.of(cluster);
       return 'why' in verdict ? verdict.why : undefined;
     },
+    namesOf: claims.namesOf,
+    namesToClear: unclear && unique(unclear),
+    ownKeeps: owners.ownKeeps,
   }));
 }
-
-interface Link {
-  /** What a resource with no owner of its own would share the fate of. */
-  anchorsOf: (resource: Resource, judging: Judging) => Resource[];
-  /** One anchor that goes is enough, where otherwise all have to. */
-  isAny?: boolean;
-}
-
-const CSI_TAGS = ['ebs.csi.aws.com/cluster', 'CSIVolumeName', CLAIM_NAME_TAG];
-
-/** The inferred claims. A later one can build on an earlier. */
-const LINKS: Link[] = [
-  // What lies in a VPC. An interface follows its owner, and an owner that could not be listed may be anybody's.
-  {
-    anchorsOf: (resource, { inventory, rules }) =>
-      inventory.ownerOf(resource) || hasUnseenOwner(resource, inventory, rules)
-        ? []
-        : inventory.vpcsOf(resource),
-    // A peering cannot outlive either of its VPCs.
-    isAny: true,
-  },
-  // The instances of an Auto Scaling group or a Spot request.
-  {
-    anchorsOf: (resource, { inventory }) =>
-      resource.kind === 'instance'
-        ? inventory.holdersOf(resource).filter((group) => inventory.membersOf(group).includes(resource))
-        : [],
-  },
-  // The Spot request of an instance, which could otherwise launch another.
-  {
-    anchorsOf: (resource, { inventory }) =>
-      resource.kind === 'spot-request' ? inventory.membersOf(resource) : [],
-  },
-  // An interface that goes with its owner, or would be left in a VPC that goes.
-  {
-    anchorsOf: (resource, { inventory }) => present([resource.goesWithOwner && inventory.ownerOf(resource)]),
-  },
-  {
-    anchorsOf: (resource, { inventory }) =>
-      present([inventory.ownerOf(resource)]).flatMap((owner) => [...inventory.vpcsOf(resource), owner]),
-  },
-  // One that AWS has yet to remove after its owner.
-  {
-    anchorsOf: (resource, { inventory, rules }) =>
-      resource.managed &&
-      resource.partOf &&
-      !inventory.ownerOf(resource) &&
-      !hasUnseenOwner(resource, inventory, rules)
-        ? inventory.find(resource.holds)
-        : [],
-    isAny: true,
-  },
-  // A volume that a CSI driver made for an instance. An older one was brought from elsewhere, and an unknown age is
-  // not "newer". On a node that a host owns too, the driver is the host's.
-  {
-    anchorsOf(resource, { inventory, claims, owners }) {
-      const isCsi = resource.kind === 'volume' && CSI_TAGS.some((key) => key in resource.tags);
-      const instances = isCsi ? inventory.find(resource.heldBy) : [];
-      const isItsMaker = (instance: Resource): boolean =>
-        (resource.createdAt ?? -Infinity) >= (instance.createdAt ?? Infinity) &&
-        claims.of(instance).hosts.every((host) => owners.of(host).fate === 'goes');
-      return instances.every(isItsMaker) ? instances : [];
-    },
-  },
-];
-
-const hasUnseenOwner = ({ partOf }: Resource, inventory: Inventory, { couldHide }: Rules): boolean =>
-  partOf !== undefined && !inventory.knows(partOf) && couldHide?.(partOf) === true;
 
 function judgeResources(judging: Judging): Map<string, Verdict> {
   const { inventory, claims, rules } = judging;
   const verdicts = new Map<string, Verdict>();
   const candidates = inventory.live.filter(({ builtIn }) => !builtIn);
+  // What a stack listed is still its own once the stack has gone.
+  const gone = (rules.evidence ?? []).filter(({ kind }) => kind === 'stack');
+  const formerStacks = new Map(
+    gone.flatMap((stack) => inventory.find(stack.members).map((member) => [member, stack])),
+  );
+  const judged = new Map<Resource, Verdict | undefined>();
+  const byClaims = (resource: Resource): Verdict | undefined => {
+    if (judged.has(resource)) return judged.get(resource);
+    judged.set(resource, undefined);
+    const [maker] = inventory.makersOf(resource);
+    const former = formerStacks.get(resource);
+    const ofMaker = maker ? byClaims(maker) : former && directVerdict(former, judging);
+    const verdict =
+      ofMaker?.fate === 'selected'
+        ? memberVerdict(resource, ofMaker, judging)
+        : unlessMadeByOther(directVerdict(resource, judging), ofMaker, judging);
+    judged.set(resource, verdict);
+    return verdict;
+  };
   for (const resource of candidates) {
-    const verdict = directVerdict(resource, judging);
+    const verdict = byClaims(resource);
     if (verdict) verdicts.set(resource.id, verdict);
   }
 
@@ -129,7 +106,8 @@ function judgeResources(judging: Judging): Map<string, Verdict> {
     if (!yieldsTo(resource, (first ?? kept)?.resource, judging)) return;
     if (first && (isAny || going.length === anchors.length)) {
       const through = first.through ?? first.resource;
-      verdicts.set(resource.id, sparing(resource, judging) ?? { resource, fate: 'selected', through });
+      const verdict = sparing(resource, judging) ?? { resource, fate: 'selected', through };
+      verdicts.set(resource.id, unlessMadeByOther(verdict, undefined, judging) ?? verdict);
     } else if (kept) verdicts.set(resource.id, { ...kept, resource });
   };
   const verdictOn = (resource: Resource): Verdict =>
@@ -149,6 +127,43 @@ function judgeResources(judging: Judging): Map<string, Verdict> {
       verdicts.set(resource.id, namesakeVerdict(resource, guest));
   }
   return verdicts;
+}
+
+/** A stack that goes claims what it lists, unless somebody who stays does too. */
+function memberVerdict(resource: Resource, maker: Verdict & { fate: 'selected' }, judging: Judging): Verdict {
+  const { claims, owners } = judging;
+  const spared = sparing(resource, judging, true);
+  if (spared) return spared;
+  const { owners: own, borrowers } = claims.of(resource);
+  const isOther = (name: string): boolean =>
+    owners.of(name).fate === 'stays' && !claims.of(maker.resource).owners.includes(name);
+  const owner = hasAllTags(judging.rules.scope, resource.tags) ? undefined : own.find(isOther);
+  if (owner !== undefined) return { resource, fate: 'disputed', why: `belongs to ${owner}, which stays` };
+  const user = borrowers.find(
+    (name) => !['goes', 'follows'].includes(owners.of(name).fate) && owners.isAlive(name),
+  );
+  if (user !== undefined) return { resource, fate: 'disputed', why: `is shared with ${user}, which stays` };
+  return { resource, fate: 'selected', through: maker.through ?? maker.resource };
+}
+
+/** What a stack that stays has made stays too, whatever its tags say. So does what a stack that cannot be read may have made. */
+function unlessMadeByOther(
+  verdict: Verdict | undefined,
+  ofMaker: Verdict | undefined,
+  { inventory, rules }: Judging,
+): Verdict | undefined {
+  if (verdict?.fate !== 'selected') return verdict;
+  const { resource } = verdict;
+  const [maker] = inventory.makersOf(resource);
+  if (maker && ofMaker?.fate === 'kept') return { ...ofMaker, resource };
+  if (maker && !rules.ignoreKeep && isKept(maker.tags, rules.now))
+    return { resource, fate: 'kept', why: keptUntil(maker) };
+  if (maker)
+    return { resource, fate: 'disputed', why: `belongs to ${maker.id}, which ${maker.obstacle ?? 'stays'}` };
+  const stack = resource.tags[STACK_ID_TAG];
+  return stack !== undefined && stack !== resource.id && rules.couldHide?.(stack)
+    ? { resource, fate: 'disputed', why: `belongs to ${stack}, which could not be read` }
+    : verdict;
 }
 
 const namesakeVerdict = (resource: Resource, { name, proof }: NonNullable<Claim['guest']>): Verdict =>
@@ -208,11 +223,17 @@ function directVerdict(resource: Resource, judging: Judging): Verdict | undefine
     (name) => !['goes', 'follows'].includes(owners.of(name).fate) && owners.isAlive(name),
   );
   if (user !== undefined) return { resource, fate: 'disputed', why: `is shared with ${user}, which stays` };
-  return { resource, fate: 'selected', through: guest?.by };
+  const isNamed = isTagged || namesIn(resource.tags).some((name) => selectsCluster(rules.scope, name));
+  const anchor = isNamed ? undefined : own.map(owners.anchorOf).find((one) => one && one.id !== resource.id);
+  return { resource, fate: 'selected', through: guest?.by ?? anchor, isByAlias: anchor !== undefined };
 }
 
 /** Why a resource stays although it is reached, if it does. */
-function sparing(resource: Resource, { inventory, claims, owners, rules }: Judging): Verdict | undefined {
+function sparing(
+  resource: Resource,
+  { inventory, claims, owners, rules }: Judging,
+  isMember = false,
+): Verdict | undefined {
   const { tags } = resource;
   const stays = (fate: 'kept' | 'spared' | 'disputed', why: string): Verdict => ({ resource, fate, why });
   if (isOfDefaultVpc(resource, inventory)) return stays('spared', 'it is part of the default VPC');
@@ -230,7 +251,8 @@ function sparing(resource: Resource, { inventory, claims, owners, rules }: Judgi
     return stays('spared', `it belongs to repository ${tags[TAG.repository] ?? ''}`);
 
   const isTaken = (name: string): boolean => owners.isSelected(name) || owners.of(name).fate === 'follows';
-  if (borrowers.length > 0 && !ownersOf(tags).some(isTaken))
+  const isIncluded = rules.scope.by === 'tags' && rules.scope.includesShared && hasAllTags(rules.scope, tags);
+  if (borrowers.length > 0 && !isMember && !isIncluded && !ownersOf(tags).some(isTaken))
     return stays('spared', `it is shared with ${borrowers.join(', ')}`);
   if (kept !== undefined) return stays('kept', kept);
   if (own.length === 0 && !rules.ignoreKeep && isKept(tags, rules.now))

@@ -1,16 +1,21 @@
+import { formatDuration } from '../base/duration.js';
 import { present } from '../base/lists.js';
-import { parseClusterName, type Leg } from '../identity/names.js';
-import { TAG, type Tags } from '../identity/tags.js';
+import { parseClusterName, runPrefix, type Leg } from '../identity/names.js';
+import { TAG, TAG_PREFIX, type Tags } from '../identity/tags.js';
 import { namesIn, runIdOf } from './claims.js';
 
 export type Selector =
   | { by: 'run'; runId: string; name?: string; upToAttempt?: number }
   | { by: 'clusters'; names: string[] }
-  | { by: 'tags'; tags: Tags }
+  | { by: 'tags'; tags: Tags; includesShared?: boolean }
+  | { by: 'prefix'; prefix: string; olderThanMs: number }
   | { by: 'abandoned' };
 
-/** A selector that needs no more judging: `abandoned` has become the names of clusters. */
-export type Scope = Exclude<Selector, { by: 'abandoned' }>;
+/** A selector that needs no more judging: `abandoned` and a prefix have become the names of clusters. */
+export type Scope = Exclude<Selector, { by: 'abandoned' | 'prefix' }>;
+
+export const isScope = (selector: Selector): selector is Scope =>
+  selector.by !== 'abandoned' && selector.by !== 'prefix';
 
 export function describeSelector(selector: Selector): string {
   switch (selector.by) {
@@ -26,6 +31,8 @@ export function describeSelector(selector: Selector): string {
       return `everything tagged ${Object.entries(selector.tags)
         .map((pair) => pair.join('='))
         .join(' and ')}`;
+    case 'prefix':
+      return `clusters named ${selector.prefix}... and older than ${formatDuration(selector.olderThanMs)}`;
     case 'abandoned':
       return 'abandoned clusters';
   }
@@ -53,10 +60,41 @@ export function hasAllTags(scope: Scope, tags: Tags): boolean {
   return wanted.length > 0 && wanted.every(([key, value]) => tags[key] === value);
 }
 
+/** The names of a selector's clusters, or what they start with. */
+export function namesToMatch(selector: Selector): string[] {
+  switch (selector.by) {
+    case 'run':
+      return [runPrefix(selector.runId)];
+    case 'clusters':
+      return selector.names;
+    case 'tags':
+      return [];
+    case 'prefix':
+      return [selector.prefix];
+    case 'abandoned':
+      return ['e2e-'];
+  }
+}
+
+/** Whether a search by the selector finds all that names this owner. */
+export function covers(selector: Selector, owner: string): boolean {
+  if (selector.by === 'prefix') return owner.startsWith(selector.prefix);
+  if (selector.by === 'abandoned') return owner.startsWith('e2e-') || runIdOf(owner) !== undefined;
+  return selectsCluster(selector.by === 'run' ? { by: 'run', runId: selector.runId } : selector, owner);
+}
+
 /** Whether tags say anything of what a selector may reach. A keep tag may be anybody's. */
 export function concerns(selector: Selector, tags: Tags): boolean {
-  if (selector.by === 'abandoned' || TAG.keep in tags) return true;
+  if (TAG.keep in tags) return true;
   if (selector.by === 'tags') return hasAllTags(selector, tags);
-  const scope: Scope = selector.by === 'run' ? { by: 'run', runId: selector.runId } : selector;
-  return hasAllTags(scope, tags) || namesIn(tags).some((name) => selectsCluster(scope, name));
+  if (selector.by === 'abandoned' && Object.keys(tags).some((key) => key.startsWith(TAG_PREFIX))) return true;
+  if (selector.by === 'run' && tags[TAG.run] === selector.runId) return true;
+  // What a run tagged with no repository may be the same run's.
+  if (
+    selector.by === 'clusters' &&
+    TAG.run in tags &&
+    selector.names.some((name) => runIdOf(name) === tags[TAG.run])
+  )
+    return true;
+  return namesIn(tags).some((name) => covers(selector, name));
 }

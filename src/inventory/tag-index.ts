@@ -14,7 +14,7 @@ import {
 } from '../identity/tags.js';
 import { runIdOf } from './claims.js';
 import { MOST_FILTER_VALUES, unsupported, type Filter, type Resource } from './resource.js';
-import type { Selector } from './selector.js';
+import { namesToMatch, type Selector } from './selector.js';
 
 export const TAG_INDEX_ACTIONS = ['ec2:DescribeTags'];
 
@@ -49,6 +49,8 @@ function queriesFor(selector: Selector): Filter[][] {
       return Object.entries(selector.tags).map(([key, value]) =>
         byKeyAndValue([literal(key)], [literal(value)]),
       );
+    case 'prefix':
+      return byCluster([`${literal(selector.prefix)}*`], []);
     case 'abandoned':
       return [...byCluster(['e2e-*'], []), [{ Name: 'key', Values: [`${TAG_PREFIX}*`] }]];
   }
@@ -63,10 +65,9 @@ export function directFiltersFor(selector: Selector): Filter[] {
     return Object.entries(selector.tags)
       .slice(0, 1)
       .map(([key, value]) => ({ Name: `tag:${key}`, Values: [literal(value)] }));
-  const patterns =
-    selector.by === 'clusters'
-      ? selector.names.map(literal)
-      : [selector.by === 'run' ? `${runPrefix(selector.runId)}*` : 'e2e-*'];
+  const patterns = namesToMatch(selector).map(
+    (name) => literal(name) + (selector.by === 'clusters' ? '' : '*'),
+  );
   const keys = patterns.flatMap((pattern) => CLUSTER_KEY_PREFIXES.map((prefix) => prefix + pattern));
   return chunks([`${TAG_PREFIX}*`, CLAIM_NAME_TAG, ...CLUSTER_VALUE_KEYS, ...keys], MOST_FILTER_VALUES).map(
     (Values) => ({ Name: 'tag-key', Values }),

@@ -1,10 +1,11 @@
-import { GetAccountAuthorizationDetailsCommand } from '@aws-sdk/client-iam';
 import {
   GetResourcesCommand,
   GetTagKeysCommand,
   GetTagValuesCommand,
+  type GetResourcesInput,
   type TagFilter,
 } from '@aws-sdk/client-resource-groups-tagging-api';
+import { typedName } from '../aws/arns.js';
 import { allPages, type Aws } from '../aws/client.js';
 import { troubleOf } from '../aws/errors.js';
 import { fromAwsTags } from '../aws/tags.js';
@@ -16,22 +17,28 @@ import { KINDS } from './kinds/index.js';
 import { unsupported, type Resource } from './resource.js';
 import { selectsCluster, type Scope } from './selector.js';
 
-export const ROLES_ACTION = 'iam:GetAccountAuthorizationDetails';
-export const UNSUPPORTED_ACTIONS = ['tag:GetResources', 'tag:GetTagKeys', 'tag:GetTagValues', ROLES_ACTION];
+export const UNSUPPORTED_ACTIONS = ['tag:GetResources', 'tag:GetTagKeys', 'tag:GetTagValues'];
 
 const NAMING_KEYS = [TAG.cluster, ...CLUSTER_VALUE_KEYS];
 
 /** The Tagging API shows things for hours after they are deleted, so it is never believed about a kind that can be listed. */
 export function isUnsupported({ id }: Resource): boolean {
-  const type = id.replace(/^arn:[^:]+:([^:]+):[^:]*:[^:]*:/, '$1:');
+  const type = typedName(id);
   return !KINDS.some(({ arnTypes }) => arnTypes.some((start) => type.startsWith(start)));
 }
 
 /** What the Tagging API shows with all of these tags, of any kind. */
-export function taggedWith(aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> {
+export const taggedWith = (aws: Aws, TagFilters: TagFilter[]): Promise<Resource[]> =>
+  tagged(aws, { TagFilters });
+
+/** All that it shows of these services, a hundred a call. */
+export const taggedInServices = (aws: Aws, ResourceTypeFilters: string[]): Promise<Resource[]> =>
+  tagged(aws, { ResourceTypeFilters });
+
+function tagged(aws: Aws, filters: GetResourcesInput): Promise<Resource[]> {
   return allPages(async (PaginationToken) => {
     const answer = await aws.tagging(
-      new GetResourcesCommand({ TagFilters, PaginationToken, ResourcesPerPage: 100 }),
+      new GetResourcesCommand({ ...filters, PaginationToken, ResourcesPerPage: 100 }),
     );
     const resources = answer.ResourceTagMappingList?.map(({ ResourceARN = '', Tags }) =>
       unsupported(ResourceARN, fromAwsTags(Tags)),
@@ -96,17 +103,4 @@ async function clustersInTags(aws: Aws): Promise<string[]> {
     if (troubleOf(error) === 'denied') return [];
     throw error;
   }
-}
-
-/** The Tagging API does not show roles. This is IAM's only listing of them that has their tags. */
-export async function taggedRoles(aws: Aws): Promise<Resource[]> {
-  return allPages(async (Marker) => {
-    const answer = await aws.iam(
-      new GetAccountAuthorizationDetailsCommand({ Filter: ['Role'], MaxItems: 1000, Marker }),
-    );
-    const roles = answer.RoleDetailList?.flatMap(({ Arn = '', Tags = [] }) =>
-      Tags.length > 0 ? unsupported(Arn, fromAwsTags(Tags)) : [],
-    );
-    return [roles?.filter(isUnsupported), answer.IsTruncated ? answer.Marker : undefined];
-  });
 }

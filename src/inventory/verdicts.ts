@@ -1,9 +1,12 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { parseClusterName } from '../identity/names.js';
-import { isKept, isOfOtherRepository, ownersOf, TAG } from '../identity/tags.js';
-import { isInstance, isVpc, namesIn, runIdOf, type Claims } from './claims.js';
+import { isKept, isOfOtherRepository, NAMED_FOR, ownersOf, TAG } from '../identity/tags.js';
+import { liesWith } from './aliases.js';
+import { namesIn, runIdOf, type Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
-import { isLive, UNSUPPORTED, type Resource } from './resource.js';
+import { kindOfId } from './kinds/index.js';
+import type { Elsewhere } from './namesakes.js';
+import { isCore, isEksCluster, isInstance, isLive, isVpc, UNSUPPORTED, type Resource } from './resource.js';
 import { hasAllTags, selectsCluster, type Scope } from './selector.js';
 
 export interface Rules {
@@ -18,6 +21,12 @@ export interface Rules {
   pinned?: ReadonlyMap<string, Resource>;
   /** Whether a failed listing could be why an id is not in the inventory. */
   couldHide?: (id: string) => boolean;
+  /** Etcd volumes whose keep tags an earlier listing showed not to be copies of their hosts'. */
+  ownKeeps?: ReadonlySet<string>;
+  /** Those that were asked for. */
+  regions?: string[];
+  /** What lives in the regions that were not asked for. */
+  elsewhere?: Elsewhere;
 }
 
 /** What becomes of an owner, in every region and in the management cluster. */
@@ -31,38 +40,75 @@ export interface Verdicts {
   /** Whether the scope names it, before anything that spares it. */
   isSelected: (owner: string) => boolean;
   of: (owner: string) => OwnerVerdict;
+  /** What the scope reaches an owner through, if it does not name it as its resources do. */
+  anchorOf: (owner: string) => Resource | undefined;
   /** Whether it has more than stored data left. */
   isAlive: (owner: string) => boolean;
   /** Whether the scope's tags leave it no instance and no VPC. */
   isEmptied: (owner: string) => boolean;
   /** Why nothing at all may go, if so. */
   doubt?: string;
+  ownKeeps: string[];
 }
 
 /** One verdict for each owner, from all that is known of the account. */
 export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rules): Verdicts {
   const { scope, evidence = [] } = rules;
-  const all = [...inventories.flatMap(({ live }) => live), ...evidence];
+  const all = unique([...inventories.flatMap(({ live }) => live), ...evidence]);
   const byOwner = indexBy(all, (resource) => claims.of(resource).owners);
   const coreOf = (owners: string[]): Resource[] =>
     owners.flatMap((one) => byOwner.get(one) ?? []).filter(isCore);
   const describedBy = describer(coreOf, claims);
   const foreign = foreignOwners(all, describedBy, rules);
-  const kept = rules.ignoreKeep
-    ? new Map<string, string>()
+  const [kept, maybeHosting] = rules.ignoreKeep
+    ? [new Map<string, string>(), new Map<string, string>()]
     : keptOwners(inventories, claims, describedBy, rules);
   const maybeKept = indexBy(
     rules.ignoreKeep ? [] : all.filter((one) => isLive(one) && isKept(one.tags, rules.now)),
     (resource) => {
       const { guest, described } = claims.of(resource);
-      return guest && guest.proof !== 'contradicted' && !isMadeKept(coreOf(described), resource)
-        ? [guest.name]
-        : [];
+      const isCopy = (): boolean =>
+        !rules.ownKeeps?.has(resource.id) && isMadeKept(coreOf(described), resource);
+      return guest && guest.proof !== 'contradicted' && !isCopy() ? [guest.name] : [];
     },
   );
-  const following = scope.by === 'tags' ? followers(all, byOwner, claims, scope) : new Set<string>();
-  const isSelected = (owner: string): boolean =>
-    present([owner, claims.runOf(owner)]).some((name) => selectsCluster(scope, name));
+  const following = scope.by === 'tags' ? followers(all, byOwner, claims, rules) : new Set<string>();
+  const inEks = new Map(
+    all.filter(isEksCluster).map((one) => [claims.nameOf(one.tags[NAMED_FOR] ?? ''), one]),
+  );
+  // `tags` name no cluster, but one whose EKS cluster they select cannot live on.
+  const isTaggedInEks = (owner: string): boolean => {
+    const cluster = inEks.get(owner);
+    return (
+      scope.by === 'tags' &&
+      cluster !== undefined &&
+      hasAllTags(scope, cluster.tags) &&
+      liesWith(cluster, claims.coreOf(owner))
+    );
+  };
+  const isSelected = (name: string): boolean => {
+    const owner = claims.nameOf(name);
+    return (
+      present([...claims.namesOf(owner), claims.runOf(owner)]).some((one) => selectsCluster(scope, one)) ||
+      isTaggedInEks(owner)
+    );
+  };
+
+  // Deleting around an EKS cluster that has to stay would only wreck it.
+  const whyProtected = (owner: string): string | undefined => {
+    const clusters = claims
+      .coreOf(owner)
+      .filter((one) => isEksCluster(one) && isLive(one) && one.kind !== UNSUPPORTED);
+    const stack = inventories.flatMap((inventory) =>
+      clusters.flatMap((one) => inventory.makersOf(one).slice(-1)),
+    )[0];
+    const isTaken = stack && (hasAllTags(scope, stack.tags) || claims.of(stack).owners.some(isSelected));
+    const obstacle = clusters.find((one) => one.obstacle)?.obstacle;
+    if (obstacle) return `belongs to ${owner}, whose EKS cluster ${obstacle}`;
+    return stack && (stack.obstacle || !isTaken)
+      ? `belongs to ${owner}, whose stack ${stack.id} ${stack.obstacle ?? 'stays'}`
+      : undefined;
+  };
 
   // A keep tag on what names no owner and could not be listed may be for any of them.
   const untraced = all.find(
@@ -71,6 +117,7 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       !rules.ignoreKeep &&
       isKept(tags, rules.now) &&
       namesIn(tags).length === 0 &&
+      !kindOfId(id)?.isOptional &&
       rules.couldHide?.(id),
   );
   const doubt = untraced && `may be kept, since ${keptUntil(untraced)} and could not be listed`;
@@ -86,7 +133,11 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
     const [volume] = maybeKept.get(owner) ?? [];
     if (!spared && volume)
       return { fate: 'unknown', why: `may be kept, since ${keptUntil(volume)}, as is only part of its host` };
-    return spared ?? (isSelected(owner) ? going : { fate: following.has(owner) ? 'follows' : 'stays' });
+    if (spared) return spared;
+    const isTaken = isSelected(owner) || following.has(owner);
+    const unknown = maybeHosting.get(owner) ?? (isTaken ? whyProtected(owner) : undefined);
+    if (unknown !== undefined) return { fate: 'unknown', why: unknown };
+    return isSelected(owner) ? going : { fate: isTaken ? 'follows' : 'stays' };
   };
   const tagged = all.filter(({ tags }) => hasAllTags(scope, tags));
   const taken = new Set(tagged.flatMap(({ id, neededBy = [] }) => [id, ...neededBy]));
@@ -94,9 +145,12 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   return {
     isSelected,
     doubt,
+    ownKeeps: [...maybeKept.values()].flat().map(({ id }) => id),
+    anchorOf: (owner) => claims.proofOfNames(owner) ?? inEks.get(owner),
     isEmptied: (owner) => (byOwner.get(owner) ?? []).filter(isCore).every(({ id }) => taken.has(id)),
-    isAlive: (owner) => (byOwner.get(owner) ?? []).some((one) => isLive(one) && !/^(vol|snap)-/.test(one.id)),
-    of(owner) {
+    isAlive: (owner) => (byOwner.get(owner) ?? []).some((one) => isLive(one) && !isStoredData(one)),
+    of(name) {
+      const owner = claims.nameOf(name);
       const verdict = verdicts.get(owner) ?? judge(owner);
       verdicts.set(owner, verdict);
       return verdict;
@@ -104,7 +158,9 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   };
 }
 
-const isCore = (resource: Resource): boolean => isInstance(resource) || isVpc(resource);
+/** What outlives a cluster as a rule, and so does not show it to be alive. */
+export const isStoredData = ({ id }: Resource): boolean =>
+  /^(vol-|snap-|key-|records\/|arn:[^:]*:(logs|s3|ecr|kms|iam):)/.test(id);
 
 type DescribedBy = (resource: Resource, key: string) => string[];
 
@@ -127,7 +183,11 @@ const describer =
 function isMadeKept(core: Resource[], volume: Resource): boolean {
   const alike = core.filter(({ tags }) => tags[TAG.keep] === volume.tags[TAG.keep]);
   const isOnNetwork = core.some((one) => isVpc(one) && TAG.keep in one.tags);
-  return alike.length === core.length || (isOnNetwork && alike.some(isInstance));
+  // An autoscaler's node may lack all our tags, but one that has them was made with them.
+  const isOnOwnNodes = core.every(
+    (one) => !isInstance(one) || TAG.keep in one.tags || !(TAG.run in one.tags),
+  );
+  return alike.length === core.length || (isOnNetwork && isOnOwnNodes && alike.some(isInstance));
 }
 
 /** Owners with another repository's tag on any of their resources, and runs that may be either's. */
@@ -154,13 +214,13 @@ function foreignOwners(
 export const keptUntil = ({ id, tags }: Resource): string =>
   `${id} is tagged ${TAG.keep}=${tags[TAG.keep] ?? ''}`;
 
-/** Owners with a keep tag in force on any of their resources, and their hosts, each with the reason. */
+/** Owners with a keep tag in force on any of their resources, and their hosts. Then those that may be such a host. Each has its reason. */
 function keptOwners(
   inventories: Inventory[],
   claims: Claims,
   describedBy: DescribedBy,
   { now, repository, evidence = [] }: Rules,
-): Map<string, string> {
+): [Map<string, string>, Map<string, string>] {
   const placed = [
     ...inventories.flatMap((inventory) => inventory.live.map((resource) => ({ resource, inventory }))),
     ...evidence.filter(isLive).map((resource) => ({ resource, inventory: undefined })),
@@ -184,7 +244,8 @@ function keptOwners(
     const attached = inventory?.attachmentsOf(resource) ?? [];
     const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
     const described = describedBy(resource, TAG.keep);
-    const claimants = [described, ownersOfAll(attached), ownersOfAll(networks)];
+    const makers = [resource, ...attached].flatMap((one) => inventory?.makersOf(one) ?? []);
+    const claimants = [described, ownersOfAll(attached), ownersOfAll(makers), ownersOfAll(networks)];
     const run = described.map(runIdOf).find(Boolean);
     const owners = claimants.find((names) => (run ? names.some(isCluster) : names.length > 0)) ?? [];
     // With a run's tags and beside none of its clusters, it may be for any of them.
@@ -198,18 +259,29 @@ function keptOwners(
     const { owners, borrowers, guest } = claims.of(resource);
     return present([...owners, ...borrowers, guest?.proof === 'undecided' && guest.name]);
   });
-  // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
-  for (const owner of kept.keys()) {
-    for (const { resource, inventory } of usedBy.get(owner) ?? []) {
+  const hostsOf = (owner: string): { host: string; isCertain: boolean }[] =>
+    (usedBy.get(owner) ?? []).flatMap(({ resource, inventory }) => {
+      const { guest } = claims.of(resource);
       // An etcd volume lies in no VPC, and may show its host by its attachment alone.
-      const places = claims.of(resource).guest
-        ? inventory?.attachmentsOf(resource)
-        : inventory?.vpcsOf(resource);
-      for (const host of [...ownersOf(resource.tags), ...ownersOfAll(places)])
-        if (!kept.has(host)) kept.set(host, `it hosts ${owner}, which is kept`);
-    }
-  }
-  return kept;
+      const places = guest ? inventory?.attachmentsOf(resource) : inventory?.vpcsOf(resource);
+      const isCertain = guest?.name !== owner || guest.proof !== 'undecided';
+      return [...ownersOf(resource.tags).map(claims.nameOf), ...ownersOfAll(places)].map((host) => ({
+        host,
+        isCertain,
+      }));
+    });
+  // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
+  for (const owner of kept.keys())
+    for (const { host, isCertain } of hostsOf(owner))
+      if (isCertain && !kept.has(host)) kept.set(host, `it hosts ${owner}, which is kept`);
+  const maybe = new Map([...kept.keys()].map((owner) => [owner, owner]));
+  for (const [owner, guest] of maybe)
+    for (const { host } of hostsOf(owner)) if (!maybe.has(host)) maybe.set(host, guest);
+  const doubted = [...maybe].filter(([owner]) => !kept.has(owner));
+  return [
+    kept,
+    new Map(doubted.map(([owner, guest]) => [owner, `may be needed by ${guest}, which is kept`])),
+  ];
 }
 
 /**
@@ -220,10 +292,20 @@ function followers(
   all: Resource[],
   byOwner: Map<string, Resource[]>,
   claims: Claims,
-  scope: Scope,
+  { scope, couldHide }: Rules,
 ): Set<string> {
-  const isOnlyBorrowed = (vpc: Resource): boolean => claims.of(vpc).borrowers.length > 0;
+  const includesShared = scope.by === 'tags' && scope.includesShared === true;
+  const isOnlyBorrowed = (vpc: Resource): boolean => !includesShared && claims.of(vpc).borrowers.length > 0;
   const vpcs = all.filter((one) => isVpc(one) && hasAllTags(scope, one.tags) && !isOnlyBorrowed(one));
+  // A borrower that has no machine, network or EKS cluster left has ended.
+  const ended = vpcs
+    .flatMap((vpc) => claims.of(vpc).borrowers)
+    .filter(
+      (name) =>
+        claims.coreOf(name).length === 0 &&
+        !couldHide?.('i-0') &&
+        !couldHide?.(`arn:aws:eks:::cluster/${name}`),
+    );
   const [ids, runs] = [
     new Set(vpcs.map(({ id }) => id)),
     new Set(present(vpcs.map(({ tags }) => tags[TAG.run]))),
@@ -240,5 +322,5 @@ function followers(
       ? owner
       : [];
   });
-  return new Set(unique([...vpcs.flatMap((vpc) => claims.of(vpc).owners), ...guests]));
+  return new Set(unique([...vpcs.flatMap((vpc) => claims.of(vpc).owners), ...guests, ...ended]));
 }

@@ -1,12 +1,14 @@
 import { setFlagsFromString } from 'node:v8';
 import { connectAws } from '../../aws/client.js';
+import { SECOND } from '../../base/duration.js';
 import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
 import type { Settings } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
-import type { CleanupClients } from '../../cleanup/cleanup.js';
-import { cleanupOptions } from '../../cleanup/options.js';
+import type { CleanupClients, CleanupOptions } from '../../cleanup/cleanup.js';
+import { ALL_REGIONS, cleanupOptions } from '../../cleanup/options.js';
 import { describeCleanup, type CleanupResult } from '../../cleanup/outcome.js';
+import { REGION_VARIABLES, regionName } from '../../cluster/options.js';
 import { clusterManagedBy, RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
 import { selectsCluster, type Selector } from '../../inventory/selector.js';
@@ -35,7 +37,7 @@ async function perform(settings: Settings<typeof cleanupOptions>, session: Sessi
   setFlagsFromString('--heap-growing-percent=25');
   const selector = selectorOf(settings, session);
   if (settings.kindOnly) return stopKindOnly(selector, settings, session);
-  const options = { ...settings, selector, regions: requireRegion(settings.region) };
+  const options = { ...settings, selector, ...regionsOf(settings, session) };
   const clients = {
     connectAws,
     openManagement: await managementOf(settings, session),
@@ -68,24 +70,52 @@ async function stopKindOnly(
   return { passed, data: { result: passed ? 'passed' : 'failed', problems }, lines: [] };
 }
 
+function regionsOf(
+  { region }: CleanupSettings,
+  { env }: Session,
+): Pick<CleanupOptions, 'regions' | 'isEverywhere'> {
+  const given = requireRegion(region);
+  if (!given.includes(ALL_REGIONS)) return { regions: given };
+  // The one that is asked for the others also says which of AWS's partitions is meant.
+  const first = [...given, ...REGION_VARIABLES.map((name) => variable(name, env))].find(
+    (name) => regionName.safeParse(name).success,
+  );
+  return { regions: [first ?? 'us-east-1'], isEverywhere: true };
+}
+
 function selectorOf(settings: CleanupSettings, { env, report }: Session): Selector {
-  const { name, tags, abandoned, runId, upToAttempt, clusterName: names } = settings;
-  const selectors = { 'run-id': runId, 'cluster-name': names, tags, abandoned };
+  const {
+    name,
+    tags,
+    abandoned,
+    runId,
+    upToAttempt,
+    clusterName: names,
+    clusterPrefix: prefix,
+    olderThanMs,
+  } = settings;
+  const selectors = { 'run-id': runId, 'cluster-name': names, 'cluster-prefix': prefix, tags, abandoned };
   const given = Object.entries(selectors).flatMap(([option, value]) => (value ? option : []));
   if (given.length > 1)
     throw new InputError(`cleanup takes one selector, but was given ${given.join(' and ')}.`);
   if ((name ?? upToAttempt) !== undefined && given.some((option) => option !== 'run-id')) {
     throw new InputError(`name and up-to-attempt narrow a run, and cannot be used with ${given.join('')}.`);
   }
+  if ((prefix === undefined) !== (olderThanMs === undefined))
+    throw new InputError(
+      'cluster-prefix and older-than go together, so that a cluster that is in use is not taken.',
+    );
+  if (settings.includeShared && !tags) throw new InputError('include-shared goes with tags.');
+  if (prefix !== undefined && olderThanMs !== undefined) return { by: 'prefix', prefix, olderThanMs };
   if (runId !== undefined) return { by: 'run', runId, name, upToAttempt };
   if (names) return { by: 'clusters', names };
-  if (tags) return { by: 'tags', tags };
+  if (tags) return { by: 'tags', tags, includesShared: settings.includeShared };
   if (abandoned) return { by: 'abandoned' };
 
   const current = variable('GITHUB_RUN_ID', env);
   if (current === undefined || !RUN_ID.test(current)) {
     throw new InputError(
-      'Outside a workflow, cleanup needs a selector: run-id, cluster-name, tags or abandoned.',
+      'Outside a workflow, cleanup needs a selector: run-id, cluster-name, cluster-prefix, tags or abandoned.',
     );
   }
   // An empty input looks the same as an absent one, so this is said aloud.
@@ -112,7 +142,7 @@ async function managementOf(
     import('../../kube/kubeconfig.js'),
   ]);
   // Little patience: a management cluster that is down must not use up the time for AWS.
-  const access = { signal: session.signal, patienceMs: settings.timeoutMs / 50 };
+  const access = { signal: session.signal, patienceMs: Math.min(18 * SECOND, settings.timeoutMs / 50) };
   // Read by cleanup itself, so that a file that is empty or broken is a problem, and does not keep it from AWS.
   return async () => {
     const paths = (await inContext(given, context)) ?? given;

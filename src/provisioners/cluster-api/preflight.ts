@@ -1,8 +1,7 @@
 import { GetInstanceProfileCommand } from '@aws-sdk/client-iam';
 import type { Aws } from '../../aws/client.js';
-import { AwsError } from '../../aws/errors.js';
+import { AwsError, recoverable } from '../../aws/errors.js';
 import { unique } from '../../base/lists.js';
-import { recoverable } from '../../inventory/listing.js';
 import { AWS_CLUSTERS } from './kinds.js';
 import { fieldAt, isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';

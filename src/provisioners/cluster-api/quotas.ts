@@ -2,7 +2,7 @@ import { DescribeAvailabilityZonesCommand, DescribeSubnetsCommand } from '@aws-s
 import { GetAWSDefaultServiceQuotaCommand, GetServiceQuotaCommand } from '@aws-sdk/client-service-quotas';
 import { confirmAccount } from '../../aws/account.js';
 import { allPages, type Aws } from '../../aws/client.js';
-import { AwsError } from '../../aws/errors.js';
+import { AwsError, recoverable } from '../../aws/errors.js';
 import { SECOND } from '../../base/duration.js';
 import { indexBy, present, summarise } from '../../base/lists.js';
 import { pending, waitFor } from '../../base/wait.js';
@@ -11,7 +11,6 @@ import { address } from '../../inventory/kinds/ec2/address.js';
 import { classicLoadBalancer } from '../../inventory/kinds/elb/classic-load-balancer.js';
 import { natGateway } from '../../inventory/kinds/ec2/nat-gateway.js';
 import { vpc } from '../../inventory/kinds/ec2/vpc.js';
-import { recoverable } from '../../inventory/listing.js';
 import { isLive, type Resource } from '../../inventory/resource.js';
 import { parseClusterName } from '../../identity/names.js';
 import { TAG } from '../../identity/tags.js';

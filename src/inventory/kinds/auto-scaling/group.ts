@@ -13,6 +13,11 @@ export const autoScalingGroup: Kind<{ name: string }> = {
   scope: 'regional',
   arnTypes: ['autoscaling:autoScalingGroup:'],
   actions: ['autoscaling:DescribeAutoScalingGroups', 'autoscaling:DeleteAutoScalingGroup'],
+  inStack: {
+    type: 'AWS::AutoScaling::AutoScalingGroup',
+    idOf: (name) => `autoScalingGroup/${name}`,
+    physicalIdOf: ({ id }) => id.slice(id.indexOf('/') + 1),
+  },
   slow: true,
   // It holds its instances only because it would replace them, which it stops doing at once.
   releasesEarly: true,
@@ -34,6 +39,7 @@ export const autoScalingGroup: Kind<{ name: string }> = {
         id: `autoScalingGroup/${name}`,
         tags: fromAwsTags(item.Tags),
         state: item.Status ? 'deleting' : 'present',
+        createdAt: item.CreatedTime?.getTime(),
         holds: present([...members, ...subnets, template?.LaunchTemplateId]),
         // A forced deletion terminates every member, protected or not.
         neededBy: members,

@@ -1,12 +1,13 @@
 import { DescribeAddressesCommand, ReleaseAddressCommand } from '@aws-sdk/client-ec2';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
-import type { Kind } from '../../resource.js';
+import type { ListedKind } from '../../resource.js';
 import { ec2Kind } from './common.js';
 
-export const address: Kind<{ borderGroup?: string; pool: string }> = {
-  ...ec2Kind('elastic-ip'),
+export const address: ListedKind<{ borderGroup?: string; pool: string }> = {
+  ...ec2Kind('elastic-ip', undefined),
   actions: ['ec2:DescribeAddresses', 'ec2:ReleaseAddress'],
+  inStack: { type: 'AWS::EC2::EIP', physicalIdOf: ({ note = '' }) => note },
   lookups: { idPrefix: 'eipalloc', byId: 'allocation-id' },
 
   async list(aws, filter) {
@@ -14,6 +15,7 @@ export const address: Kind<{ borderGroup?: string; pool: string }> = {
     return Addresses.map((item) => ({
       kind: this.name,
       id: item.AllocationId ?? '',
+      aliases: present([item.PublicIp]),
       tags: fromAwsTags(item.Tags),
       note: item.PublicIp,
       // In the default VPC, releasing an address silently takes it from whoever uses it.

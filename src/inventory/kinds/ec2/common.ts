@@ -14,12 +14,14 @@ export const ec2Tagging: NonNullable<Kind['tagging']> = {
 /** What EC2's kinds share. `types` are its own and its parts' in an ARN, if they are not its name. */
 export const ec2Kind = (
   name: string,
+  typeInStack: string | undefined,
   types = [name],
-): Pick<Kind, 'name' | 'scope' | 'arnTypes' | 'tagging'> => ({
+): Pick<Kind, 'name' | 'scope' | 'arnTypes' | 'tagging' | 'inStack'> => ({
   name,
   scope: 'regional',
   arnTypes: types.map((type) => `ec2:${type}/`),
   tagging: ec2Tagging,
+  inStack: typeInStack === undefined ? undefined : { type: `AWS::EC2::${typeInStack}` },
 });
 
 /** The input that EC2's Describe calls share. Paged calls draw on a larger rate limit than unpaged ones. */

@@ -6,7 +6,7 @@ import { ec2Kind, page } from './common.js';
 
 /** Often shared by many VPCs, so a set lies in none of them and goes only by its own tags. */
 export const dhcpOptions: Kind = {
-  ...ec2Kind('dhcp-options'),
+  ...ec2Kind('dhcp-options', 'DHCPOptions'),
   actions: ['ec2:DescribeDhcpOptions', 'ec2:DeleteDhcpOptions'],
   lookups: { idPrefix: 'dopt', byId: 'dhcp-options-id' },
 

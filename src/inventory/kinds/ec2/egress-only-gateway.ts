@@ -10,7 +10,7 @@ import { ec2Kind, page } from './common.js';
 
 /** Listed whole: EC2 filters these by tag only, and a region has at most one per VPC. */
 export const egressOnlyGateway: Kind = {
-  ...ec2Kind('egress-only-internet-gateway'),
+  ...ec2Kind('egress-only-internet-gateway', 'EgressOnlyInternetGateway'),
   tagging: undefined,
   actions: ['ec2:DescribeEgressOnlyInternetGateways', 'ec2:DeleteEgressOnlyInternetGateway'],
 

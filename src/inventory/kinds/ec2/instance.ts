@@ -10,9 +10,13 @@ import { stateOf, type Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const instance: Kind = {
-  ...ec2Kind('instance'),
+  ...ec2Kind('instance', 'Instance'),
   actions: ['ec2:DescribeInstances', 'ec2:DescribeInstanceAttribute', 'ec2:TerminateInstances'],
-  lookups: { idPrefix: 'i', byId: 'instance-id', by: { vpc: ['vpc-id'] } },
+  lookups: {
+    idPrefix: 'i',
+    byId: 'instance-id',
+    by: { vpc: ['vpc-id'], 'instance-profile': ['iam-instance-profile.arn'] },
+  },
   slow: true,
 
   async list(aws, filter) {
@@ -32,9 +36,15 @@ export const instance: Kind = {
         state: stateOf(item.State?.Name, ['shutting-down'], ['terminated']),
         createdAt: (primary?.Attachment?.AttachTime ?? item.LaunchTime)?.getTime(),
         vpcIds: present([item.VpcId]),
-        holds: present([item.SubnetId, ...(item.SecurityGroups ?? []).map(({ GroupId }) => GroupId)]),
+        holds: present([
+          item.SubnetId,
+          item.IamInstanceProfile?.Arn,
+          ...(item.SecurityGroups ?? []).map(({ GroupId }) => GroupId),
+        ]),
         heldBy: present([item.SpotInstanceRequestId]),
         isPublic: Boolean(item.PublicIpAddress),
+        // Auto Mode's go with their cluster.
+        managed: item.Operator?.Managed,
       };
     });
   },

@@ -11,7 +11,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const internetGateway: Kind = {
-  ...ec2Kind('internet-gateway'),
+  ...ec2Kind('internet-gateway', 'InternetGateway'),
   actions: ['ec2:DescribeInternetGateways', 'ec2:DetachInternetGateway', 'ec2:DeleteInternetGateway'],
   lookups: { idPrefix: 'igw', byId: 'internet-gateway-id', by: { vpc: ['attachment.vpc-id'] } },
 

@@ -5,7 +5,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const launchTemplate: Kind = {
-  ...ec2Kind('launch-template'),
+  ...ec2Kind('launch-template', 'LaunchTemplate'),
   actions: ['ec2:DescribeLaunchTemplates', 'ec2:DeleteLaunchTemplate'],
   lookups: { idPrefix: 'lt', byId: 'launch-template-id' },
 
@@ -14,16 +14,21 @@ export const launchTemplate: Kind = {
     const ids = filter?.Name === this.lookups?.byId ? filter?.Values : undefined;
     const templates = await allPages(async (token) => {
       const answer = await aws.ec2(
-        new DescribeLaunchTemplatesCommand(page(ids ? undefined : filter, token, 200)),
+        new DescribeLaunchTemplatesCommand({
+          ...page(ids ? undefined : filter, token, 200),
+          IncludeManagedResources: true,
+        }),
       );
       return [answer.LaunchTemplates, answer.NextToken];
     });
     return templates
-      .map(({ LaunchTemplateId = '', LaunchTemplateName, Tags }) => ({
+      .map(({ LaunchTemplateId = '', LaunchTemplateName, Tags, CreateTime, Operator }) => ({
         kind: this.name,
         id: LaunchTemplateId,
         note: LaunchTemplateName,
         tags: fromAwsTags(Tags),
+        createdAt: CreateTime?.getTime(),
+        managed: Operator?.Managed,
       }))
       .filter(({ id }) => ids?.includes(id) ?? true);
   },

@@ -6,7 +6,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const networkAcl: Kind = {
-  ...ec2Kind('network-acl'),
+  ...ec2Kind('network-acl', 'NetworkAcl'),
   actions: ['ec2:DescribeNetworkAcls', 'ec2:DeleteNetworkAcl'],
   lookups: { idPrefix: 'acl', byId: 'network-acl-id', by: { vpc: ['vpc-id'] } },
 

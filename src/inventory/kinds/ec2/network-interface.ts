@@ -3,6 +3,7 @@ import {
   DescribeNetworkInterfacesCommand,
   type NetworkInterface,
 } from '@aws-sdk/client-ec2';
+import { formatArn, partitionOf } from '../../../aws/arns.js';
 import { allPages } from '../../../aws/client.js';
 import { AwsError } from '../../../aws/errors.js';
 import { fromAwsTags } from '../../../aws/tags.js';
@@ -11,7 +12,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const networkInterface: Kind = {
-  ...ec2Kind('network-interface'),
+  ...ec2Kind('network-interface', 'NetworkInterface'),
   actions: ['ec2:DescribeNetworkInterfaces', 'ec2:DeleteNetworkInterface'],
   lookups: {
     idPrefix: 'eni',
@@ -27,7 +28,7 @@ export const networkInterface: Kind = {
       return [answer.NetworkInterfaces, answer.NextToken];
     });
     return interfaces.map((item) => {
-      const service = serviceOwnerOf(item);
+      const service = serviceOwnerOf(item, aws.region);
       const instanceId = item.Attachment?.InstanceId || undefined;
       return {
         kind: this.name,
@@ -39,7 +40,7 @@ export const networkInterface: Kind = {
         partOf: service ?? instanceId,
         goesWithOwner: service !== undefined || item.Attachment?.DeleteOnTermination,
         // Attached, but to no instance of this account. Once it is `available` anyone may delete it.
-        managed: item.Status !== 'available' && instanceId === undefined,
+        managed: item.Status !== 'available' && (instanceId === undefined || service !== undefined),
         isPublic: Boolean(item.Association?.PublicIp),
       };
     });
@@ -57,8 +58,16 @@ export const networkInterface: Kind = {
 };
 
 /** An interface that a service made names its owner only in its description. */
-function serviceOwnerOf({ RequesterManaged, Description = '' }: NetworkInterface): string | undefined {
+function serviceOwnerOf(item: NetworkInterface, region: string): string | undefined {
+  const { RequesterManaged, Description = '', OwnerId: account = '', Status } = item;
+  const arnOf = (service: string, resource: string): string =>
+    formatArn({ partition: partitionOf(region).name, service, region, account, resource });
+  // EKS attaches its own from another account, without always marking them as managed.
+  const cluster = Status === 'available' ? undefined : /^Amazon EKS (\S+)$/.exec(Description)?.[1];
+  if (cluster) return arnOf('eks', `cluster/${cluster}`);
   if (!RequesterManaged) return undefined;
+  const fileSystem = /mount target.*\b(fs-[0-9a-f]+)/i.exec(Description)?.[1];
+  if (fileSystem) return arnOf('elasticfilesystem', `file-system/${fileSystem}`);
   const loadBalancer = /^ELB (\S+)$/.exec(Description)?.[1];
   return loadBalancer ? `loadbalancer/${loadBalancer}` : /\b(?:nat|vpce)-[0-9a-f]+$/.exec(Description)?.[0];
 }

@@ -11,7 +11,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const routeTable: Kind<{ associationIds: string[] }> = {
-  ...ec2Kind('route-table'),
+  ...ec2Kind('route-table', 'RouteTable'),
   actions: ['ec2:DescribeRouteTables', 'ec2:DisassociateRouteTable', 'ec2:DeleteRouteTable'],
   lookups: { idPrefix: 'rtb', byId: 'route-table-id', by: { vpc: ['vpc-id'] } },
 

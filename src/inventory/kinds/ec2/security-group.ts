@@ -19,13 +19,14 @@ const DIRECTIONS = [
 ] as const;
 
 export const securityGroup: Kind = {
-  ...ec2Kind('security-group', ['security-group', 'security-group-rule']),
+  ...ec2Kind('security-group', undefined, ['security-group', 'security-group-rule']),
   actions: [
     'ec2:DescribeSecurityGroups',
     'ec2:RevokeSecurityGroupIngress',
     'ec2:RevokeSecurityGroupEgress',
     'ec2:DeleteSecurityGroup',
   ],
+  inStack: { type: 'AWS::EC2::SecurityGroup', needsClearing: true },
   lookups: { idPrefix: 'sg', byId: 'group-id', by: { vpc: ['vpc-id'] } },
 
   async list(aws, filter) {

@@ -6,7 +6,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const snapshot: Kind = {
-  ...ec2Kind('snapshot'),
+  ...ec2Kind('snapshot', undefined),
   actions: ['ec2:DescribeSnapshots', 'ec2:DeleteSnapshot'],
   lookups: { idPrefix: 'snap', byId: 'snapshot-id' },
 
@@ -17,10 +17,11 @@ export const snapshot: Kind = {
       );
       return [answer.Snapshots, answer.NextToken];
     });
-    return snapshots.map(({ SnapshotId = '', Tags }) => ({
+    return snapshots.map(({ SnapshotId = '', Tags, StartTime }) => ({
       kind: this.name,
       id: SnapshotId,
       tags: fromAwsTags(Tags),
+      createdAt: StartTime?.getTime(),
     }));
   },
 

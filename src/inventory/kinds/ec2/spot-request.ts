@@ -2,13 +2,13 @@ import { CancelSpotInstanceRequestsCommand, DescribeSpotInstanceRequestsCommand 
 import { allPages, type Aws } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { chunks, present } from '../../../base/lists.js';
-import { isLive, MOST_FILTER_VALUES, stateOf, type Kind } from '../../resource.js';
+import { isLive, MOST_FILTER_VALUES, stateOf, type ListedKind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 import { instance } from './instance.js';
 
 /** Listed whole: a request is often untagged, and only what it launches shows whose it is. */
-export const spotRequest: Kind = {
-  ...ec2Kind('spot-request', ['spot-instances-request']),
+export const spotRequest: ListedKind = {
+  ...ec2Kind('spot-request', undefined, ['spot-instances-request']),
   tagging: undefined,
   actions: ['ec2:DescribeSpotInstanceRequests', 'ec2:CancelSpotInstanceRequests'],
   slow: true,

@@ -6,7 +6,7 @@ import type { Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const subnet: Kind = {
-  ...ec2Kind('subnet'),
+  ...ec2Kind('subnet', 'Subnet'),
   actions: ['ec2:DescribeSubnets', 'ec2:DeleteSubnet'],
   lookups: { idPrefix: 'subnet', byId: 'subnet-id', by: { vpc: ['vpc-id'] } },
 

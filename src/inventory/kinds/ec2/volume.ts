@@ -2,11 +2,11 @@ import { DeleteVolumeCommand, DescribeVolumesCommand } from '@aws-sdk/client-ec2
 import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
-import { stateOf, type Kind } from '../../resource.js';
+import { stateOf, type ListedKind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
-export const volume: Kind = {
-  ...ec2Kind('volume'),
+export const volume: ListedKind = {
+  ...ec2Kind('volume', 'Volume'),
   actions: ['ec2:DescribeVolumes', 'ec2:DeleteVolume'],
   lookups: { idPrefix: 'vol', byId: 'volume-id', by: { instance: ['attachment.instance-id'] } },
   slow: true,

@@ -7,7 +7,7 @@ import { stateOf, type Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const vpcEndpoint: Kind = {
-  ...ec2Kind('vpc-endpoint'),
+  ...ec2Kind('vpc-endpoint', 'VPCEndpoint'),
   actions: ['ec2:DescribeVpcEndpoints', 'ec2:DeleteVpcEndpoints'],
   lookups: { idPrefix: 'vpce', byId: 'vpc-endpoint-id', by: { vpc: ['vpc-id'] } },
   slow: true,
@@ -23,6 +23,7 @@ export const vpcEndpoint: Kind = {
       tags: fromAwsTags(item.Tags),
       note: item.ServiceName,
       state: stateOf(item.State, ['deleting'], ['deleted']),
+      createdAt: item.CreationTimestamp?.getTime(),
       vpcIds: present([item.VpcId]),
       holds: present([...SubnetIds, ...RouteTableIds, ...Groups.map(({ GroupId }) => GroupId)]),
       servesVpc: true,

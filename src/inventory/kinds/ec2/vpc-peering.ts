@@ -6,7 +6,7 @@ import { stateOf, type Kind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
 export const vpcPeering: Kind = {
-  ...ec2Kind('vpc-peering-connection'),
+  ...ec2Kind('vpc-peering-connection', 'VPCPeeringConnection'),
   actions: ['ec2:DescribeVpcPeeringConnections', 'ec2:DeleteVpcPeeringConnection'],
   lookups: {
     idPrefix: 'pcx',

@@ -2,11 +2,11 @@ import { DeleteVpcCommand, DescribeVpcsCommand } from '@aws-sdk/client-ec2';
 import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
-import type { Kind } from '../../resource.js';
+import type { ListedKind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
-export const vpc: Kind = {
-  ...ec2Kind('vpc'),
+export const vpc: ListedKind = {
+  ...ec2Kind('vpc', 'VPC'),
   actions: ['ec2:DescribeVpcs', 'ec2:DeleteVpc'],
   lookups: { idPrefix: 'vpc', byId: 'vpc-id', by: { 'dhcp-options': ['dhcp-options-id'] } },
 

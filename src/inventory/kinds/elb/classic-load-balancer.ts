@@ -1,10 +1,11 @@
 import { DeleteLoadBalancerCommand, DescribeTagsCommand } from '@aws-sdk/client-elastic-load-balancing';
+import { lastPartOf } from '../../../aws/arns.js';
 import { classicLoadBalancers } from '../../../aws/load-balancers.js';
 import { present } from '../../../base/lists.js';
-import type { Kind } from '../../resource.js';
+import type { ListedKind } from '../../resource.js';
 import { tagsInBatches } from './tags.js';
 
-export const classicLoadBalancer: Kind<{ name: string }> = {
+export const classicLoadBalancer: ListedKind<{ name: string }> = {
   name: 'classic-load-balancer',
   scope: 'regional',
   arnTypes: ['elasticloadbalancing:loadbalancer/'],
@@ -13,6 +14,11 @@ export const classicLoadBalancer: Kind<{ name: string }> = {
     'elasticloadbalancing:DescribeTags',
     'elasticloadbalancing:DeleteLoadBalancer',
   ],
+  inStack: {
+    type: 'AWS::ElasticLoadBalancing::LoadBalancer',
+    idOf: (name) => `loadbalancer/${name}`,
+    physicalIdOf: ({ id }) => lastPartOf(id),
+  },
 
   async list(aws) {
     const balancers = await classicLoadBalancers(aws);
@@ -22,7 +28,7 @@ export const classicLoadBalancer: Kind<{ name: string }> = {
       return TagDescriptions.map(({ LoadBalancerName, Tags }) => [LoadBalancerName, Tags]);
     });
     return balancers.flatMap(
-      ({ LoadBalancerName: name = '', VPCId, Scheme, Subnets = [], SecurityGroups = [] }) => {
+      ({ LoadBalancerName: name = '', VPCId, Scheme, Subnets = [], SecurityGroups = [], CreatedTime }) => {
         const tags = tagsOf.get(name);
         if (!tags) return [];
         return {
@@ -30,6 +36,7 @@ export const classicLoadBalancer: Kind<{ name: string }> = {
           id: `loadbalancer/${name}`,
           tags,
           note: tags['kubernetes.io/service-name'],
+          createdAt: CreatedTime?.getTime(),
           vpcIds: present([VPCId]),
           holds: [...Subnets, ...SecurityGroups],
           isPublic: Scheme !== 'internal',

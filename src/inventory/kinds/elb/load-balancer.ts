@@ -5,7 +5,7 @@ import {
 import { v2LoadBalancers } from '../../../aws/load-balancers.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { idInArn, tagsByArn } from './tags.js';
+import { idInArn, inStackAs, tagsByArn } from './tags.js';
 
 /** Network, application and gateway load balancers. */
 export const loadBalancer: Kind<{ arn: string }> = {
@@ -18,6 +18,7 @@ export const loadBalancer: Kind<{ arn: string }> = {
     'elasticloadbalancing:DescribeLoadBalancerAttributes',
     'elasticloadbalancing:DeleteLoadBalancer',
   ],
+  inStack: inStackAs('LoadBalancer'),
 
   async list(aws) {
     const balancers = await v2LoadBalancers(aws);
@@ -34,6 +35,7 @@ export const loadBalancer: Kind<{ arn: string }> = {
         id: idInArn(arn),
         tags,
         note: tags['kubernetes.io/service-name'],
+        createdAt: item.CreatedTime?.getTime(),
         vpcIds: present([item.VpcId]),
         holds: present([...placements, ...(item.SecurityGroups ?? [])]),
         isPublic: item.Scheme === 'internet-facing',

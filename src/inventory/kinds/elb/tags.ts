@@ -4,6 +4,7 @@ import { unlessGone } from '../../../aws/errors.js';
 import { fromAwsTags, type AwsTag } from '../../../aws/tags.js';
 import { chunks } from '../../../base/lists.js';
 import type { Tags } from '../../../identity/tags.js';
+import type { Kind } from '../../resource.js';
 
 type Describe = (names: string[]) => Promise<[name: string | undefined, tags: AwsTag[] | undefined][]>;
 
@@ -37,3 +38,9 @@ export function tagsByArn(aws: Aws, arns: string[]): Promise<Map<string, Tags>> 
 
 /** "loadbalancer/net/name/0123abcd" */
 export const idInArn = (arn: string): string => arn.slice(arn.lastIndexOf(':') + 1);
+
+export const inStackAs = (type: string): Kind['inStack'] => ({
+  type: `AWS::ElasticLoadBalancingV2::${type}`,
+  idOf: idInArn,
+  physicalIdOf: ({ details }) => (details as { arn: string }).arn,
+});

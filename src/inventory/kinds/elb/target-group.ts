@@ -5,7 +5,7 @@ import {
 import { allPages } from '../../../aws/client.js';
 import { present } from '../../../base/lists.js';
 import type { Kind } from '../../resource.js';
-import { idInArn, tagsByArn } from './tags.js';
+import { idInArn, inStackAs, tagsByArn } from './tags.js';
 
 export const targetGroup: Kind<{ arn: string }> = {
   name: 'target-group',
@@ -16,6 +16,7 @@ export const targetGroup: Kind<{ arn: string }> = {
     'elasticloadbalancing:DescribeTags',
     'elasticloadbalancing:DeleteTargetGroup',
   ],
+  inStack: inStackAs('TargetGroup'),
 
   async list(aws) {
     const groups = await allPages(async (Marker) => {

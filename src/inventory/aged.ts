@@ -1,0 +1,40 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import { parseTime, TAG } from '../identity/tags.js';
+import { readClaims } from './claims.js';
+import type { Resource } from './resource.js';
+import type { Selector } from './selector.js';
+
+/** Finds the clusters whose names start with a prefix, and whose newest resource of known age is old enough. */
+export class Aged {
+  /** Each with the time of its newest resource. What its controllers make while it goes does not make it young again. */
+  readonly chosen = new Map<string, number>();
+  private readonly warned = new Set<string>();
+
+  constructor(
+    private readonly selector: Extract<Selector, { by: 'prefix' }>,
+    private readonly warn: (text: string) => void,
+  ) {}
+
+  /** Before anything has gone, each listing is judged anew. */
+  among(evidence: Resource[], isUnderWay: boolean, now = Date.now()): string[] {
+    if (!isUnderWay) this.chosen.clear();
+    const claims = readClaims(evidence);
+    const byOwner = indexBy(evidence, (resource) => {
+      const { owners, hosts } = claims.of(resource);
+      return unique([...owners, ...hosts]);
+    });
+    for (const [owner, own] of byOwner) {
+      if (
+        this.chosen.has(owner) ||
+        !claims.namesOf(owner).some((name) => name.startsWith(this.selector.prefix))
+      )
+        continue;
+      const times = present(own.flatMap(({ createdAt, tags }) => [createdAt, parseTime(tags[TAG.newest])]));
+      const newest = times.reduce((a, b) => Math.max(a, b), 0);
+      if (newest > 0 && newest < now - this.selector.olderThanMs) this.chosen.set(owner, newest);
+      if (newest === 0 && !this.warned.has(owner) && this.warned.add(owner))
+        this.warn(`Nothing of ${owner} has a known age, so it stays. To delete it, give it as cluster-name.`);
+    }
+    return [...this.chosen.keys()];
+  }
+}

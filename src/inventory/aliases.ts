@@ -1,0 +1,57 @@
+import { indexBy, present, unique } from '../base/lists.js';
+import {
+  clusterInKey,
+  kubernetesClusterKey,
+  NAMED_FOR,
+  ownersOf,
+  providerClusterKey,
+  TAG,
+} from '../identity/tags.js';
+import { isCore, isEksCluster, type Resource } from './resource.js';
+
+/** A second name of a cluster, and the resource that shows the two to be one. */
+export interface Alias {
+  name: string;
+  proof: Resource;
+}
+
+/** Whether all that makes a name a living cluster lies with `anchor`, so that no namesake is meant as well. */
+export function liesWith(anchor: Resource, core: Resource[]): boolean {
+  const isBeside = ({ id, vpcIds = [id] }: Resource): boolean =>
+    vpcIds.some((vpc) => anchor.vpcIds?.includes(vpc));
+  return core.filter(isEksCluster).length <= 1 && core.every((one) => one === anchor || isBeside(one));
+}
+
+/** Finds the clusters that EKS knows by another name than their maker does. */
+export function readAliases(evidence: Resource[]): Map<string, Alias> {
+  const cores = indexBy(evidence.filter(isCore), ({ tags }) => ownersOf(tags));
+  const isProviders = (name: string): boolean =>
+    (cores.get(name) ?? []).some(
+      (one) => isEksCluster(one) && one.tags[providerClusterKey(name)] === 'owned',
+    );
+
+  const proposed = evidence.flatMap((proof) => {
+    const { id, tags } = proof;
+    const [own, ours] = [tags[NAMED_FOR], tags[TAG.cluster]];
+    if (isEksCluster(proof)) return own && ours && own !== ours ? { alias: own, name: ours, proof } : [];
+    // The AWS provider tags its subnets with the Cluster's name, and for the cloud controller with EKS's.
+    const names = id.startsWith('subnet-') ? unique(present(Object.keys(tags).map(clusterInKey))) : [];
+    const [name, rival] = names.filter((one) => tags[providerClusterKey(one)] === 'owned');
+    if (name === undefined || rival !== undefined) return [];
+    const isDerived = (alias: string): boolean =>
+      /^[a-z0-9-]+_(.+)$/.exec(alias)?.[1] === `${name.replaceAll('.', '_')}-control-plane`;
+    const isOwner = (alias: string): boolean =>
+      tags[kubernetesClusterKey(alias)] === 'owned' &&
+      (/^(capa|[a-z0-9-]+)_/.test(alias) || isProviders(alias));
+    return names
+      .filter((alias) => alias !== name && (isDerived(alias) || isOwner(alias)))
+      .map((alias) => ({ alias, name, proof }));
+  });
+
+  const aliases = new Map<string, Alias>();
+  for (const [alias, [first, ...others]] of indexBy(proposed, (one) => [one.alias])) {
+    const isAgreed = others.every(({ name }) => name === first?.name);
+    if (first && isAgreed && liesWith(first.proof, cores.get(alias) ?? [])) aliases.set(alias, first);
+  }
+  return aliases;
+}
