@@ -2,8 +2,10 @@ import { MINUTE, SECOND } from '../base/duration.js';
 import { present } from '../base/lists.js';
 import type { ProvisionerObject } from '../cluster/cluster.js';
 import { REJECTED } from '../kube/manifest-files.js';
+import { chooseNodes } from '../kube/nodes.js';
 import { conditionOf, fieldAt, isTrue, nameOf, unmet } from '../kube/objects.js';
-import { nodesForWorkloads, stateOfPod, warningAbout } from '../kube/workloads.js';
+import { defaultClassIn, driverOf, forVolumesOf } from '../kube/storage.js';
+import { stateOfPod, warningAbout } from '../kube/workloads.js';
 import type { ClusterState, Evidence } from './evidence.js';
 import {
   hostOf,
@@ -67,10 +69,7 @@ const whileDeleting =
 
 const defaultClassOf = ({
   storageClasses,
-}: ClusterState): ClusterState['storageClasses'][number] | undefined =>
-  storageClasses.find(
-    ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
-  );
+}: ClusterState): ClusterState['storageClasses'][number] | undefined => defaultClassIn(storageClasses);
 
 const silentPlanes = (known: Evidence): ProvisionerObject[] =>
   ['K0sControlPlane', 'KubeadmControlPlane']
@@ -227,14 +226,17 @@ export const SIGNATURES: Signature[] = [
       'A ready DaemonSet proves nothing: check its pod on that node, and its kubelet path, which for k0s is /var/lib/k0s/kubelet.',
     find: (known) =>
       places(known).flatMap((place) => {
-        const driver = defaultClassOf(place)?.provisioner ?? '';
+        const chosen = defaultClassOf(place);
+        const driver = (chosen && driverOf(chosen)) ?? '';
         const hasDriver = (name: string): boolean =>
           place.csiNodes.some(
             (node) => nameOf(node) === name && node.spec.drivers?.some((entry) => entry.name === driver),
           );
         // Only a CSI driver has a dotted name with no slash.
         const nodes =
-          /^[^/]+\.[^/]+$/.test(driver) && place.unread.length === 0 ? nodesForWorkloads(place.nodes) : [];
+          /^[^/]+\.[^/]+$/.test(driver) && place.unread.length === 0
+            ? chooseNodes(place.nodes, forVolumesOf(driver)).nodes
+            : [];
         return nodes
           .filter((node) => !hasDriver(nameOf(node)))
           .map((node) => match(node, `its CSINode does not list ${driver}`));

@@ -1,4 +1,4 @@
-import { conditionOf, NODES, type KubeEvent, type KubeObject, type Node, type Pod } from './objects.js';
+import { conditionOf, NODES, type KubeEvent, type KubeObject, type Pod } from './objects.js';
 
 /** On hollow nodes and their leases. Its value is the namespace of the probe that made them. */
 export const HOLLOW_LABEL = 'cluster-e2e/hollow';
@@ -8,15 +8,6 @@ export const REAL_NODES = { api: NODES, labels: `!${HOLLOW_LABEL}` };
 
 /** The taints that pass with a node's state. */
 export const OF_STATE = /^node\.(kubernetes|cloudprovider\.kubernetes|cluster\.x-k8s)\.io\//;
-
-/** Those that no lasting taint keeps an ordinary pod from, or all if there is none such. */
-export function nodesForWorkloads(nodes: Node[]): Node[] {
-  const open = nodes.filter(
-    ({ spec }) =>
-      !spec?.taints?.some(({ key, effect }) => effect !== 'PreferNoSchedule' && !OF_STATE.test(key)),
-  );
-  return open.length > 0 ? open : nodes;
-}
 
 export const whereIs = ({ metadata, spec }: Pod): string =>
   spec?.nodeName ? `${metadata.name} on ${spec.nodeName}` : metadata.name;

@@ -2,41 +2,60 @@ import { hasLoadBalancerAt } from '../aws/load-balancers.js';
 import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { present, summarise } from '../base/lists.js';
+import type { Options, Settings } from '../base/options.js';
+import { matching } from '../base/values.js';
 import { pending, waitFor } from '../base/wait.js';
-import type { Kube } from '../kube/client.js';
-import { EVENTS, manifest, SERVICES, type Node } from '../kube/objects.js';
+import { MACHINES } from '../kube/nodes.js';
+import { EVENTS, PODS, SERVICES, type Node } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
-import { REAL_NODES, warningAbout } from '../kube/workloads.js';
+import { warningAbout } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
+import { makeLoadBalancer, NAME } from './ccm/service.js';
 import { confirmInAws } from './probes/aws-check.js';
 import { httpGet, withPort } from './probes/http.js';
-import { startPods, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
-import { withProbe } from './probes/probe.js';
+import { findNodes, sayLeftOut, watchNodes } from './probes/nodes.js';
+import { outputOf, runPods, startPods, WEB_SERVER } from './probes/probe-pods.js';
+import { withProbe, type Probe } from './probes/probe.js';
 import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
 
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
-const NAME = 'web';
 
-export const ccm: Phase = { name: 'ccm', stage: 2, needs: () => ({ aws: true }), run };
+/** The client is not told the nonce. */
+const FETCH = `for try in $(seq 10); do
+  timeout 5 wget -Y off -q -O /data/answer "$URL" 2> /data/trouble && break
+  sleep 1
+done
+cat /data/answer /data/trouble 2> /dev/null | head -c 200 > /dev/termination-log`;
 
-async function run(target: Target, step: Step): Promise<string> {
+const options = {
+  'load-balancer-class': {
+    description: 'The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.',
+    value: matching(/^([a-z0-9.-]+\/)?[\w.-]+$/, 'a class such as service.k8s.aws/nlb'),
+  },
+} satisfies Options;
+
+export const ccm: Phase<Settings<typeof options>> = {
+  name: 'ccm',
+  stage: 2,
+  options,
+  needs: () => ({ aws: true }),
+  run,
+};
+
+async function run(target: Target & Settings<typeof options>, step: Step): Promise<string> {
   const { guest, dataPath, probeImage: image } = target;
-  await nodesInitialized(guest, step);
+  await nodesInitialized(target, step);
+  const placement = dataPath ? (await findNodes(target, step)).placement : { rules: [] };
 
-  return withProbe(target, 'ccm', step, async ({ namespace, nonce }) => {
-    const spec = {
-      type: 'LoadBalancer',
-      selector: { probe: NAME },
-      ports: [{ port: 80, targetPort: WEB_PORT }],
-    };
-    await guest.apply(manifest(SERVICES, { name: NAME, namespace }, { spec }));
-
-    const address = await addressAssigned(guest, namespace, step);
+  return withProbe(target, 'ccm', placement, step, async (probe) => {
+    const { namespace, nonce } = probe;
+    const { address, isInternal } = await makeLoadBalancer(guest, probe, target.loadBalancerClass, step);
     step.info(`the Service has the address ${address}`);
     if (dataPath) {
       const server = { name: NAME, image, script: WEB_SERVER, env: { NONCE: nonce } };
-      await startPods(guest, namespace, [server], 'the pod behind the load balancer', step);
-      await nonceServed(nonce, address, step);
+      await startPods(guest, probe, [server], 'the pod behind the load balancer', step);
+      const url = `http://${withPort(address)}/nonce`;
+      await (isInternal ? nonceServedInside(target, probe, url, step) : nonceServed(nonce, url, step));
     } else {
       step.skip(`a request through the load balancer: ${NO_DATA_PATH}`);
     }
@@ -62,45 +81,46 @@ async function run(target: Target, step: Step): Promise<string> {
   });
 }
 
-function nodesInitialized(guest: Kube, step: Step): Promise<void> {
+function nodesInitialized(target: Target, step: Step): Promise<void> {
   const faultOf = ({ metadata, spec }: Node): string | undefined => {
     if (spec?.taints?.some(({ key }) => key === UNINITIALIZED))
       return `${metadata.name} has the taint ${UNINITIALIZED}`;
     return spec?.providerID ? undefined : `${metadata.name} has no provider id`;
   };
-  return watchUntil(
-    guest,
-    'the cloud controller to initialise the nodes',
-    { nodes: REAL_NODES },
-    ({ nodes }) => {
-      const faults = nodes.length === 0 ? ['the cluster has no nodes'] : present(nodes.map(faultOf));
-      return faults.length === 0 ? undefined : pending(summarise(faults, 3, '; '));
+  return watchNodes(target, step, {
+    goal: 'the cloud controller to initialise the nodes',
+    need: MACHINES,
+    queries: {},
+    check({ nodes, leftOut }) {
+      const faults = present(nodes.map(faultOf));
+      if (faults.length > 0) return pending(summarise(faults, 3, '; '));
+      sayLeftOut(step, 'the provider id of', leftOut);
+      return undefined;
     },
-    step,
-  );
+  });
 }
 
-function addressAssigned(guest: Kube, namespace: string, step: Step): Promise<string> {
-  return watchUntil(
-    guest,
-    'a load balancer',
-    { services: { api: SERVICES, namespace }, events: { api: EVENTS, namespace } },
-    ({ services: [service], events }) => {
-      if (!service) throw new Error("Something deleted the probe's Service.");
-      const [ingress] = service.status?.loadBalancer?.ingress ?? [];
-      return (
-        ingress?.hostname ??
-        ingress?.ip ??
-        pending(warningAbout(service, events) ?? 'the Service has no address')
-      );
+async function nonceServedInside(target: Target, probe: Probe, url: string, step: Step): Promise<void> {
+  const { guest, probeImage: image, note } = target;
+  let round = 0;
+  await waitFor(
+    `an answer from ${url} inside the cluster`,
+    async () => {
+      const client = { name: `client-${++round}`, image, script: FETCH, env: { URL: url } };
+      const [said = ''] = (await runPods(guest, probe, [client], 'the client', step)).map(outputOf);
+      await guest.delete(PODS, { name: client.name, namespace: probe.namespace });
+      return said === probe.nonce
+        ? undefined
+        : pending(`a pod got ${JSON.stringify(said)}, and not the nonce`);
     },
     step,
+    { intervalMs: SECOND },
   );
+  note('It is internal, so a pod made the request');
 }
 
-async function nonceServed(nonce: string, address: string, step: Step): Promise<void> {
+async function nonceServed(nonce: string, url: string, step: Step): Promise<void> {
   // A new load balancer's name does not resolve at first, and its targets start out unhealthy.
-  const url = `http://${withPort(address)}/nonce`;
   await waitFor(
     `an answer from ${url}`,
     async () => {

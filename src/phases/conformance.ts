@@ -1,25 +1,39 @@
 import { HOUR, MINUTE, SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
-import { unique } from '../base/lists.js';
+import { summarise, unique } from '../base/lists.js';
 import type { Options, Settings } from '../base/options.js';
 import { integer, text } from '../base/values.js';
 import { pending, waitFor, type Pending } from '../base/wait.js';
 import type { Kube } from '../kube/client.js';
-import { api, MADE_BY_US, manifest, NAMESPACES, PODS, RBAC, selectorOf, type Pod } from '../kube/objects.js';
+import { isPassing, lastingTaints, LINUX, meets } from '../kube/nodes.js';
+import {
+  api,
+  MADE_BY_US,
+  manifest,
+  nameOf,
+  NAMESPACES,
+  PODS,
+  RBAC,
+  selectorOf,
+  type Pod,
+} from '../kube/objects.js';
 import { exec, type Container, type Executed } from '../kube/streams.js';
-import { OF_STATE, REAL_NODES } from '../kube/workloads.js';
+import { REAL_NODES } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
+import { lacksProofOfEnd } from './conformance/completeness.js';
 import { MOST_JUNIT_BYTES, noResults, readJunit } from './conformance/junit.js';
 import { readResultsFile } from './conformance/results-file.js';
 import { judge } from './conformance/verdict.js';
 import { removeOrphanedFleets } from './hollow/removal.js';
 import { isAlive, withHeartbeat } from './probes/heartbeat.js';
+import { findNodes, type Chosen } from './probes/nodes.js';
 import { hasEnded, outputOf, podsReach, probePod } from './probes/probe-pods.js';
 import { pastDeadline, withProbe, type Probe } from './probes/probe.js';
 import { imageName, type Phase, type Target } from './runner/phase.js';
 
 const NAME = 'e2e';
 const TIME_TO_COPY = 2 * MINUTE;
+const MOST_NODES_NAMED = 20;
 const MOST_LOG_BYTES = 20 * 2 ** 20;
 
 /** Ginkgo says how many tests it will run, and prints a bullet for each that ends. */
@@ -44,7 +58,7 @@ const options = {
   },
   'conformance-results': {
     description:
-      'A Sonobuoy tarball or a JUnit file for `conformance` to judge, in place of running the tests. It needs no cluster.',
+      'A Sonobuoy tarball, a JUnit file or a folder of them for `conformance` to judge, in place of running the tests. It needs no cluster.',
     value: text,
   },
 } satisfies Options;
@@ -57,27 +71,49 @@ export const conformance: Phase<Settings<typeof options>> = {
   options,
   needs: ({ conformanceResults: path }) =>
     // A long run is not begun on a cluster whose streams fail.
-    path === undefined
-      ? { pods: true, phase: 'streams' }
-      : { offline: () => readResultsFile(path).then((results) => () => judge(results)) },
+    path === undefined ? { pods: true, phase: 'streams' } : { offline: () => readEarlierRun(path) },
   run,
 };
 
+async function readEarlierRun(path: string): Promise<(step: Step) => string> {
+  const results = await readResultsFile(path);
+  return ({ skip }) => {
+    const verdict = judge(results);
+    if (lacksProofOfEnd(results))
+      skip(
+        "whether this is the whole run: Ginkgo 1's JUnit file does not say, and no e2e.log beside it does",
+      );
+    return verdict;
+  };
+}
+
 async function run(target: Given, step: Step): Promise<string> {
   const { guest } = target;
-  await warnOfPoorOdds(target, step);
+  const chosen = await findNodes(target, step);
+  warnOfPoorOdds(target, chosen, step);
   // The tests wait for every node to be Ready, and two suites would disturb each other.
   await Promise.all([removeOrphanedFleets(guest, step), removeOrphanedSuites(guest, step)]);
-  return withProbe(target, 'conformance', step, (probe) =>
-    withHeartbeat(guest, probe.namespace, () => runSuite(target, probe, step)),
+  return withProbe(target, 'conformance', chosen.placement, step, (probe) =>
+    withHeartbeat(guest, probe.namespace, () => runSuite(target, probe, chosen, step)),
   );
 }
 
-async function warnOfPoorOdds({ guest, focus, parallel, endsAt }: Given, { warn }: Step): Promise<void> {
+function warnOfPoorOdds(
+  { focus, parallel, endsAt }: Given,
+  { nodes, leftOut }: Chosen,
+  { warn }: Step,
+): void {
+  const foreign = leftOut
+    .map(({ node }) => node)
+    .filter((node) => !meets(node, LINUX) && lastingTaints(node).length === 0);
+  if (foreign.length > 0)
+    warn(
+      `The tests' own pods may fail on ${summarise(foreign.map(nameOf))}. Taint the nodes that do not run Linux.`,
+    );
   if (focus !== undefined) return;
   if (endsAt - Date.now() < (2 * HOUR) / parallel)
     warn('The whole suite takes about 2 hours in series, which timeout does not leave it.');
-  const untainted = (await guest.list(REAL_NODES)).filter(({ spec }) => !spec?.taints?.length);
+  const untainted = nodes.filter(({ spec }) => !spec?.taints?.length);
   if (untainted.length < 2)
     warn(`Some tests need two untainted nodes, and the cluster has ${untainted.length}. Raise workers.`);
 }
@@ -93,9 +129,9 @@ async function removeOrphanedSuites(guest: Kube, step: Step): Promise<void> {
   }
 }
 
-async function runSuite(target: Given, probe: Probe, step: Step): Promise<string> {
+async function runSuite(target: Given, probe: Probe, chosen: Chosen, step: Step): Promise<string> {
   const files = { pod: { name: NAME, namespace: probe.namespace }, container: 'second' };
-  await start(target, probe, step);
+  await start(target, probe, chosen, step);
   const ended = await testsEnd(target.guest, files, step).finally(() => keepLog(target, files, step));
   const ending = `the tests ended with code ${endingOf(ended)?.exitCode ?? 'unknown'}`;
 
@@ -114,7 +150,8 @@ async function runSuite(target: Given, probe: Probe, step: Step): Promise<string
   return verdict;
 }
 
-async function start(target: Given, { namespace, owner }: Probe, step: Step): Promise<void> {
+async function start(target: Given, probe: Probe, { nodes }: Chosen, step: Step): Promise<void> {
+  const { namespace, owner } = probe;
   const { guest, probeImage, focus = DEFAULT_FOCUS, parallel } = target;
   const { gitVersion } = await guest.json<{ gitVersion: string }>({ path: '/version' });
   // A distribution's suffix, such as +k0s, is no part of the image's tag.
@@ -151,7 +188,12 @@ async function start(target: Given, { namespace, owner }: Probe, step: Step): Pr
     tolerations: [{ operator: 'Exists' }],
     activeDeadlineSeconds: secondsLeft + TIME_TO_COPY / SECOND,
   };
-  await guest.apply(probePod(namespace, { name: NAME, image, env, second, more, serviceAccount: 'default' }));
+  // So no taint keeps it from a node that does not apply, and those that do are named.
+  const open = nodes.filter(({ spec }) => !spec?.unschedulable).slice(0, MOST_NODES_NAMED);
+  const among = open.map(nameOf);
+  await guest.apply(
+    probePod(probe, { name: NAME, image, env, second, more, among, serviceAccount: 'default' }),
+  );
   await podsReach(
     guest,
     namespace,
@@ -168,7 +210,7 @@ async function intendedTaints(guest: Kube): Promise<string[]> {
   const keys = (await guest.list(REAL_NODES)).flatMap(
     ({ spec }) => spec?.taints?.map(({ key }) => key) ?? [],
   );
-  return unique(['node-role.kubernetes.io/control-plane', ...keys.filter((key) => !OF_STATE.test(key))]);
+  return unique(['node-role.kubernetes.io/control-plane', ...keys.filter((key) => !isPassing(key))]);
 }
 
 const endingOf = ({ status }: Pod): { exitCode: number } | undefined =>

@@ -1,53 +1,35 @@
-import { SECOND } from '../base/duration.js';
-import { summarise, unique } from '../base/lists.js';
 import { pending } from '../base/wait.js';
 import { volume as ebsVolumes } from '../inventory/kinds/ec2/volume.js';
 import { isLive } from '../inventory/resource.js';
 import type { Kube } from '../kube/client.js';
-import {
-  CLAIMS,
-  CSI_NODES,
-  DAEMON_SETS,
-  EVENTS,
-  manifest,
-  nameOf,
-  PODS,
-  STORAGE_CLASSES,
-  VOLUMES,
-  type StorageClass,
-  type Volume,
-} from '../kube/objects.js';
+import { CLAIMS, EVENTS, manifest, nameOf, PODS, VOLUMES, type Volume } from '../kube/objects.js';
+import { driverOf, ebsIdOf } from '../kube/storage.js';
 import { watchUntil } from '../kube/watch.js';
-import { nodesForWorkloads, REAL_NODES, stateOfPod, warningAbout } from '../kube/workloads.js';
+import { stateOfPod, warningAbout } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
+import { defaultClass, driverRegistered } from './csi/driver.js';
 import { confirmInAws } from './probes/aws-check.js';
 import { hasEnded, outputOf, podsReach, probePod } from './probes/probe-pods.js';
 import { withProbe } from './probes/probe.js';
 import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
 
 const CLAIM = 'data';
-const EBS_DRIVER = 'ebs.csi.aws.com';
-/** A new cluster's charts are installed one after another. After this long with nothing new, none is coming. */
-const TIME_FOR_A_CHART = 20 * SECOND;
 
 export const csi: Phase = { name: 'csi', stage: 2, needs: () => ({ aws: true }), run };
 
 async function run(target: Target, step: Step): Promise<string> {
   const { guest, dataPath, probeImage: image } = target;
-  const storageClass = await defaultClassRegistered(guest, step);
-  if (storageClass.reclaimPolicy === 'Retain') {
-    throw new Error(
-      `The default StorageClass ${nameOf(storageClass)} retains its volumes, so the probe's would be left behind.`,
-    );
-  }
+  const storageClass = await defaultClass(guest, step);
+  const placement = await driverRegistered(target, storageClass, step);
 
-  return withProbe(target, 'csi', step, async ({ namespace, nonce }) => {
+  return withProbe(target, 'csi', placement, step, async (probe) => {
+    const { namespace, nonce } = probe;
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     await guest.apply(manifest(CLAIMS, { name: CLAIM, namespace }, { spec }));
     // Made even when it need not run: most classes bind a claim only once a pod is scheduled with it.
     const pod = { image, claimName: CLAIM };
     await guest.apply(
-      probePod(namespace, {
+      probePod(probe, {
         ...pod,
         name: 'writer',
         env: { NONCE: nonce },
@@ -56,11 +38,12 @@ async function run(target: Target, step: Step): Promise<string> {
     );
 
     const volume = await claimBound(guest, namespace, step);
-    const handle = volume.spec?.csi?.volumeHandle ?? nameOf(volume);
+    const ebsId = ebsIdOf(volume);
+    const handle = ebsId ?? volume.spec?.csi?.volumeHandle ?? nameOf(volume);
     step.info(`the claim is bound to ${handle}`);
     const goneFromAws = await confirmInAws(target, step, {
       what: `the volume ${handle}`,
-      whyNot: volume.spec?.csi?.driver === EBS_DRIVER ? undefined : 'it is not an EBS volume',
+      whyNot: ebsId === undefined ? 'it is not an EBS volume' : undefined,
       exists: async (aws) =>
         (await ebsVolumes.list(aws, { Name: 'volume-id', Values: [handle] })).some(isLive),
     });
@@ -70,7 +53,7 @@ async function run(target: Target, step: Step): Promise<string> {
       await guest.delete(PODS, { name: 'writer', namespace });
       // The reader is not told the nonce, so the volume is the only place it can come from.
       await guest.apply(
-        probePod(namespace, {
+        probePod(probe, {
           ...pod,
           name: 'reader',
           script: 'head -c 200 /data/nonce > /dev/termination-log',
@@ -98,60 +81,8 @@ async function run(target: Target, step: Step): Promise<string> {
       step,
     );
     await goneFromAws();
-    return `${storageClass.provisioner} made a volume, ${dataPath ? 'kept the nonce between two pods, ' : ''}and removed it with its claim`;
+    return `${driverOf(storageClass) ?? storageClass.provisioner} made a volume, ${dataPath ? 'kept the nonce between two pods, ' : ''}and removed it with its claim`;
   });
-}
-
-function defaultClassRegistered(guest: Kube, step: Step): Promise<StorageClass> {
-  let lastChange = { installed: '', at: Date.now() };
-  return watchUntil(
-    guest,
-    'a storage driver',
-    {
-      classes: { api: STORAGE_CLASSES },
-      nodes: REAL_NODES,
-      csiNodes: { api: CSI_NODES },
-      daemonSets: { api: DAEMON_SETS },
-    },
-    ({ classes, nodes, csiNodes, daemonSets }) => {
-      const installed = [...classes, ...daemonSets].map(nameOf).sort().join();
-      if (installed !== lastChange.installed) lastChange = { installed, at: Date.now() };
-      // Of several defaults, Kubernetes takes the newest.
-      const [found] = classes
-        .filter(
-          ({ metadata }) => metadata.annotations?.['storageclass.kubernetes.io/is-default-class'] === 'true',
-        )
-        .sort((a, b) =>
-          (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''),
-        );
-      if (!found && Date.now() - lastChange.at > TIME_FOR_A_CHART) {
-        const drivers = unique(csiNodes.flatMap(({ spec }) => spec.drivers?.map(({ name }) => name) ?? []));
-        throw new Error(
-          `The cluster has no default StorageClass${drivers.length > 0 ? ` for ${drivers.join(' or ')}` : ', and no storage driver on any node'}. ` +
-            'Give what it lacks in addons, or leave csi out of phases.',
-        );
-      }
-      if (!found) return pending('the cluster has no default StorageClass');
-      if (nodes.length === 0) return pending('the cluster has no nodes');
-      // A ready DaemonSet is no proof: only the CSINode shows that kubelet has found the driver.
-      const registered = new Set(
-        csiNodes
-          .filter(({ spec }) => spec.drivers?.some(({ name }) => name === found.provisioner))
-          .map(nameOf),
-      );
-      const missing = nodesForWorkloads(nodes)
-        .map(nameOf)
-        .filter((name) => !registered.has(name));
-      const passedOver = nodes.map(nameOf).filter((name) => !registered.has(name));
-      if (missing.length === 0 && passedOver.length > 0)
-        step.skip(`${summarise(passedOver)}: it is tainted, and has no ${found.provisioner}`);
-      return missing.length === 0
-        ? found
-        : pending(`${found.provisioner} is not registered on ${summarise(missing)}`);
-    },
-    step,
-    SECOND,
-  );
 }
 
 function claimBound(guest: Kube, namespace: string, step: Step): Promise<Volume> {

@@ -33,7 +33,7 @@ async function run(target: Given, step: Step): Promise<string> {
   const { guest, hollowNodes: size = DEFAULT_HOLLOW_NODES } = target;
   await removeOrphanedFleets(guest, step);
 
-  return withProbe(target, 'hollow', step, async (probe) => {
+  return withProbe(target, 'hollow', { rules: [] }, step, async (probe) => {
     const health = new ApiHealth(guest, probe.namespace);
     for (let i = 0; i < SAMPLES_AT_REST; i++) await health.sample(step.signal);
     const atRest = health.takePercentiles();

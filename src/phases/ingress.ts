@@ -4,10 +4,10 @@ import { present } from '../base/lists.js';
 import type { Options, Settings } from '../base/options.js';
 import { proxyAgent } from '../base/proxy.js';
 import { parsed, type Value } from '../base/values.js';
-import { nameOf, PODS } from '../kube/objects.js';
+import { PODS } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
 import { httpGet } from './probes/http.js';
-import { nodesToProbe } from './probes/nodes.js';
+import { findNodes } from './probes/nodes.js';
 import { outputOf, runPods } from './probes/probe-pods.js';
 import { untilFaultless, withProbe } from './probes/probe.js';
 import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
@@ -58,20 +58,12 @@ async function run(target: Given, step: Step): Promise<string> {
 
 async function fromInside(target: Given, url: string, step: Step): Promise<void> {
   const { guest, probeImage: image } = target;
-  const nodes = await nodesToProbe(guest, { ...step, skip: () => undefined });
-  await withProbe(target, 'ingress', step, ({ namespace }) =>
+  const { placement } = await findNodes(target, step);
+  await withProbe(target, 'ingress', placement, step, (probe) =>
     untilFaultless(`${url} to answer inside the cluster`, step, async (round, attempt) => {
-      // Where a workload would run, unless only tainted nodes are there.
-      const node = nodes.find(({ spec }) => !spec?.taints?.length) ?? nodes[0];
-      const client = {
-        name: `client-${round}`,
-        image,
-        script: FETCH,
-        env: { URL: url },
-        node: node && nameOf(node),
-      };
-      const [pod] = await runPods(guest, namespace, [client], 'the client', attempt);
-      await guest.delete(PODS, { name: client.name, namespace });
+      const client = { name: `client-${round}`, image, script: FETCH, env: { URL: url } };
+      const [pod] = await runPods(guest, probe, [client], 'the client', attempt);
+      await guest.delete(PODS, { name: client.name, namespace: probe.namespace });
       if (pod?.status?.phase === 'Succeeded') return [];
       return [explain(pod ? outputOf(pod) : '')];
     }),

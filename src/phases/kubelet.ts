@@ -5,6 +5,7 @@ import { DAY, formatDuration, HOUR, SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { count, present, summarise } from '../base/lists.js';
 import { pending, withDeadline } from '../base/wait.js';
+import { chooseNodes, MACHINES } from '../kube/nodes.js';
 import {
   api,
   conditionOf,
@@ -18,7 +19,7 @@ import {
 import { watchUntil } from '../kube/watch.js';
 import { REAL_NODES } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
-import { addressOf, nodesToProbe } from './probes/nodes.js';
+import { addressOf, findNodes, onEachNode, sayLeftOut, type Spread } from './probes/nodes.js';
 import { outputOf, runPods } from './probes/probe-pods.js';
 import { TIME_TO_SETTLE, withProbe } from './probes/probe.js';
 import { NO_DATA_PATH, type Phase, type Target } from './runner/phase.js';
@@ -38,9 +39,12 @@ const LEAST_LIFE = { fixed: 7 * DAY, rotated: HOUR };
 export const kubelet: Phase = { name: 'kubelet', stage: 2, run };
 
 async function run(target: Target, step: Step): Promise<string> {
+  // A node that has to be brought up first is given all the time that there is.
+  await findNodes(target, step, MACHINES);
   const nodes = await nodesSound(target, step);
   const faults = await expiringCertificates(target, nodes, step);
-  if (target.dataPath) faults.push(...(await unsharedVolumes(target, step)));
+  if (target.dataPath)
+    faults.push(...(await onEachNode(target, step, (on) => unsharedVolumes(target, on, step))));
   else step.skip(`an emptyDir shared between two containers: ${NO_DATA_PATH}`);
   if (faults.length > 0) throw new Error(summarise(faults, 6, '; '));
   return `${count(nodes.length, 'kubelet')} sound`;
@@ -48,7 +52,7 @@ async function run(target: Target, step: Step): Promise<string> {
 
 async function nodesSound({ guest }: Target, step: Step): Promise<Node[]> {
   const { gitVersion } = await guest.json<{ gitVersion: string }>({ path: '/version' });
-  const queries = { nodes: REAL_NODES, leases: NODE_LEASES, requests: { api: SIGNING_REQUESTS } };
+  const queries = { all: REAL_NODES, leases: NODE_LEASES, requests: { api: SIGNING_REQUESTS } };
   const firstSeen = new Map<string, string | undefined>();
 
   const staleness = (name: string, lease: Lease | undefined): string | undefined => {
@@ -66,7 +70,8 @@ async function nodesSound({ guest }: Target, step: Step): Promise<Node[]> {
       guest,
       'sound kubelets',
       queries,
-      ({ nodes, leases, requests }) => {
+      ({ all, leases, requests }) => {
+        const { nodes, leftOut } = chooseNodes(all, MACHINES);
         if (nodes.length === 0) return pending('the cluster has no nodes');
         const leaseOf = new Map(leases.map((lease) => [nameOf(lease), lease]));
         const faults = nodes.flatMap((node) =>
@@ -78,7 +83,9 @@ async function nodesSound({ guest }: Target, step: Step): Promise<Node[]> {
           ]).map((fault) => `${nameOf(node)} ${fault}`),
         );
         faults.push(...present(requests.map(stuckRequest)));
-        return faults.length === 0 ? nodes : pending(summarise(faults, 8, '; '));
+        if (faults.length > 0) return pending(summarise(faults, 8, '; '));
+        sayLeftOut(step, 'the kubelet of', leftOut);
+        return nodes;
       },
       { ...step, signal },
     ),
@@ -169,10 +176,10 @@ function presentedLife(node: Node, signal: AbortSignal): Promise<number | undefi
   }).finally(() => socket.destroy());
 }
 
-async function unsharedVolumes(target: Target, step: Step): Promise<string[]> {
+function unsharedVolumes(target: Target, { homes, placement }: Spread, step: Step): Promise<string[]> {
   const { guest, probeImage: image } = target;
-  const nodes = await nodesToProbe(guest, step);
-  return withProbe(target, 'kubelet', step, async ({ namespace, nonce }) => {
+  return withProbe(target, 'kubelet', placement, step, async (probe) => {
+    const { nonce } = probe;
     // The first container has started before the second does. The reader is not told the nonce.
     const read =
       'for try in $(seq 25); do [ -s /data/nonce ] || sleep 0.2; done; cat /data/nonce > /dev/termination-log';
@@ -182,8 +189,8 @@ async function unsharedVolumes(target: Target, step: Step): Promise<string[]> {
       env: { NONCE: nonce },
       second: { image, script: read },
     };
-    const wanted = nodes.map((node, i) => ({ ...pod, name: `pair-${i}`, node: nameOf(node) }));
-    return (await runPods(guest, namespace, wanted, 'a pod on each node', step))
+    const wanted = homes.map((node, i) => ({ ...pod, name: `pair-${i}`, node }));
+    return (await runPods(guest, probe, wanted, 'a pod on each node', step))
       .filter((ended) => outputOf(ended) !== nonce)
       .map(
         (ended) =>

@@ -3,7 +3,7 @@ import type { Kube } from '../kube/client.js';
 import { manifest, nameOf, PODS, SERVICES, type Node, type Pod, type Service } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
 import { withPort } from './probes/http.js';
-import { addressOf, nodesToProbe } from './probes/nodes.js';
+import { addressOf, onEachNode, type Spread } from './probes/nodes.js';
 import { outputOf, runPods, startPods, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
 import { untilFaultless, withProbe } from './probes/probe.js';
 import type { Phase, Target } from './runner/phase.js';
@@ -50,32 +50,37 @@ interface Check {
 
 export const network: Phase = { name: 'network', stage: 2, needs: () => ({ pods: true }), run };
 
-async function run(target: Target, step: Step): Promise<string> {
-  const { guest, probeImage: image } = target;
-  const nodes = await nodesToProbe(guest, step);
-  if (nodes.length === 1) step.skip('traffic between nodes: there is only one');
+function run(target: Target, step: Step): Promise<string> {
+  return onEachNode(target, step, (spread) => probeNetwork(target, spread, step));
+}
 
-  return withProbe(target, 'network', step, async ({ namespace, nonce }) => {
+function probeNetwork(target: Target, { nodes, homes, placement }: Spread, step: Step): Promise<string> {
+  const { guest, probeImage: image } = target;
+  if (nodes.length === 1) step.skip('traffic between nodes: there is only one');
+  if (placement.allowsFargate) step.skip('NodePort: Fargate has none');
+
+  return withProbe(target, 'network', placement, step, async (probe) => {
+    const { namespace, nonce } = probe;
     // Affinity shows only where there is a choice of pods.
-    const homes = nodes.length === 1 ? [...nodes, ...nodes] : nodes;
+    const serving = homes.length === 1 ? [...homes, ...homes] : homes;
     const server = { image, role: 'server', script: SERVER, env: { NONCE: nonce } };
-    const wanted = homes.map((node, i) => ({ ...server, name: `server-${i}`, node: nameOf(node) }));
+    const wanted = serving.map((node, i) => ({ ...server, name: `server-${i}`, node }));
     const [plain, sticky] = await Promise.all([
       serve(guest, namespace, 'plain', { type: 'NodePort' }),
       serve(guest, namespace, 'sticky', { sessionAffinity: 'ClientIP' }),
     ]);
-    const servers = await startPods(guest, namespace, wanted, 'a pod on each node', step);
-    const plans = nodes.map((node, i) => checksFrom(nameOf(node), i, { nodes, servers, plain, sticky }));
+    const servers = await startPods(guest, probe, wanted, 'a pod on each node', step);
+    const plans = homes.map((node = 'Fargate', i) => checksFrom(node, i, { nodes, servers, plain, sticky }));
 
     await untilFaultless('the network', step, async (round, attempt) => {
       const clients = plans.map((checks, i) => ({
         image,
         name: `client-${round}-${i}`,
-        node: checks[0]?.from,
+        node: homes[i],
         script: CLIENT,
         env: { NONCE: nonce, CHECKS: checks.map(({ command }, number) => `${number} ${command}`).join('\n') },
       }));
-      const ended = await runPods(guest, namespace, clients, 'the clients', attempt);
+      const ended = await runPods(guest, probe, clients, 'the clients', attempt);
       await Promise.all(ended.map(({ metadata }) => guest.delete(PODS, metadata)));
       const passed = ended.map((pod) => outputOf(pod).split('\n'));
       const failed = plans.flatMap((checks, i) =>
@@ -83,7 +88,8 @@ async function run(target: Target, step: Step): Promise<string> {
       );
       return explain(failed, plans.flat());
     });
-    return `TCP, UDP, DNS, ClusterIP, NodePort and session affinity work from ${count(nodes.length, 'node')}`;
+    const nodePort = nodes.length > 0 ? ', NodePort' : '';
+    return `TCP, UDP, DNS, ClusterIP${nodePort} and session affinity work from ${count(homes.length, 'node')}`;
   });
 }
 

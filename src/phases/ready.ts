@@ -1,31 +1,64 @@
 import { count, present, summarise } from '../base/lists.js';
-import { pending } from '../base/wait.js';
-import { unmet } from '../kube/objects.js';
+import { pending, type Pending } from '../base/wait.js';
+import type { Kube } from '../kube/client.js';
+import { ANY_NODE, chooseNodes, type NodeChoice } from '../kube/nodes.js';
+import { api, conditionOf, nameOf, unmet, type KubeObject, type WithConditions } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
 import { REAL_NODES } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
+import { sayLeftOut, watchNodes } from './probes/nodes.js';
 import type { Phase, Target } from './runner/phase.js';
+
+type Reporting = KubeObject & WithConditions;
+
+const OPERATORS = api<Reporting>('config.openshift.io/v1', 'ClusterOperator');
+const VERSIONS = api<Reporting>('config.openshift.io/v1', 'ClusterVersion');
 
 export const ready: Phase = { name: 'ready', stage: 1, run };
 
-async function run({ guest, cluster }: Target, step: Step): Promise<string> {
+async function run(target: Target, step: Step): Promise<string> {
+  const { guest, cluster } = target;
   const { nodes: wanted = 0, parts } = (await cluster.ready?.(step)) ?? {};
-  const nodes = await watchUntil(
+  const goal = 'the nodes';
+  const check = (choice: NodeChoice): NodeChoice | Pending => {
+    const seen = choice.nodes.length + choice.leftOut.length;
+    if (choice.nodes.length === 0) return pending('the cluster has no nodes');
+    if (seen < wanted) return pending(`${count(seen, 'node')} for ${wanted} machines`);
+    const unready = present(choice.nodes.map((node) => lacking(node, 'Ready')));
+    return unready.length === 0 ? choice : pending(summarise(unready, 3, '; '));
+  };
+  // Nodes that the provisioner has promised need not be asked for.
+  const { nodes, leftOut } = await (wanted > 0
+    ? watchUntil(guest, goal, { all: REAL_NODES }, ({ all }) => check(chooseNodes(all, ANY_NODE)), step)
+    : watchNodes(target, step, { goal, need: ANY_NODE, queries: {}, check }));
+  sayLeftOut(step, 'the readiness of', leftOut);
+
+  const others = present([parts, (await guest.serves(OPERATORS)) && (await operatorsSound(guest, step))]);
+  return `${count(nodes.length, 'node')} Ready${others.length > 0 ? `, as are ${others.join(' and ')}` : ''}`;
+}
+
+function lacking(object: Reporting, type: string): string | undefined {
+  const state = unmet(object, type);
+  return state && `${nameOf(object)} is ${state}`;
+}
+
+/** OpenShift's own account of its health, which covers its DNS, network and storage. */
+function operatorsSound(guest: Kube, step: Step): Promise<string> {
+  const faultOf = (object: Reporting): string | undefined => {
+    const { status, message = '' } = conditionOf(object, 'Degraded') ?? {};
+    return status === 'True' ? `${nameOf(object)} is Degraded (${message})` : lacking(object, 'Available');
+  };
+  return watchUntil(
     guest,
-    'the nodes',
-    { nodes: REAL_NODES },
-    ({ nodes }) => {
-      if (nodes.length === 0) return pending('the cluster has no nodes');
-      if (nodes.length < wanted) return pending(`${count(nodes.length, 'node')} for ${wanted} machines`);
-      const unready = present(
-        nodes.map((node) => {
-          const state = unmet(node, 'Ready');
-          return state && `${node.metadata.name} is ${state}`;
-        }),
-      );
-      return unready.length === 0 ? nodes.length : pending(summarise(unready, 3, '; '));
+    "OpenShift's operators",
+    { operators: { api: OPERATORS }, versions: { api: VERSIONS } },
+    ({ operators, versions }) => {
+      if (operators.length === 0) return pending('there are none yet');
+      const faults = present([...operators, ...versions].map(faultOf));
+      return faults.length === 0
+        ? count(operators.length, 'ClusterOperator')
+        : pending(summarise(faults, 3, '; '));
     },
     step,
   );
-  return `${count(nodes, 'node')} Ready${parts === undefined ? '' : `, as are ${parts}`}`;
 }

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { messageOf } from '../base/errors.js';
 import { count, present } from '../base/lists.js';
 import type { Kube } from '../kube/client.js';
-import { api, manifest, nameOf, PODS, RBAC, type Pod } from '../kube/objects.js';
+import { api, manifest, PODS, RBAC, type Pod } from '../kube/objects.js';
 import {
   askThroughPortForward,
   exec,
@@ -12,7 +12,7 @@ import {
   type Container,
 } from '../kube/streams.js';
 import type { Step } from '../report/events.js';
-import { nodesToProbe } from './probes/nodes.js';
+import { onEachNode, type Spread } from './probes/nodes.js';
 import { outputOf, runPods, startPods, WEB_PORT, WEB_SERVER } from './probes/probe-pods.js';
 import { untilFaultless, withProbe, type Probe } from './probes/probe.js';
 import type { Phase, Target } from './runner/phase.js';
@@ -39,14 +39,17 @@ const NO_TUNNEL = 'the API server reaches no kubelet: its tunnel or route to the
 
 export const streams: Phase = { name: 'streams', stage: 2, needs: () => ({ pods: true }), run };
 
-async function run(target: Target, step: Step): Promise<string> {
+function run(target: Target, step: Step): Promise<string> {
+  return onEachNode(target, step, (spread) => probeStreams(target, spread, step));
+}
+
+function probeStreams(target: Target, { homes, placement }: Spread, step: Step): Promise<string> {
   const { guest, probeImage: image } = target;
-  const nodes = await nodesToProbe(guest, step);
-  return withProbe(target, 'streams', step, async (probe) => {
-    const { namespace, nonce } = probe;
+  return withProbe(target, 'streams', placement, step, async (probe) => {
+    const { nonce } = probe;
     const server = { image, script: `echo "$NONCE"; ${WEB_SERVER}`, env: { NONCE: nonce } };
-    const wanted = nodes.map((node, i) => ({ ...server, name: `server-${i}`, node: nameOf(node) }));
-    const pods = await startPods(guest, namespace, wanted, 'a pod on each node', step);
+    const wanted = homes.map((node, i) => ({ ...server, name: `server-${i}`, node }));
+    const pods = await startPods(guest, probe, wanted, 'a pod on each node', step);
 
     await untilFaultless('streams to the nodes', step, (_round, { signal }) =>
       faultsOfStreams(guest.with({ signal, patienceMs: 0 }), pods, nonce),
@@ -54,7 +57,7 @@ async function run(target: Target, step: Step): Promise<string> {
     const inside = (await upgradeFromInside(target, probe, pods, step))
       ? ', and a pod can upgrade a connection to the API'
       : '';
-    return `logs, exec and port-forward work on ${count(nodes.length, 'node')}${inside}`;
+    return `logs, exec and port-forward work on ${count(homes.length, 'node')}${inside}`;
   });
 }
 
@@ -96,10 +99,11 @@ cat answer trouble | head -n 1 > /dev/termination-log`;
 /** A hosted control plane's in-cluster address can lead through another proxy than its public one. Returns whether it could be tried. */
 async function upgradeFromInside(
   { guest, probeImage: image }: Target,
-  { namespace }: Probe,
+  probe: Probe,
   [target]: Pod[],
   step: Step,
 ): Promise<boolean> {
+  const { namespace, placement } = probe;
   const place = { name: 'read-logs', namespace };
   const rules = [{ apiGroups: [''], resources: ['pods/log'], verbs: ['get'] }];
   await guest.apply(manifest(api(`${RBAC}/v1`, 'Role'), place, { rules }));
@@ -110,11 +114,12 @@ async function upgradeFromInside(
     }),
   );
   const env = { LOG: `${pathOfPod(target?.metadata ?? place)}/log?container=probe` };
-  const client = { image, script: UPGRADE, env, node: target?.spec?.nodeName, serviceAccount: 'default' };
+  const node = placement.allowsFargate ? undefined : target?.spec?.nodeName;
+  const client = { image, script: UPGRADE, env, node, serviceAccount: 'default' };
   let isTried = true;
   await untilFaultless('an upgrade through the in-cluster API address', step, async (round, attempt) => {
     const name = `client-${round}`;
-    const [answer = ''] = (await runPods(guest, namespace, [{ ...client, name }], 'the client', attempt)).map(
+    const [answer = ''] = (await runPods(guest, probe, [{ ...client, name }], 'the client', attempt)).map(
       outputOf,
     );
     await guest.delete(PODS, { name, namespace });

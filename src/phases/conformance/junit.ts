@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { SaxesParser } from 'saxes';
+import type { Log } from './log.js';
 
 export interface Results {
   /** Tests only: a suite's own set-up steps always pass, even when no test ran. */
@@ -7,6 +8,13 @@ export interface Results {
   skipped: number;
   /** Tests, set-up steps, and whatever else went wrong with the run. */
   failures: { name: string; message: string }[];
+  /** Tests that a file counts as run, but does not list. */
+  unreported: number;
+  /** The names of the files in Ginkgo 1's form. */
+  ginkgo1Files: string[];
+  /** The highest shard that lies beside a file that was given alone. */
+  shardsBeside: number;
+  logs: Log[];
 }
 
 export const MOST_JUNIT_BYTES = 64 * 2 ** 20;
@@ -15,19 +23,32 @@ const LONGEST_MESSAGE = 2000;
 /** Ginkgo 2 puts these in brackets, and Ginkgo 1 does not. */
 const SET_UP_STEP = /^\[?((Synchronized|Report)?(Before|After)Suite|DeferCleanup \(Suite\))(?!\w)/;
 
-export const noResults = (): Results => ({ passed: 0, skipped: 0, failures: [] });
+export const noResults = (): Results => ({
+  passed: 0,
+  skipped: 0,
+  failures: [],
+  unreported: 0,
+  ginkgo1Files: [],
+  shardsBeside: 0,
+  logs: [],
+});
 
 export const tooLarge = (what: string, bytes: number): Error =>
   new Error(`${what} is larger than ${bytes / 2 ** 20} MiB`);
 
 /** Adds what a JUnit file says to `results`. It reads as the bytes come, and throws on a file that is cut short. */
-export async function readJunit(input: AsyncIterable<Buffer> | Buffer[], results: Results): Promise<void> {
+export async function readJunit(
+  input: AsyncIterable<Buffer> | Buffer[],
+  results: Results,
+  path = '',
+): Promise<void> {
   const parser = new SaxesParser();
   let depth = 0;
   let test: { name: string; status: string; message: string } | undefined;
   let isInFailure = false;
   const failedBefore = results.failures.length;
-  const suite = { declaredFailures: 0, properties: new Map<string, string>() };
+  const suite = { isGinkgo1: false, declaredFailures: 0, properties: new Map<string, string>() };
+  const cases = { declared: 0, declaredAsRun: 0, listed: 0, run: 0 };
 
   parser.on('doctype', () => parser.fail('a JUnit file has no document type'));
   parser.on('opentag', ({ name: tag, attributes }) => {
@@ -40,6 +61,12 @@ export async function readJunit(input: AsyncIterable<Buffer> | Buffer[], results
         suite.declaredFailures,
         (Number(failures) || 0) + (Number(errors) || 0),
       );
+    if (depth === 1) suite.isGinkgo1 = tag === 'testsuite';
+    if (tag === 'testsuite' && depth === (suite.isGinkgo1 ? 1 : 2)) {
+      const { tests, skipped, disabled } = attributes;
+      cases.declared += Number(tests) || 0;
+      cases.declaredAsRun += (Number(tests) || 0) - (Number(skipped) || 0) - (Number(disabled) || 0);
+    }
     if (!test && (tag === 'failure' || tag === 'error'))
       results.failures.push({ name: 'the suite', message: message || tag });
     if (tag === 'property' && value !== '' && suite.properties.get(name) !== 'false')
@@ -61,7 +88,10 @@ export async function readJunit(input: AsyncIterable<Buffer> | Buffer[], results
     isInFailure = false;
     if (tag !== 'testcase' || !test) return;
     const { name, status, message } = test;
-    if (/^(skipped|pending|disabled|notrun)$/.test(status)) results.skipped++;
+    const isSkipped = /^(skipped|pending|disabled|notrun)$/.test(status);
+    cases.listed++;
+    if (!isSkipped) cases.run++;
+    if (isSkipped) results.skipped++;
     else if (!/^(passed|run)$/.test(status))
       results.failures.push({ name: name.replace(/^\[It\] /, ''), message: message || status });
     else if (!SET_UP_STEP.test(name)) results.passed++;
@@ -75,6 +105,10 @@ export async function readJunit(input: AsyncIterable<Buffer> | Buffer[], results
     parser.write(decoder.write(chunk));
   }
   parser.close();
+
+  // Ginkgo 1 counts only the tests that it began, and other writers all that they list.
+  if (cases.declared !== cases.listed) results.unreported += Math.max(0, cases.declaredAsRun - cases.run);
+  if (suite.isGinkgo1) results.ginkgo1Files.push(path);
 
   const doubt = doubtAbout(suite.properties, suite.declaredFailures);
   if (doubt !== undefined && results.failures.length === failedBefore)

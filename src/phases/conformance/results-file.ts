@@ -1,12 +1,15 @@
-import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
-import { posix } from 'node:path';
+import { createReadStream, existsSync } from 'node:fs';
+import { open, readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, posix } from 'node:path';
 import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import tar from 'tar-stream';
 import { InputError, messageOf, systemCodeOf } from '../../base/errors.js';
+import { present } from '../../base/lists.js';
+import { shardOf } from './completeness.js';
 import { MOST_JUNIT_BYTES, noResults, readJunit, tooLarge, type Results } from './junit.js';
+import { readLog } from './log.js';
 
 const MOST_UNPACKED_BYTES = 2 ** 30;
 const MOST_ENTRIES = 50_000;
@@ -15,14 +18,37 @@ const LONGEST_PATH = 4096;
 const END = Buffer.alloc(1024);
 const MOST_ERROR_BYTES = 2 ** 20;
 
-/** Reads a JUnit file, or a Sonobuoy tarball. Nothing is unpacked to disk. */
+const LOG = 'e2e.log';
+
+type Part = 'junit' | 'log' | 'error' | 'verdict';
+
+/** Sonobuoy's layout, and the conformance image's own. Either may have been packed again inside a folder. */
+const PARTS: [RegExp, Part][] = [
+  [/^([^/]+\/)?(plugins\/e2e\/results\/.*|junit[^/]*)\.xml$/, 'junit'],
+  [/^([^/]+\/)?(plugins\/e2e\/results\/(.*\/)?)?e2e\.log$/, 'log'],
+  [/^([^/]+\/)?plugins\/e2e\/errors\//, 'error'],
+  [/^([^/]+\/)?plugins\/e2e\/sonobuoy_results\.yaml$/, 'verdict'],
+];
+/** macOS keeps a file's attributes in a second one, whose name starts with `._`. */
+const OF_MACOS = /(^|\/)(\._[^/]*|\.DS_Store)$/;
+
+const partAt = (place: string): Part | undefined =>
+  OF_MACOS.test(place) ? undefined : PARTS.find(([pattern]) => pattern.test(place))?.[1];
+
+interface Entry {
+  place: string;
+  size: number;
+  part: Part;
+  content: AsyncIterable<Buffer>;
+}
+
+/** Reads a JUnit file, a Sonobuoy tarball, or a folder of results. Nothing is unpacked to disk. */
 export async function readResultsFile(path: string): Promise<Results> {
   const results = noResults();
   try {
-    const { form, size } = await look(path);
-    if (form === 'xml' && size > MOST_JUNIT_BYTES) throw tooLarge('it', MOST_JUNIT_BYTES);
-    if (form === 'xml') await readJunit(createReadStream(path), results);
-    else await readTarball(path, form === 'gzip', results);
+    const form = (await stat(path)).isDirectory() ? 'folder' : await formOf(path);
+    if (form === 'xml') await readLoneFile(path, results);
+    else await readEntries(form === 'folder' ? inFolder(path) : inTarball(path, form === 'gzip'), results);
     return results;
   } catch (error) {
     const why =
@@ -33,24 +59,63 @@ export async function readResultsFile(path: string): Promise<Results> {
   }
 }
 
-async function look(path: string): Promise<{ form: 'gzip' | 'tar' | 'xml'; size: number }> {
+async function formOf(path: string): Promise<'gzip' | 'tar' | 'xml'> {
   const file = await open(path);
   try {
     const { buffer } = await file.read({ buffer: Buffer.alloc(512), position: 0 });
     const isTar = buffer.toString('latin1', 257, 262) === 'ustar';
-    return {
-      form: buffer.readUInt16BE() === 0x1f8b ? 'gzip' : isTar ? 'tar' : 'xml',
-      size: (await file.stat()).size,
-    };
+    return buffer.readUInt16BE() === 0x1f8b ? 'gzip' : isTar ? 'tar' : 'xml';
   } finally {
     await file.close();
+  }
+}
+
+async function readLoneFile(path: string, results: Results): Promise<void> {
+  if ((await stat(path)).size > MOST_JUNIT_BYTES) throw tooLarge('it', MOST_JUNIT_BYTES);
+  await readJunit(createReadStream(path), results, basename(path));
+  const log = join(dirname(path), LOG);
+  if (existsSync(log)) results.logs.push(await readLog(createReadStream(log)));
+  if (shardOf(basename(path)) !== undefined)
+    results.shardsBeside = Math.max(...present((await readdir(dirname(path))).map(shardOf)));
+}
+
+async function readEntries(entries: AsyncIterable<Entry>, results: Results): Promise<void> {
+  let verdict = 'passed';
+  let hasResults = false;
+  for await (const { place, size, part, content } of entries) {
+    const most = {
+      junit: MOST_JUNIT_BYTES,
+      verdict: MOST_JUNIT_BYTES,
+      error: MOST_ERROR_BYTES,
+      log: MOST_UNPACKED_BYTES,
+    }[part];
+    if (size > most) throw tooLarge(place, most);
+    if (part === 'junit') await readJunit(content, results, place);
+    if (part === 'log') results.logs.push(await readLog(content));
+    if (part === 'verdict') verdict = /^status: *(\w+)/m.exec(await text(content))?.[1] ?? 'unknown';
+    if (part === 'error')
+      results.failures.push({ name: "Sonobuoy's e2e plugin", message: errorIn(await text(content)) });
+    hasResults ||= part === 'junit' || part === 'error';
+  }
+  if (!hasResults) throw new Error('it has no JUnit file under plugins/e2e/results, nor a junit*.xml');
+  if (verdict !== 'passed' && results.failures.length === 0)
+    results.failures.push({ name: "Sonobuoy's e2e plugin", message: `Sonobuoy's own verdict is ${verdict}` });
+}
+
+async function* inFolder(folder: string): AsyncGenerator<Entry> {
+  for (const name of (await readdir(folder, { recursive: true })).sort()) {
+    const place = name.replaceAll('\\', '/');
+    const part = partAt(place);
+    const file = part && (await stat(join(folder, name)));
+    if (part && file?.isFile())
+      yield { place, part, size: file.size, content: createReadStream(join(folder, name)) };
   }
 }
 
 const escapes = (path: string): boolean =>
   /^([a-z]:)?\/|^\.\.(\/|$)/i.test(posix.normalize(path.replaceAll('\\', '/')));
 
-async function readTarball(path: string, isCompressed: boolean, results: Results): Promise<void> {
+async function* inTarball(path: string, isCompressed: boolean): AsyncGenerator<Entry> {
   const entries = tar.extract();
   const source = isCompressed
     ? pipeline(createReadStream(path), createGunzip(), () => undefined)
@@ -65,8 +130,7 @@ async function readTarball(path: string, isCompressed: boolean, results: Results
   });
   source.on('error', (error: Error) => entries.destroy(error)).pipe(entries);
 
-  let verdict = 'passed';
-  const seen = { entries: 0, bytes: 0, results: 0 };
+  const seen = { entries: 0, bytes: 0 };
   try {
     for await (const entry of entries) {
       const { name, size, type, linkname } = entry.header;
@@ -84,29 +148,14 @@ async function readTarball(path: string, isCompressed: boolean, results: Results
       if ((seen.bytes += size) > MOST_UNPACKED_BYTES) throw tooLarge('unpacked, it', MOST_UNPACKED_BYTES);
 
       const place = type === 'file' ? posix.normalize(name) : '';
-      // The second form is the conformance image's own e2e.tar.gz.
-      if (/^plugins\/e2e\/results\/.*\.xml$|^junit[^/]*\.xml$/.test(place)) {
-        if (size > MOST_JUNIT_BYTES) throw tooLarge(place, MOST_JUNIT_BYTES);
-        await readJunit(entry as AsyncIterable<Buffer>, results);
-        seen.results++;
-      } else if (place.startsWith('plugins/e2e/errors/')) {
-        if (size > MOST_ERROR_BYTES) throw tooLarge(place, MOST_ERROR_BYTES);
-        results.failures.push({ name: "Sonobuoy's e2e plugin", message: errorIn(await text(entry)) });
-        seen.results++;
-      } else if (place === 'plugins/e2e/sonobuoy_results.yaml') {
-        if (size > MOST_JUNIT_BYTES) throw tooLarge(place, MOST_JUNIT_BYTES);
-        verdict = /^status: *(\w+)/m.exec(await text(entry))?.[1] ?? 'unknown';
-      } else {
-        entry.resume();
-      }
+      const part = partAt(place);
+      if (part) yield { place, part, size, content: entry as AsyncIterable<Buffer> };
+      else entry.resume();
     }
   } finally {
     source.destroy();
   }
   if (!tail.equals(END)) throw new Error('it is cut short');
-  if (seen.results === 0) throw new Error('it has no JUnit file under plugins/e2e/results');
-  if (verdict !== 'passed' && results.failures.length === 0)
-    results.failures.push({ name: "Sonobuoy's e2e plugin", message: `Sonobuoy's own verdict is ${verdict}` });
 }
 
 /** Beside the error is the plugin's whole pod, which is not for a log. */

@@ -1,4 +1,5 @@
 import { count, indexBy, summarise } from '../../base/lists.js';
+import { whyIncomplete } from './completeness.js';
 import type { Results } from './junit.js';
 
 const MOST_GROUPS = 10;
@@ -41,8 +42,11 @@ function describe(group: Results['failures']): string {
 }
 
 /** Returns what the results show, or throws why they are no pass. */
-export function judge({ passed, skipped, failures }: Results): string {
+export function judge(results: Results): string {
+  const { passed, skipped, failures } = results;
   const counts = `${count(passed, 'test')} passed, ${failures.length} failed, ${skipped} skipped`;
+  const gap = failures.length === 0 ? whyIncomplete(results) : undefined;
+  if (gap !== undefined) throw new Error(`${counts}, but ${gap}.`);
   if (failures.length === 0 && passed === 0)
     throw new Error(`No test ran (${counts}). Check focus and skip.`);
   if (failures.length === 0) return counts;

@@ -110,7 +110,7 @@ export class Fleet {
   async runPod(name: string, image: string): Promise<void> {
     // With a grace period, its namespace would wait for a kubelet to confirm its end.
     const more = { terminationGracePeriodSeconds: 0 };
-    const pod = probePod(this.probe.namespace, { name, image, node: name, more });
+    const pod = probePod(this.probe, { name, image, node: name, more });
     await this.kube.create({ ...pod, metadata: { ...pod.metadata, labels: this.labels } });
     await this.kube.patch(PODS, pod.metadata, { status: RUNNING_POD }, 'status');
   }

@@ -6,8 +6,9 @@ import { EVENTS, isTrue, manifest, nameOf, PODS, type Manifest, type Pod } from 
 import { watchUntil } from '../../kube/watch.js';
 import { stateOfPod, whereIs } from '../../kube/workloads.js';
 import type { Step } from '../../report/events.js';
+import { placementAnnotations, placementSpec, type Place } from './placement.js';
+import type { Probe } from './probe.js';
 
-const NOBODY = 65534;
 export const WEB_PORT = 8080;
 
 /** Serves the nonce at /nonce, and the pod's name at /name. */
@@ -21,14 +22,12 @@ export interface ProbeContainer {
   env?: Record<string, string>;
 }
 
-export interface ProbePod extends ProbeContainer {
+export interface ProbePod extends ProbeContainer, Place {
   name: string;
   /** The label `probe`, for a Service to select it by. By default it is the name. */
   role?: string;
   /** Mounted at /data in every container. By default it is an emptyDir. */
   claimName?: string;
-  /** It runs there whatever the node's taints. */
-  node?: string;
   /** A container named `second`, beside the one named `probe`. */
   second?: ProbeContainer;
   /** Gives the pod that account's token. */
@@ -49,38 +48,32 @@ const container = (name: string, { image, script, env = {} }: ProbeContainer): V
 });
 
 /** A pod that passes the `restricted` Pod Security level. */
-export function probePod(namespace: string, pod: ProbePod): Manifest {
-  const { name, role = name, claimName, node, second, serviceAccount, more } = pod;
+export function probePod({ namespace, user, placement }: Probe, pod: ProbePod): Manifest {
+  const { name, role = name, claimName, second, serviceAccount, more } = pod;
   const spec: V1PodSpec = {
     restartPolicy: 'Never',
     terminationGracePeriodSeconds: 1,
     serviceAccountName: serviceAccount,
     automountServiceAccountToken: serviceAccount !== undefined,
-    ...(node !== undefined && { nodeName: node, tolerations: [{ operator: 'Exists' }] }),
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: NOBODY,
-      runAsGroup: NOBODY,
-      // A new volume belongs to root.
-      fsGroup: NOBODY,
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
+    ...placementSpec(placement, pod),
+    securityContext: { runAsNonRoot: true, ...user, seccompProfile: { type: 'RuntimeDefault' } },
     containers: [container('probe', pod), ...(second ? [container('second', second)] : [])],
     volumes: [{ name: 'data', ...(claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} }) }],
     ...more,
   };
-  return manifest(PODS, { name, namespace, labels: { probe: role } }, { spec });
+  const annotations = placementAnnotations(placement);
+  return manifest(PODS, { name, namespace, labels: { probe: role }, annotations }, { spec });
 }
 
 /** Makes pods and waits until they are all Ready. Returns them in the same order. */
 export const startPods = (
   guest: Kube,
-  namespace: string,
+  probe: Probe,
   pods: ProbePod[],
   goal: string,
   step: Step,
 ): Promise<Pod[]> =>
-  makePods(guest, namespace, pods, goal, step, (pod) => {
+  makePods(guest, probe, pods, goal, step, (pod) => {
     if (hasEnded(pod)) throw new Error(`The probe's pod ${whereIs(pod)} ended: ${outputOf(pod)}`);
     return isTrue(pod, 'Ready');
   });
@@ -88,24 +81,24 @@ export const startPods = (
 /** Makes pods and waits until they have all ended, well or badly. Returns them in the same order. */
 export const runPods = (
   guest: Kube,
-  namespace: string,
+  probe: Probe,
   pods: ProbePod[],
   goal: string,
   step: Step,
-): Promise<Pod[]> => makePods(guest, namespace, pods, goal, step, hasEnded);
+): Promise<Pod[]> => makePods(guest, probe, pods, goal, step, hasEnded);
 
 async function makePods(
   guest: Kube,
-  namespace: string,
+  probe: Probe,
   wanted: ProbePod[],
   goal: string,
   step: Step,
   isThere: (pod: Pod) => boolean,
 ): Promise<Pod[]> {
-  await Promise.all(wanted.map((pod) => guest.apply(probePod(namespace, pod))));
+  await Promise.all(wanted.map((pod) => guest.apply(probePod(probe, pod))));
   return podsReach(
     guest,
-    namespace,
+    probe.namespace,
     wanted.map(({ name }) => name),
     goal,
     step,

@@ -15,9 +15,13 @@ import {
 import { watchUntil } from '../../kube/watch.js';
 import type { Context, Step } from '../../report/events.js';
 import type { Target } from '../runner/phase.js';
+import type { Placement } from './placement.js';
+import { userFor, type ProbeUser } from './user.js';
 
 export interface Probe {
   namespace: string;
+  user: ProbeUser;
+  placement: Placement;
   /** Fresh for each probe, so that nothing left by another can pass for an answer. */
   nonce: string;
   /** For an object outside the namespace. Kubernetes then removes it with the namespace. */
@@ -34,6 +38,7 @@ export const TIME_TO_SETTLE = 3 * MINUTE;
 export async function withProbe<T>(
   { guest, probeNamespaces }: Target,
   phase: string,
+  placement: Placement,
   step: Step,
   work: (probe: Probe) => Promise<T>,
 ): Promise<T> {
@@ -53,11 +58,15 @@ export async function withProbe<T>(
     ({ accounts }) => accounts[0] ?? pending('no service account yet'),
     { signal: step.signal },
   );
-  return work({ namespace, nonce: randomBytes(16).toString('hex'), owner: ownedBy(made) });
+  const user = await userFor(guest, namespace, step);
+  return work({ namespace, user, placement, nonce: randomBytes(16).toString('hex'), owner: ownedBy(made) });
 }
 
 /** It has a time limit of its own, so that it also works after a time-out or a cancel. */
-export async function removeProbes({ guest, probeNamespaces }: Target, { report }: Context): Promise<void> {
+export async function removeProbes(
+  { guest, probeNamespaces }: Pick<Target, 'guest' | 'probeNamespaces'>,
+  { report }: Context,
+): Promise<void> {
   const remove = (name: string): Promise<void> =>
     withDeadline(undefined, TIME_TO_TIDY, (signal) =>
       guest.with({ signal }).delete(NAMESPACES, { name }),

@@ -1,6 +1,6 @@
 import type { Aws } from '../../aws/client.js';
 import type { Options, Settings } from '../../base/options.js';
-import { boolean, matching } from '../../base/values.js';
+import { boolean, listOf, matching } from '../../base/values.js';
 import { PINNED } from '../../base/versions.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
@@ -20,6 +20,16 @@ export const probeOptions = {
     value: imageName,
     default: PINNED.probeImage,
   },
+  tolerate: {
+    description:
+      'The keys of the taints that the probes may tolerate. Without it they tolerate what they must where every node is tainted, and say so.',
+    value: listOf(
+      matching(
+        /^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/,
+        "a taint's key, such as nvidia.com/gpu, with no value or effect",
+      ),
+    ),
+  },
 } satisfies Options;
 
 /** The cluster under test, and the ways to reach it. */
@@ -32,6 +42,8 @@ export interface Target extends Settings<typeof probeOptions> {
   repository?: string;
   /** Those that the running phases have made, for the runner to remove. */
   probeNamespaces: string[];
+  /** Adds a sentence, on how it was done, to the result of the running phase. */
+  note: (text: string) => void;
   /** When the phases' time is up. */
   endsAt: number;
   /** Unlike a step's signal, it aborts only when the whole command is cancelled. */
@@ -52,7 +64,7 @@ export interface Needs {
   /** A phase that has to pass first, and so is run too. */
   phase?: string;
   /** It has its answer without any cluster. Reading it may refuse the input. */
-  offline?: () => Promise<() => string>;
+  offline?: () => Promise<(step: Step) => string>;
 }
 
 /** It keeps no state, and so can run again on the same cluster. */

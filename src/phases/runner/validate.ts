@@ -29,7 +29,7 @@ export interface ValidateResult {
 }
 
 /** The answers of the phases that need no cluster. */
-type Offline = Map<Phase, () => Promise<string>>;
+type Offline = Map<Phase, (step: Step) => Promise<string>>;
 
 export async function runPhases(
   options: ValidateOptions,
@@ -45,7 +45,7 @@ export async function runPhases(
   const offline: Offline = new Map();
   for (const phase of chosen) {
     const answer = await needsOf(phase, options).offline?.();
-    if (answer) offline.set(phase, () => Promise.resolve().then(answer));
+    if (answer) offline.set(phase, (running) => Promise.resolve(running).then(answer));
   }
   const phases =
     offline.size === chosen.length
@@ -92,6 +92,16 @@ function failureOf(step: string, message: string, options: ValidateOptions): Fai
   return { step, message, rerun: { phases: phases.join(), ...Object.fromEntries(flags) } };
 }
 
+async function runWithNotes(phase: Phase, target: Omit<Target, 'note'>, running: Step): Promise<string> {
+  const notes = new Set<string>();
+  const note = (text: string): void => {
+    if (!notes.has(text)) running.info(text);
+    notes.add(text);
+  };
+  const shown = await phase.run({ ...target, note }, running);
+  return [shown, ...notes].join('. ');
+}
+
 async function runStages(
   options: ValidateOptions,
   offline: Offline,
@@ -119,14 +129,14 @@ async function runStages(
     endsAt,
     cancel: outer.signal,
     attach: attach && ((path, text) => attach(`${options.clusterName ?? 'cluster'}/${path}`, text)),
-  } satisfies Target;
+  } satisfies Omit<Target, 'note'>;
   const runPhase = (phase: Phase, stage: Context): Promise<StepResult> =>
     isIdle(phase, options)
       ? Promise.resolve(skipStep(stage, named(options, phase.name), NO_DATA_PATH))
       : check(
           stage,
           named(options, phase.name),
-          offline.get(phase) ?? ((running) => phase.run(target, running)),
+          offline.get(phase) ?? ((running) => runWithNotes(phase, target, running)),
         );
 
   const results: StepResult[] = [];

@@ -1,0 +1,56 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** What Ginkgo's own output says of a run. */
+export interface Log {
+  /** The tests that it set out to run. Ginkgo 1 does not know that of a parallel run. */
+  planned?: number;
+  /** Ginkgo 1's processes, each of which writes a JUnit file of its own. */
+  shards?: number;
+  /** Each process then prints a summary of its own. */
+  isStreamed?: boolean;
+  hasBegun: boolean;
+  hasFailed: boolean;
+  /** How many passed, by each closing summary. */
+  summaries: number[];
+}
+
+/** A line of progress marks can be as long as the run. What is looked for is short, and at a line's end. */
+const LONGEST_LINE = 1000;
+
+const noLog = (): Log => ({ hasBegun: false, hasFailed: false, summaries: [] });
+
+function withLine(log: Log, line: string): Log {
+  const plan = /Will run (?:(\d+) of )?\d+ specs$/.exec(line);
+  // Of several runs in one log, the JUnit file is the last one's.
+  if (plan && !log.isStreamed)
+    return { ...noLog(), hasBegun: true, planned: plan[1] === undefined ? undefined : Number(plan[1]) };
+  const [, across] = /Running in parallel across (\d+) nodes$/.exec(line) ?? [];
+  if (across) return { ...log, shards: Number(across) };
+  const [, streams] = /Parallel test node \d+\/(\d+)\./.exec(line) ?? [];
+  if (streams) return { ...log, hasBegun: true, isStreamed: true, shards: Number(streams) };
+  const [, verdict, passed] = /(SUCCESS|FAIL)!.* -- (\d+) Passed \|/.exec(line) ?? [];
+  if (verdict) {
+    const summaries = [...log.summaries, Number(passed)];
+    return { ...log, summaries, hasFailed: log.hasFailed || verdict === 'FAIL' };
+  }
+  return line === 'Test Suite Failed' ? { ...log, hasFailed: true } : log;
+}
+
+/** Reads e2e.log as the bytes come, and keeps none of its text. */
+export async function readLog(input: AsyncIterable<Buffer>): Promise<Log> {
+  let log = noLog();
+  let rest = '';
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  const take = (line: string): void => {
+    log = withLine(log, stripVTControlCharacters(line.slice(-LONGEST_LINE)).trim());
+  };
+  for await (const chunk of input) {
+    // PowerShell redirects into UTF-16.
+    decoder ??= new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : 'utf-8');
+    const lines = (rest + decoder.decode(chunk, { stream: true })).split('\n');
+    rest = (lines.pop() ?? '').slice(-LONGEST_LINE);
+    lines.forEach(take);
+  }
+  take(rest);
+  return log;
+}
