@@ -111,6 +111,12 @@ on:
       probe-image:
         description: "The probes' image, which has to be a BusyBox. Default: `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
         type: string
+      tolerate:
+        description: The keys of the taints that the probes may tolerate. Without it they tolerate what they must where every node is tainted, and say so.
+        type: string
+      load-balancer-class:
+        description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
+        type: string
       ingress-url:
         description: The canary that `ingress` asks for.
         type: string
@@ -238,6 +244,8 @@ jobs:
           phases: ${{ inputs.phases }}
           data-path: ${{ inputs.data-path }}
           probe-image: ${{ inputs.probe-image }}
+          tolerate: ${{ inputs.tolerate }}
+          load-balancer-class: ${{ inputs.load-balancer-class }}
           conformance-image: ${{ inputs.conformance-image }}
           timeout: ${{ inputs.timeout }}
           test: ${{ inputs.test }}

@@ -82,6 +82,11 @@ inputs:
   probe-image:
     description: "The probes' image, which has to be a BusyBox. Default:
       `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+  tolerate:
+    description: The keys of the taints that the probes may tolerate. Without it they tolerate what they
+      must where every node is tainted, and say so.
+  load-balancer-class:
+    description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
   ingress-url:
     description: The canary that `ingress` asks for.
   ingress-proxy:

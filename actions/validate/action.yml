@@ -24,6 +24,11 @@ inputs:
   probe-image:
     description: "The probes' image, which has to be a BusyBox. Default:
       `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`."
+  tolerate:
+    description: The keys of the taints that the probes may tolerate. Without it they tolerate what they
+      must where every node is tainted, and say so.
+  load-balancer-class:
+    description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
   ingress-url:
     description: The canary that `ingress` asks for.
   ingress-proxy:
@@ -40,8 +45,8 @@ inputs:
   conformance-image:
     description: By default it is `registry.k8s.io/conformance` at the server's version.
   conformance-results:
-    description: A Sonobuoy tarball or a JUnit file for `conformance` to judge, in place of running the
-      tests. It needs no cluster.
+    description: A Sonobuoy tarball, a JUnit file or a folder of them for `conformance` to judge, in
+      place of running the tests. It needs no cluster.
   keep-on-failure:
     description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
       Default: `false`.'

@@ -113,7 +113,7 @@ function warnOfPoorOdds(
   if (focus !== undefined) return;
   if (endsAt - Date.now() < (2 * HOUR) / parallel)
     warn('The whole suite takes about 2 hours in series, which timeout does not leave it.');
-  const untainted = nodes.filter(({ spec }) => !spec?.taints?.length);
+  const untainted = nodes.filter((node) => lastingTaints(node).length === 0);
   if (untainted.length < 2)
     warn(`Some tests need two untainted nodes, and the cluster has ${untainted.length}. Raise workers.`);
 }

@@ -107,6 +107,96 @@ test("Sonobuoy's own verdict counts too", async () => {
   await expect(verdictOn(await saying('timeout'))).rejects.toThrow('own verdict is timeout');
 });
 
+/** Ginkgo 1 counts the tests that it began, and lists those that ended or were skipped. */
+const ginkgo1 = (begun, passed = begun) =>
+  `<testsuite tests="${begun}" failures="0">${'<testcase name="a"/>'.repeat(passed)}${'<testcase name="b"><skipped/></testcase>'.repeat(4)}</testsuite>`;
+const ending = (passed, word = 'SUCCESS') =>
+  `\nRan ${passed} of 9 Specs in 1.5 seconds\n${word}! -- ${passed} Passed | 0 Failed | 0 Pending | 4 Skipped\n`;
+const PLAN = 'Will run 5 of 9 specs\n';
+const PARALLEL = 'Will run 9 specs\n\nRunning in parallel across 2 nodes\n';
+
+function folder(files) {
+  const path = temporaryFolder();
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(path, name), content);
+  return path;
+}
+
+/** The verdict on the first file alone, on their folder, and on a tarball of them. */
+async function verdictsOn(files) {
+  const path = folder(files);
+  const packed = Object.entries(files).map(([name, content]) => [
+    `plugins/e2e/results/global/${name}`,
+    content,
+  ]);
+  const forms = [join(path, Object.keys(files)[0]), path, file(await tarball(...packed))];
+  return Promise.all(
+    forms.map((form) =>
+      readResultsFile(form)
+        .then(judge)
+        .catch(({ message }) => message),
+    ),
+  );
+}
+
+test.each([
+  ['interrupted in a test', ginkgo1(3, 2), undefined, 'cut short: the JUnit file counts 1 test'],
+  ['interrupted between tests', ginkgo1(2), PLAN + ending(2, 'FAIL'), 'failed or was interrupted'],
+  ['killed', ginkgo1(2), `${PLAN}SS•S•`, 'cut short: e2e.log planned 5'],
+  [
+    'killed, with colours and CRLF',
+    ginkgo1(2),
+    'Will run \x1b[1m5\x1b[0m of \x1b[1m9\x1b[0m specs\r\n',
+    'planned 5',
+  ],
+  ['killed, in UTF-16', ginkgo1(2), Buffer.from(`\ufeff${PLAN}`, 'utf16le'), 'planned 5'],
+  ['with fewer results than its log', suite(PASS), PLAN + ending(5), 'counts 5 that passed'],
+  ['the first of two shards', ginkgo1(2), PARALLEL + ending(5), '1 shard of at least 2'],
+  ['a streamed shard', ginkgo1(2), `[1] Parallel test node 1/3.\n${ending(2)}`, '1 shard of at least 3'],
+])('no pass: a run %s', async (_name, junit, log, why) =>
+  expect(await verdictsOn({ 'junit_01.xml': junit, ...(log && { 'e2e.log': log }) })).toEqual(
+    Array(3).fill(expect.stringContaining(why)),
+  ),
+);
+
+test.each([
+  ['whole', 5, PLAN + ending(5)],
+  ['in which a test skipped itself', 3, PLAN + ending(3)],
+  ['whose log was copied early', 5, PLAN],
+  ['that followed a failed one', 5, `${PLAN}${ending(1, 'FAIL')}Test Suite Failed\n${PLAN}${ending(5)}`],
+])('a pass: a run %s', async (_name, passed, log) =>
+  expect(await verdictsOn({ 'junit_01.xml': ginkgo1(passed), 'e2e.log': log })).toEqual(
+    Array(3).fill(`${passed} tests passed, 0 failed, 4 skipped`),
+  ),
+);
+
+test('shards pass only all together', async () => {
+  const [one, all] = [
+    expect.stringContaining('1 shard of at least 2'),
+    '5 tests passed, 0 failed, 8 skipped',
+  ];
+  const shards = { 'junit_01.xml': ginkgo1(2), 'junit_02.xml': ginkgo1(3) };
+  expect(await verdictsOn(shards)).toEqual([one, all, all]);
+  expect(await verdictsOn({ ...shards, 'e2e.log': PARALLEL + ending(5) })).toEqual([one, all, all]);
+  expect(await verdictsOn({ 'junit_02.xml': ginkgo1(3) })).toEqual([one, one, one]);
+});
+
+test("Ginkgo 1's file with no log says what it cannot show", async () => {
+  const ran = await cli(['validate', '--phases', 'conformance', '--conformance-results', file(ginkgo1(2))]);
+  expect(ran.stdout).toMatch(/^passed .*\n +skipped whether this is the whole run/);
+});
+
+test('a tarball that was packed again on macOS is read', async () => {
+  const attributes = Buffer.from('0005160700020000', 'hex');
+  const packed = await tarball(
+    ['./run/plugins/e2e/results/global/._junit_01.xml', attributes],
+    [`./run/${JUNIT}`, suite(PASS)],
+    ['./run/plugins/e2e/errors/.DS_Store', attributes],
+  );
+  expect(await verdictOn(packed)).toBe('1 test passed, 0 failed, 0 skipped');
+  const flat = await tarball(['plugins/e2e/results/global/._junit_01.xml', attributes], [JUNIT, suite(PASS)]);
+  expect(await verdictOn(flat)).toBe('1 test passed, 0 failed, 0 skipped');
+});
+
 /** A header that announces more than follows it. */
 async function announcing(name, size) {
   const pack = tar.pack();

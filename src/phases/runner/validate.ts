@@ -93,12 +93,18 @@ function failureOf(step: string, message: string, options: ValidateOptions): Fai
 }
 
 async function runWithNotes(phase: Phase, target: Omit<Target, 'note'>, running: Step): Promise<string> {
+  // A phase may choose its nodes more than once, and would then repeat itself.
+  const once =
+    (said: Set<string>, say: (text: string) => void) =>
+    (text: string): void => {
+      if (!said.has(text)) say(text);
+      said.add(text);
+    };
   const notes = new Set<string>();
-  const note = (text: string): void => {
-    if (!notes.has(text)) running.info(text);
-    notes.add(text);
-  };
-  const shown = await phase.run({ ...target, note }, running);
+  const shown = await phase.run(
+    { ...target, note: once(notes, running.info) },
+    { ...running, skip: once(new Set(), running.skip) },
+  );
   return [shown, ...notes].join('. ');
 }
 
