@@ -73,7 +73,7 @@ export async function watchNodes<Q extends Queries, T>(
     return check({ ...choice, nodes: [], placement }, lists);
   };
   const all = { ...queries, nodes: REAL_NODES };
-  return watchUntil(guest, goal, all, (lists) => look(lists as Parameters<typeof look>[0]), step, SECOND);
+  return watchUntil(guest, goal, all, look, step, SECOND);
 }
 
 export const findNodes = (target: Target, step: Step, need = FOR_A_POD): Promise<Chosen> =>
