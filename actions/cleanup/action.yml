@@ -10,8 +10,15 @@ inputs:
     description: Narrows a run to this attempt and earlier ones, which spares a re-run that is alive.
   cluster-name:
     description: Selects clusters by their exact names, whichever tool made them.
+  cluster-prefix:
+    description: With `older-than`, selects clusters whose names start so, whichever tool made them.
+  older-than:
+    description: Narrows `cluster-prefix` to clusters whose newest resource of known age is older than this.
   tags:
     description: Selects what carries all of these tags, as a list of `key=value`.
+  include-shared:
+    description: 'With `tags`, also delete what is `shared` with a cluster, unless that cluster is alive
+      and stays. Default: `false`.'
   abandoned:
     description: "Selects this repository's clusters that have expired or whose run has completed.
       Default: `false`."
@@ -34,7 +41,8 @@ inputs:
     description: 'Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`.'
     default: ${{ github.token }}
   region:
-    description: The AWS regions, as a list.
+    description: The AWS regions, as a list, or `all` for every enabled one. IAM, S3 and Route 53 are
+      swept whatever it says.
   report-dir:
     description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
       temporary folder; elsewhere none is written unless this is set.
@@ -45,7 +53,7 @@ inputs:
   repository:
     description: The repository that the clusters belong to, as `owner/name`.
   timeout:
-    description: 'After this long it stops, and names what is left. Default: `15m`.'
+    description: 'After this long it stops, and names what is left. Default: `45m`.'
 outputs:
   deleted:
     description: How many resources were deleted.

@@ -58,33 +58,87 @@ Resources:
                 Effect: Allow
                 Action:
                   - autoscaling:DescribeAutoScalingGroups
+                  - autoscaling:DescribeScalingActivities
+                  - cloudformation:DescribeStackResources
+                  - cloudformation:DescribeStacks
+                  - cloudformation:ListImports
+                  - cloudformation:ListStackResources
+                  - cloudformation:ListStacks
                   - ec2:DescribeAddresses
                   - ec2:DescribeDhcpOptions
                   - ec2:DescribeEgressOnlyInternetGateways
                   - ec2:DescribeInstanceAttribute
                   - ec2:DescribeInstances
                   - ec2:DescribeInternetGateways
+                  - ec2:DescribeKeyPairs
                   - ec2:DescribeLaunchTemplates
                   - ec2:DescribeNatGateways
                   - ec2:DescribeNetworkAcls
                   - ec2:DescribeNetworkInterfaces
                   - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroupRules
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSnapshots
                   - ec2:DescribeSpotInstanceRequests
                   - ec2:DescribeSubnets
                   - ec2:DescribeTags
                   - ec2:DescribeVolumes
+                  - ec2:DescribeVpcEndpointConnections
+                  - ec2:DescribeVpcEndpointServiceConfigurations
                   - ec2:DescribeVpcEndpoints
                   - ec2:DescribeVpcPeeringConnections
                   - ec2:DescribeVpcs
+                  - ecr:DescribeRepositories
+                  - ecr:ListTagsForResource
+                  - eks:Describe*
+                  - eks:DescribeCluster
+                  - eks:DescribeFargateProfile
+                  - eks:DescribeNodegroup
+                  - eks:ListClusters
+                  - eks:ListFargateProfiles
+                  - eks:ListNodegroups
+                  - elasticfilesystem:DescribeFileSystems
+                  - elasticfilesystem:DescribeMountTargets
                   - elasticloadbalancing:DescribeLoadBalancerAttributes
                   - elasticloadbalancing:DescribeLoadBalancers
                   - elasticloadbalancing:DescribeTags
                   - elasticloadbalancing:DescribeTargetGroups
+                  - events:DescribeRule
+                  - events:ListRules
+                  - events:ListTagsForResource
+                  - events:ListTargetsByRule
                   - iam:GetAccountAuthorizationDetails
+                  - iam:GetInstanceProfile
+                  - iam:GetOpenIDConnectProvider
+                  - iam:GetPolicy
+                  - iam:GetRole
+                  - iam:ListAttachedRolePolicies
+                  - iam:ListEntitiesForPolicy
+                  - iam:ListInstanceProfiles
+                  - iam:ListInstanceProfilesForRole
+                  - iam:ListOpenIDConnectProviders
+                  - iam:ListPolicies
+                  - iam:ListPolicyVersions
+                  - iam:ListRolePolicies
+                  - kms:DescribeKey
+                  - kms:ListAliases
+                  - kms:ListKeys
+                  - kms:ListResourceTags
+                  - logs:DescribeLogGroups
+                  - logs:ListTagsForResource
+                  - route53:GetHostedZone
+                  - route53:ListHostedZones
+                  - route53:ListResourceRecordSets
+                  - route53:ListTagsForResources
+                  - s3:GetBucketTagging
+                  - s3:ListAllMyBuckets
+                  - s3:ListBucketVersions
                   - secretsmanager:ListSecrets
+                  - sqs:GetQueueAttributes
+                  - sqs:GetQueueUrl
+                  - sqs:ListQueueTags
+                  - sqs:ListQueues
                   - tag:GetResources
                   - tag:GetTagKeys
                   - tag:GetTagValues
@@ -93,6 +147,7 @@ Resources:
                 Effect: Allow
                 Action:
                   - autoscaling:DeleteAutoScalingGroup
+                  - autoscaling:UpdateAutoScalingGroup
                   - ec2:CancelSpotInstanceRequests
                   - ec2:CreateTags
                   - ec2:DeleteDhcpOptions
@@ -102,6 +157,7 @@ Resources:
                   - ec2:DeleteNatGateway
                   - ec2:DeleteNetworkAcl
                   - ec2:DeleteNetworkInterface
+                  - ec2:DeleteRoute
                   - ec2:DeleteRouteTable
                   - ec2:DeleteSecurityGroup
                   - ec2:DeleteSnapshot
@@ -109,22 +165,165 @@ Resources:
                   - ec2:DeleteTags
                   - ec2:DeleteVolume
                   - ec2:DeleteVpc
+                  - ec2:DeleteVpcEndpointServiceConfigurations
                   - ec2:DeleteVpcEndpoints
                   - ec2:DeleteVpcPeeringConnection
                   - ec2:DetachInternetGateway
+                  - ec2:Disassociate*CidrBlock
+                  - ec2:DisassociateAddress
                   - ec2:DisassociateRouteTable
+                  - ec2:RejectVpcEndpointConnections
                   - ec2:ReleaseAddress
                   - ec2:RevokeSecurityGroupEgress
                   - ec2:RevokeSecurityGroupIngress
                   - ec2:TerminateInstances
+                  - eks:DeleteAccessEntry
+                  - eks:DeleteAddon
+                  - eks:DeleteFargateProfile
+                  - eks:DeletePodIdentityAssociation
                   - elasticloadbalancing:DeleteLoadBalancer
                   - elasticloadbalancing:DeleteTargetGroup
+                  - route53:ChangeResourceRecordSets
+                  - route53:DeleteHostedZone
+                  - s3:DeleteBucket
+                  - s3:DeleteObject
+                  - s3:DeleteObjectVersion
                 Resource: '*'
               - Sid: DeleteBootstrapSecrets
                 Effect: Allow
                 Action:
                   - secretsmanager:DeleteSecret
                 Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+              - Sid: DeleteTaggedRun
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - ecr:DeleteRepository
+                  - eks:DeleteCluster
+                  - eks:DeleteNodegroup
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - elasticfilesystem:DeleteFileSystem
+                  - elasticfilesystem:DeleteMountTarget
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeleteOpenIDConnectProvider
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:DeleteRole
+                  - iam:DeleteRolePolicy
+                  - iam:DetachRolePolicy
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:DeleteQueue
+                  - sqs:SetQueueAttributes
+                Resource: '*'
+                Condition:
+                  'Null':
+                    aws:ResourceTag/cluster-e2e/run: 'false'
+              - Sid: DeleteTaggedEksctl
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - ecr:DeleteRepository
+                  - eks:DeleteCluster
+                  - eks:DeleteNodegroup
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - elasticfilesystem:DeleteFileSystem
+                  - elasticfilesystem:DeleteMountTarget
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeleteOpenIDConnectProvider
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:DeleteRole
+                  - iam:DeleteRolePolicy
+                  - iam:DetachRolePolicy
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:DeleteQueue
+                  - sqs:SetQueueAttributes
+                Resource: '*'
+                Condition:
+                  'Null':
+                    aws:ResourceTag/alpha.eksctl.io/cluster-name: 'false'
+              - Sid: DeleteTaggedKarpenter
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - ecr:DeleteRepository
+                  - eks:DeleteCluster
+                  - eks:DeleteNodegroup
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - elasticfilesystem:DeleteFileSystem
+                  - elasticfilesystem:DeleteMountTarget
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeleteOpenIDConnectProvider
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:DeleteRole
+                  - iam:DeleteRolePolicy
+                  - iam:DetachRolePolicy
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:DeleteQueue
+                  - sqs:SetQueueAttributes
+                Resource: '*'
+                Condition:
+                  'Null':
+                    aws:ResourceTag/eks:eks-cluster-name: 'false'
+              - Sid: DeleteByName
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - eks:DeleteNodegroup
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:SetQueueAttributes
+                Resource:
+                  - arn:*:cloudformation:*:*:stack/Karpenter-e2e-*
+                  - arn:*:eks:*:*:nodegroup/e2e-*
+                  - arn:*:ec2:*:*:key-pair/eksctl-*
+                  - arn:*:logs:*:*:log-group:/aws/eks/*/cluster*
+                  - arn:*:events:*:*:rule/eksctl-*
+                  - arn:*:kms:*:*:alias/*
+                  - arn:*:iam::*:instance-profile/eksctl-*
+                  - arn:*:iam::*:policy/eksctl-*
               - Sid: Preflight
                 Effect: Allow
                 Action:
@@ -253,33 +452,87 @@ Resources:
                 Effect: Allow
                 Action:
                   - autoscaling:DescribeAutoScalingGroups
+                  - autoscaling:DescribeScalingActivities
+                  - cloudformation:DescribeStackResources
+                  - cloudformation:DescribeStacks
+                  - cloudformation:ListImports
+                  - cloudformation:ListStackResources
+                  - cloudformation:ListStacks
                   - ec2:DescribeAddresses
                   - ec2:DescribeDhcpOptions
                   - ec2:DescribeEgressOnlyInternetGateways
                   - ec2:DescribeInstanceAttribute
                   - ec2:DescribeInstances
                   - ec2:DescribeInternetGateways
+                  - ec2:DescribeKeyPairs
                   - ec2:DescribeLaunchTemplates
                   - ec2:DescribeNatGateways
                   - ec2:DescribeNetworkAcls
                   - ec2:DescribeNetworkInterfaces
                   - ec2:DescribeRegions
                   - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroupRules
                   - ec2:DescribeSecurityGroups
                   - ec2:DescribeSnapshots
                   - ec2:DescribeSpotInstanceRequests
                   - ec2:DescribeSubnets
                   - ec2:DescribeTags
                   - ec2:DescribeVolumes
+                  - ec2:DescribeVpcEndpointConnections
+                  - ec2:DescribeVpcEndpointServiceConfigurations
                   - ec2:DescribeVpcEndpoints
                   - ec2:DescribeVpcPeeringConnections
                   - ec2:DescribeVpcs
+                  - ecr:DescribeRepositories
+                  - ecr:ListTagsForResource
+                  - eks:Describe*
+                  - eks:DescribeCluster
+                  - eks:DescribeFargateProfile
+                  - eks:DescribeNodegroup
+                  - eks:ListClusters
+                  - eks:ListFargateProfiles
+                  - eks:ListNodegroups
+                  - elasticfilesystem:DescribeFileSystems
+                  - elasticfilesystem:DescribeMountTargets
                   - elasticloadbalancing:DescribeLoadBalancerAttributes
                   - elasticloadbalancing:DescribeLoadBalancers
                   - elasticloadbalancing:DescribeTags
                   - elasticloadbalancing:DescribeTargetGroups
+                  - events:DescribeRule
+                  - events:ListRules
+                  - events:ListTagsForResource
+                  - events:ListTargetsByRule
                   - iam:GetAccountAuthorizationDetails
+                  - iam:GetInstanceProfile
+                  - iam:GetOpenIDConnectProvider
+                  - iam:GetPolicy
+                  - iam:GetRole
+                  - iam:ListAttachedRolePolicies
+                  - iam:ListEntitiesForPolicy
+                  - iam:ListInstanceProfiles
+                  - iam:ListInstanceProfilesForRole
+                  - iam:ListOpenIDConnectProviders
+                  - iam:ListPolicies
+                  - iam:ListPolicyVersions
+                  - iam:ListRolePolicies
+                  - kms:DescribeKey
+                  - kms:ListAliases
+                  - kms:ListKeys
+                  - kms:ListResourceTags
+                  - logs:DescribeLogGroups
+                  - logs:ListTagsForResource
+                  - route53:GetHostedZone
+                  - route53:ListHostedZones
+                  - route53:ListResourceRecordSets
+                  - route53:ListTagsForResources
+                  - s3:GetBucketTagging
+                  - s3:ListAllMyBuckets
+                  - s3:ListBucketVersions
                   - secretsmanager:ListSecrets
+                  - sqs:GetQueueAttributes
+                  - sqs:GetQueueUrl
+                  - sqs:ListQueueTags
+                  - sqs:ListQueues
                   - tag:GetResources
                   - tag:GetTagKeys
                   - tag:GetTagValues
@@ -288,6 +541,7 @@ Resources:
                 Effect: Allow
                 Action:
                   - autoscaling:DeleteAutoScalingGroup
+                  - autoscaling:UpdateAutoScalingGroup
                   - ec2:CancelSpotInstanceRequests
                   - ec2:CreateTags
                   - ec2:DeleteDhcpOptions
@@ -297,6 +551,7 @@ Resources:
                   - ec2:DeleteNatGateway
                   - ec2:DeleteNetworkAcl
                   - ec2:DeleteNetworkInterface
+                  - ec2:DeleteRoute
                   - ec2:DeleteRouteTable
                   - ec2:DeleteSecurityGroup
                   - ec2:DeleteSnapshot
@@ -304,22 +559,165 @@ Resources:
                   - ec2:DeleteTags
                   - ec2:DeleteVolume
                   - ec2:DeleteVpc
+                  - ec2:DeleteVpcEndpointServiceConfigurations
                   - ec2:DeleteVpcEndpoints
                   - ec2:DeleteVpcPeeringConnection
                   - ec2:DetachInternetGateway
+                  - ec2:Disassociate*CidrBlock
+                  - ec2:DisassociateAddress
                   - ec2:DisassociateRouteTable
+                  - ec2:RejectVpcEndpointConnections
                   - ec2:ReleaseAddress
                   - ec2:RevokeSecurityGroupEgress
                   - ec2:RevokeSecurityGroupIngress
                   - ec2:TerminateInstances
+                  - eks:DeleteAccessEntry
+                  - eks:DeleteAddon
+                  - eks:DeleteFargateProfile
+                  - eks:DeletePodIdentityAssociation
                   - elasticloadbalancing:DeleteLoadBalancer
                   - elasticloadbalancing:DeleteTargetGroup
+                  - route53:ChangeResourceRecordSets
+                  - route53:DeleteHostedZone
+                  - s3:DeleteBucket
+                  - s3:DeleteObject
+                  - s3:DeleteObjectVersion
                 Resource: '*'
               - Sid: DeleteBootstrapSecrets
                 Effect: Allow
                 Action:
                   - secretsmanager:DeleteSecret
                 Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+              - Sid: DeleteTaggedRun
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - ecr:DeleteRepository
+                  - eks:DeleteCluster
+                  - eks:DeleteNodegroup
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - elasticfilesystem:DeleteFileSystem
+                  - elasticfilesystem:DeleteMountTarget
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeleteOpenIDConnectProvider
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:DeleteRole
+                  - iam:DeleteRolePolicy
+                  - iam:DetachRolePolicy
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:DeleteQueue
+                  - sqs:SetQueueAttributes
+                Resource: '*'
+                Condition:
+                  'Null':
+                    aws:ResourceTag/cluster-e2e/run: 'false'
+              - Sid: DeleteTaggedEksctl
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - ecr:DeleteRepository
+                  - eks:DeleteCluster
+                  - eks:DeleteNodegroup
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - elasticfilesystem:DeleteFileSystem
+                  - elasticfilesystem:DeleteMountTarget
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeleteOpenIDConnectProvider
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:DeleteRole
+                  - iam:DeleteRolePolicy
+                  - iam:DetachRolePolicy
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:DeleteQueue
+                  - sqs:SetQueueAttributes
+                Resource: '*'
+                Condition:
+                  'Null':
+                    aws:ResourceTag/alpha.eksctl.io/cluster-name: 'false'
+              - Sid: DeleteTaggedKarpenter
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - ecr:DeleteRepository
+                  - eks:DeleteCluster
+                  - eks:DeleteNodegroup
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - elasticfilesystem:DeleteFileSystem
+                  - elasticfilesystem:DeleteMountTarget
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeleteOpenIDConnectProvider
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:DeleteRole
+                  - iam:DeleteRolePolicy
+                  - iam:DetachRolePolicy
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:DeleteQueue
+                  - sqs:SetQueueAttributes
+                Resource: '*'
+                Condition:
+                  'Null':
+                    aws:ResourceTag/eks:eks-cluster-name: 'false'
+              - Sid: DeleteByName
+                Effect: Allow
+                Action:
+                  - cloudformation:DeleteStack
+                  - cloudformation:UpdateTerminationProtection
+                  - ec2:DeleteKeyPair
+                  - eks:DeleteNodegroup
+                  - events:DeleteRule
+                  - events:RemoveTargets
+                  - iam:DeleteInstanceProfile
+                  - iam:DeletePolicy
+                  - iam:DeletePolicyVersion
+                  - iam:RemoveRoleFromInstanceProfile
+                  - kms:DeleteAlias
+                  - kms:ScheduleKeyDeletion
+                  - logs:DeleteLogGroup
+                  - logs:TagResource
+                  - logs:UntagResource
+                  - sqs:SetQueueAttributes
+                Resource:
+                  - arn:*:cloudformation:*:*:stack/Karpenter-e2e-*
+                  - arn:*:eks:*:*:nodegroup/e2e-*
+                  - arn:*:ec2:*:*:key-pair/eksctl-*
+                  - arn:*:logs:*:*:log-group:/aws/eks/*/cluster*
+                  - arn:*:events:*:*:rule/eksctl-*
+                  - arn:*:kms:*:*:alias/*
+                  - arn:*:iam::*:instance-profile/eksctl-*
+                  - arn:*:iam::*:policy/eksctl-*
 Outputs:
   ProvisionRole:
     Value:

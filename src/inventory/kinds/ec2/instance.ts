@@ -6,10 +6,10 @@ import {
 import { allPages } from '../../../aws/client.js';
 import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
-import { stateOf, type Kind } from '../../resource.js';
+import { stateOf, type ListedKind } from '../../resource.js';
 import { ec2Kind, page } from './common.js';
 
-export const instance: Kind = {
+export const instance: ListedKind = {
   ...ec2Kind('instance', 'Instance'),
   actions: ['ec2:DescribeInstances', 'ec2:DescribeInstanceAttribute', 'ec2:TerminateInstances'],
   lookups: {
