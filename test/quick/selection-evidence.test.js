@@ -43,8 +43,12 @@ describe("a guest named dev, in a VPC that is not its host's", () => {
     etcd('vol-etcd', 'dev', owned('platform')),
   ];
 
-  test.each(['vpc-1', 'vpc-2'])('keeps its host and etcd volume from %s', (vpc) => {
-    expect(fates(account(vpc, KEEP), named('platform'))).toEqual({ 'i-host': 'kept', 'vol-etcd': 'kept' });
+  // From vpc-2 nothing proves that the volume is this guest's, so the result cannot be clean.
+  test.each([
+    ['vpc-1', 'kept'],
+    ['vpc-2', 'disputed'],
+  ])('leaves its host and etcd volume from %s, as %s', (vpc, fate) => {
+    expect(fates(account(vpc, KEEP), named('platform'))).toEqual({ 'i-host': fate, 'vol-etcd': fate });
   });
 
   test("takes its etcd volume when it lies beside the host, and not another namespace's", () => {
