@@ -371,6 +371,10 @@ export class Fixtures {
     return all;
   }
 
+  async whole() {
+    return { ...(await this.everything()), ...(await this.everythingElse()) };
+  }
+
   async ids() {
     return Object.keys(await this.everything());
   }

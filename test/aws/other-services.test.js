@@ -1,0 +1,177 @@
+// IAM, S3, Route 53 and the rest of what lies around a cluster, and the selectors that reach across regions.
+import { describe, expect, test } from '@jest/globals';
+import { isWrite, named, run, useAccount, whyLeft } from '../support/account.js';
+import { Fixtures, FUTURE, owned, runTags, shared } from '../support/fixtures.js';
+import { awsPolicy } from '../support/makers/iam.js';
+
+const account = useAccount();
+const OURS = 'e2e-101-1-standalone';
+const HOUR = 3_600_000;
+const inRegion = (region) => new Fixtures(account.gateway.url, region);
+const has = async (id, make = account.make) => id in (await make.whole());
+
+async function expectClean(selector, before, options) {
+  const outcome = await account.cleanup(selector, options);
+  expect([outcome.result, outcome.problems, whyLeft(outcome)]).toEqual(['clean', [], []]);
+  expect(await account.make.whole()).toEqual(before);
+  return outcome;
+}
+
+async function oneOfEach(name, tags) {
+  const { make } = account;
+  const policy = await make.policy(tags, { name, versions: 3, path: '/team/' });
+  const policies = [policy, awsPolicy('AmazonEKSClusterPolicy')];
+  const role = await make.role(tags, { name, path: '/team/', policies, inline: ['own'] });
+  const vpc = await make.vpc(tags);
+  const subnet = await make.subnet(vpc, tags);
+  await make.instanceProfile(tags, { name: `${name}-nodes`, role });
+  await make.fileSystem(tags, { subnet });
+  await make.hostedZone(tags, { vpc });
+  for (const kind of ['oidcProvider', 'logGroup', 'bucket', 'queue', 'rule', 'keyPair', 'repository', 'key'])
+    await make[kind](tags);
+}
+
+test.each([
+  ['a name', named('dev'), 'dev', owned],
+  ['a run', run('101'), OURS, runTags],
+])('one of each kind goes by %s, and a similar name or a discovery tag selects none', async (_, selector, name, tagsOf) => {
+  await oneOfEach(`${name}-similar`, { 'karpenter.sh/discovery': name, Name: name });
+  await oneOfEach('theirs', tagsOf(name === OURS ? 'e2e-1011-1-standalone' : 'dev-2'));
+  const before = await account.make.whole();
+  await oneOfEach('ours', tagsOf(name));
+  await expectClean(selector, before);
+});
+
+describe('in IAM', () => {
+  test("Karpenter's profile goes, and the shared role in it stays", async () => {
+    const { make } = account;
+    const role = await make.role({}, { policies: [awsPolicy('AmazonEKSWorkerNodePolicy')] });
+    const before = await make.whole();
+    await make.instanceProfile(owned('dev'), { role });
+    await expectClean(named('dev'), before);
+  });
+
+  test('a role that only trusts our provider stays', async () => {
+    const { make } = account;
+    const Federated = await make.oidcProvider(owned('dev'));
+    const role = await make.role({}, { trust: { Federated } });
+    expect((await account.cleanup(named('dev'))).result).toBe('clean');
+    expect([await has(Federated), await has(role)]).toEqual([false, true]);
+  });
+
+  test("what somebody else uses stays, as does GitHub's provider", async () => {
+    const { make } = account;
+    const policy = await make.policy(owned('dev'));
+    await make.role({}, { policies: [policy] });
+    const Name = await make.instanceProfile(owned('dev'), { role: await make.role(owned('dev')) });
+    await make.instance(await make.subnet(await make.vpc()), {}, { IamInstanceProfile: { Name } });
+    await make.oidcProvider(owned('dev'), { url: 'https://token.actions.githubusercontent.com' });
+    const outcome = await account.cleanup(named('dev'));
+    expect([outcome.result, outcome.remaining.length, account.calls.filter(isWrite)]).toEqual(['incomplete', 4, []]);
+  });
+});
+
+describe('from another region', () => {
+  test('an owned zone with records goes, and a bucket with versions', async () => {
+    const { make } = account;
+    const before = await make.whole();
+    await make.hostedZone(owned('dev'));
+    await make.bucket(owned('dev'), { objects: 3 });
+    await expectClean(named('dev'), before, { regions: ['eu-west-1'] });
+  });
+
+  test("a role stays while a namesake lives there, until that region is given too", async () => {
+    const [here, there] = [account.make, inRegion('eu-west-1')];
+    const [ours, theirs] = [await here.vpc(owned('dev')), await there.vpc(owned('dev'))];
+    const role = await here.role(owned('dev'));
+    const outcome = await account.cleanup(named('dev'));
+    expect([outcome.result, whyLeft(outcome)]).toEqual(['incomplete', [expect.stringContaining('eu-west-1')]]);
+    expect([await has(ours), await has(theirs, there), await has(role)]).toEqual([false, true, true]);
+
+    const everywhere = await account.cli(['cleanup', '--cluster-name', 'dev', '--region', 'all']);
+    expect(everywhere).toExitWith(0);
+    expect([await has(theirs, there), await has(role)]).toEqual([false, false]);
+  });
+});
+
+describe('in a zone that stays', () => {
+  const registry = (owner) => `"heritage=external-dns,external-dns/owner=${owner},external-dns/resource=service/a/b"`;
+
+  test("only what external-dns registered for the cluster goes, and a delegation to a zone that goes", async () => {
+    const { make } = account;
+    const zone = await make.hostedZone({}, { name: 'example.com', records: ['dev', 'www.dev-like'] });
+    const register = async (name, owner) => {
+      await make.record(zone, `${name}.example.com`);
+      await make.record(zone, `a-${name}.example.com`, 'TXT', registry(owner));
+    };
+    await register('shop', 'dev-2');
+    await register('blog', 'default');
+    await make.record(zone, 'old.example.com', 'NS', 'ns-1.example.net.');
+    const before = await make.whole();
+
+    await register('app', 'dev');
+    const child = await make.hostedZone(owned('dev'), { name: 'sub.example.com' });
+    const { NameServers } = (await make.route53('GetHostedZone', { Id: child })).DelegationSet;
+    const ResourceRecords = NameServers.map((Value) => ({ Value }));
+    await make.record(zone, 'sub.example.com', 'NS', undefined, { ResourceRecords });
+    await expectClean(named('dev'), before);
+  });
+});
+
+test('an endpoint service goes with the owned load balancer behind it', async () => {
+  const { make } = account;
+  const vpc = await make.vpc();
+  const subnet = await make.subnet(vpc);
+  const before = await make.whole();
+  const service = await make.endpointService(await make.loadBalancer(vpc, subnet, owned('dev')));
+  await make.connection(service, vpc, subnet, owned('dev'));
+  await expectClean(named('dev'), before);
+});
+
+test("a run takes kops's form of its name, and what its suite named with the prefix", async () => {
+  const { make } = account;
+  for (const name of ['e2e-1011-1-suite-a', 'e2e-101-1-suited', 'xe2e-101-1-suite-a']) await make.vpc(owned(name));
+  const before = await make.whole();
+  await make.bucket({ KubernetesCluster: `${OURS}.k8s.local` });
+  for (const name of [`${OURS}.k8s.local`, 'e2e-101-1-suite-a', 'e2e-101-2-arm-suite-b']) await make.vpc(owned(name));
+  await expectClean(run('101'), before);
+});
+
+describe('cluster-prefix', () => {
+  const older = (olderThanMs) => ({ by: 'prefix', prefix: 'test-', olderThanMs });
+
+  test('takes what is old enough, and warns of what has no age', async () => {
+    const { make } = account;
+    await make.volume(owned('tests'));
+    await make.volume({ ...owned('test-kept'), 'cluster-e2e/keep': FUTURE });
+    await make.vpc(owned('test-ageless'));
+    const before = await make.whole();
+    await make.standalone('test-a', {});
+    await make.role(owned('test-b'));
+    expect((await account.cleanup(older(HOUR))).deleted).toEqual([]);
+    expect((await expectClean(older(1), before)).log).toMatch(/Nothing of test-ageless has a known age/);
+  });
+
+  test.each([
+    [['--cluster-prefix', 'test-'], /older-than/],
+    [['--cluster-prefix', 'e2e', '--older-than', '1h'], /at least 4/],
+    [['--cluster-name', 'dev', '--include-shared'], /tags/],
+  ])('and the like refuse %j', async (args, message) => {
+    const ended = await account.cli(['cleanup', ...args]);
+    expect(ended).toExitWith(2);
+    expect([ended.all, account.calls]).toEqual([expect.stringMatching(message), []]);
+  });
+});
+
+test('include-shared takes a shared network, but not from a cluster that lives on', async () => {
+  const { make } = account;
+  const tags = { Project: 'demo' };
+  const selector = { by: 'tags', tags, includesShared: true };
+  const before = await make.whole();
+  const vpc = await make.vpc({ ...tags, ...shared('demo') });
+  const node = await make.instance(await make.subnet(vpc, { ...tags, ...shared('demo') }), owned('demo'));
+  expect((await account.cleanup(selector)).deleted).toEqual([]);
+  await make.tag(node, tags);
+  await make.role(tags);
+  await expectClean(selector, before);
+});
