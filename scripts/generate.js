@@ -10,7 +10,7 @@ import { rolesTemplate } from './generators/roles.js';
 import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
-const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, provisionPolicy } =
+const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, deleteIfTagged, provisionPolicy } =
   await loadSource(
     'entry/commands/index',
     'base/variable-name',
@@ -37,7 +37,7 @@ const files = {
   'docs/kinds.md': kindsPage(KINDS),
   'examples/aws/cleanup-policy.json': JSON.stringify(cleanupPolicy, null, 2),
   'examples/aws/provision-policy.json': JSON.stringify(provisionPolicy, null, 2),
-  'examples/aws/roles.yml': rolesTemplate(provisionPolicy, cleanupPolicy),
+  'examples/aws/roles.yml': rolesTemplate(provisionPolicy, cleanupPolicy, deleteIfTagged),
 };
 
 for (const [name, text] of Object.entries(files)) {

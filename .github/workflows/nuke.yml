@@ -10,9 +10,19 @@ on:
       cluster-name:
         description: Or the clusters with these exact names.
         type: string
+      cluster-prefix:
+        description: Or the clusters whose names start so. It needs older-than.
+        type: string
+      older-than:
+        description: How old their newest resource has to be, such as 6h.
+        type: string
       tags:
         description: Or what carries all of these tags, as key=value,key=value.
         type: string
+      include-shared:
+        description: With tags, also what is shared with a cluster that has ended.
+        type: boolean
+        default: false
       abandoned:
         description: Or every cluster of this repository that has expired or whose run has completed.
         type: boolean
@@ -26,7 +36,7 @@ on:
         type: boolean
         default: false
       region:
-        description: The AWS regions. By default it is the variable AWS_REGION.
+        description: The AWS regions, or all. By default it is the variable AWS_REGION.
         type: string
   workflow_call:
     inputs:
@@ -36,9 +46,19 @@ on:
       cluster-name:
         description: Or the clusters with these exact names.
         type: string
+      cluster-prefix:
+        description: Or the clusters whose names start so. It needs older-than.
+        type: string
+      older-than:
+        description: How old their newest resource has to be, such as 6h.
+        type: string
       tags:
         description: Or what carries all of these tags, as key=value,key=value.
         type: string
+      include-shared:
+        description: With tags, also what is shared with a cluster that has ended.
+        type: boolean
+        default: false
       abandoned:
         description: Or every cluster of this repository that has expired or whose run has completed.
         type: boolean
@@ -52,7 +72,7 @@ on:
         type: boolean
         default: false
       region:
-        description: The AWS regions. By default it is the variable AWS_REGION.
+        description: The AWS regions, or all. By default it is the variable AWS_REGION.
         type: string
       role-to-assume:
         description: The role to assume through OIDC. By default it is the variable AWS_CLEANUP_ROLE, or AWS_ROLE.
@@ -87,16 +107,19 @@ jobs:
       - name: Check the inputs
         id: inputs
         env:
-          SELECTOR: ${{ inputs.run-id }}${{ inputs.cluster-name }}${{ inputs.tags }}${{ inputs.abandoned && 'abandoned' || '' }}
+          SELECTOR: ${{ inputs.run-id }}${{ inputs.cluster-name }}${{ inputs.cluster-prefix }}${{ inputs.tags }}${{ inputs.abandoned && 'abandoned' || '' }}
           REGIONS: ${{ inputs.region || vars.AWS_REGION }}
+          HOME_REGION: ${{ vars.AWS_REGION }}
         run: |
           if [ -z "$SELECTOR" ]; then
-            echo "::error::Give one of: run-id, cluster-name, tags, abandoned."
+            echo "::error::Give one of: run-id, cluster-name, tags, abandoned, cluster-prefix."
             exit 2
           elif [[ ! $REGIONS =~ [a-z][a-z0-9-]+ ]]; then
             echo "::error::Give region, or set the variable AWS_REGION."
             exit 2
           fi
+          # `all` is no region to sign in to.
+          [[ "$REGIONS $HOME_REGION us-east-1" =~ [a-z]+-[a-z0-9-]+ ]]
           echo "first-region=${BASH_REMATCH[0]}" >> "$GITHUB_OUTPUT"
         shell: bash
       - name: Find cluster-e2e's own commit
@@ -132,7 +155,10 @@ jobs:
           # A re-run keeps its run's id. As a backstop, this takes no attempt after the one that has ended.
           up-to-attempt: ${{ inputs.run-id == format('{0}', github.event.workflow_run.id) && github.event.workflow_run.run_attempt || '' }}
           cluster-name: ${{ inputs.cluster-name }}
+          cluster-prefix: ${{ inputs.cluster-prefix }}
+          older-than: ${{ inputs.older-than }}
           tags: ${{ inputs.tags }}
+          include-shared: ${{ inputs.include-shared }}
           abandoned: ${{ inputs.abandoned }}
           dry-run: ${{ inputs.dry-run }}
           ignore-keep: ${{ inputs.ignore-keep }}

@@ -14,11 +14,21 @@ Parameters:
       - 'true'
       - 'false'
     Default: 'true'
+  OwnTagKey:
+    Type: String
+    Description: A tag key that your own tool puts on all it makes. Cleanup may then delete what has it
+    AllowedPattern: ^[A-Za-z0-9 _.:/=+@-]*$
+    Default: ''
 Conditions:
   MakesProvider:
     Fn::Equals:
       - Ref: CreateProvider
       - 'true'
+  HasOwnTag:
+    Fn::Not:
+      - Fn::Equals:
+          - Ref: OwnTagKey
+          - ''
 Resources:
   Provider:
     Type: AWS::IAM::OIDCProvider
@@ -27,6 +37,252 @@ Resources:
       Url: https://token.actions.githubusercontent.com
       ClientIdList:
         - sts.amazonaws.com
+  CleanupPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: List
+            Effect: Allow
+            Action:
+              - autoscaling:DescribeAutoScalingGroups
+              - autoscaling:DescribeScalingActivities
+              - cloudformation:DescribeStackResources
+              - cloudformation:DescribeStacks
+              - cloudformation:ListImports
+              - cloudformation:ListStackResources
+              - cloudformation:ListStacks
+              - ec2:DescribeAddresses
+              - ec2:DescribeDhcpOptions
+              - ec2:DescribeEgressOnlyInternetGateways
+              - ec2:DescribeInstanceAttribute
+              - ec2:DescribeInstances
+              - ec2:DescribeInternetGateways
+              - ec2:DescribeKeyPairs
+              - ec2:DescribeLaunchTemplates
+              - ec2:DescribeNatGateways
+              - ec2:DescribeNetworkAcls
+              - ec2:DescribeNetworkInterfaces
+              - ec2:DescribeRegions
+              - ec2:DescribeRouteTables
+              - ec2:DescribeSecurityGroupRules
+              - ec2:DescribeSecurityGroups
+              - ec2:DescribeSnapshots
+              - ec2:DescribeSpotInstanceRequests
+              - ec2:DescribeSubnets
+              - ec2:DescribeTags
+              - ec2:DescribeVolumes
+              - ec2:DescribeVpcEndpointConnections
+              - ec2:DescribeVpcEndpointServiceConfigurations
+              - ec2:DescribeVpcEndpoints
+              - ec2:DescribeVpcPeeringConnections
+              - ec2:DescribeVpcs
+              - ecr:DescribeRepositories
+              - ecr:ListTagsForResource
+              - eks:Describe*
+              - eks:DescribeCluster
+              - eks:DescribeFargateProfile
+              - eks:DescribeNodegroup
+              - eks:ListClusters
+              - eks:ListFargateProfiles
+              - eks:ListNodegroups
+              - elasticfilesystem:DescribeFileSystems
+              - elasticfilesystem:DescribeMountTargets
+              - elasticloadbalancing:DescribeLoadBalancerAttributes
+              - elasticloadbalancing:DescribeLoadBalancers
+              - elasticloadbalancing:DescribeTags
+              - elasticloadbalancing:DescribeTargetGroups
+              - events:DescribeRule
+              - events:ListRules
+              - events:ListTagsForResource
+              - events:ListTargetsByRule
+              - iam:GetAccountAuthorizationDetails
+              - iam:GetInstanceProfile
+              - iam:GetOpenIDConnectProvider
+              - iam:GetPolicy
+              - iam:GetRole
+              - iam:ListAttachedRolePolicies
+              - iam:ListEntitiesForPolicy
+              - iam:ListInstanceProfiles
+              - iam:ListInstanceProfilesForRole
+              - iam:ListOpenIDConnectProviders
+              - iam:ListPolicies
+              - iam:ListPolicyVersions
+              - iam:ListRolePolicies
+              - kms:DescribeKey
+              - kms:ListAliases
+              - kms:ListKeys
+              - kms:ListResourceTags
+              - logs:DescribeLogGroups
+              - logs:ListTagsForResource
+              - route53:GetHostedZone
+              - route53:ListHostedZones
+              - route53:ListResourceRecordSets
+              - route53:ListTagsForResources
+              - s3:GetBucketTagging
+              - s3:ListAllMyBuckets
+              - s3:ListBucketVersions
+              - secretsmanager:ListSecrets
+              - sqs:GetQueueAttributes
+              - sqs:GetQueueUrl
+              - sqs:ListQueueTags
+              - sqs:ListQueues
+              - tag:GetResources
+              - tag:GetTagKeys
+              - tag:GetTagValues
+            Resource: '*'
+          - Sid: Delete
+            Effect: Allow
+            Action:
+              - autoscaling:DeleteAutoScalingGroup
+              - autoscaling:UpdateAutoScalingGroup
+              - ec2:CancelSpotInstanceRequests
+              - ec2:CreateTags
+              - ec2:DeleteDhcpOptions
+              - ec2:DeleteEgressOnlyInternetGateway
+              - ec2:DeleteInternetGateway
+              - ec2:DeleteLaunchTemplate
+              - ec2:DeleteNatGateway
+              - ec2:DeleteNetworkAcl
+              - ec2:DeleteNetworkInterface
+              - ec2:DeleteRoute
+              - ec2:DeleteRouteTable
+              - ec2:DeleteSecurityGroup
+              - ec2:DeleteSnapshot
+              - ec2:DeleteSubnet
+              - ec2:DeleteTags
+              - ec2:DeleteVolume
+              - ec2:DeleteVpc
+              - ec2:DeleteVpcEndpointServiceConfigurations
+              - ec2:DeleteVpcEndpoints
+              - ec2:DeleteVpcPeeringConnection
+              - ec2:DetachInternetGateway
+              - ec2:Disassociate*CidrBlock
+              - ec2:DisassociateAddress
+              - ec2:DisassociateRouteTable
+              - ec2:RejectVpcEndpointConnections
+              - ec2:ReleaseAddress
+              - ec2:RevokeSecurityGroupEgress
+              - ec2:RevokeSecurityGroupIngress
+              - ec2:TerminateInstances
+              - eks:DeleteAccessEntry
+              - eks:DeleteAddon
+              - eks:DeleteFargateProfile
+              - eks:DeletePodIdentityAssociation
+              - elasticloadbalancing:DeleteLoadBalancer
+              - elasticloadbalancing:DeleteTargetGroup
+              - route53:ChangeResourceRecordSets
+              - route53:DeleteHostedZone
+              - s3:DeleteBucket
+              - s3:DeleteObject
+              - s3:DeleteObjectVersion
+            Resource: '*'
+          - Sid: DeleteBootstrapSecrets
+            Effect: Allow
+            Action:
+              - secretsmanager:DeleteSecret
+            Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+          - Sid: DeleteRuns
+            Effect: Allow
+            Action:
+              - cloudformation:DeleteStack
+              - cloudformation:UpdateTerminationProtection
+              - ec2:DeleteKeyPair
+              - ecr:DeleteRepository
+              - eks:DeleteCluster
+              - eks:DeleteNodegroup
+              - eks:TagResource
+              - eks:UntagResource
+              - elasticfilesystem:DeleteFileSystem
+              - elasticfilesystem:DeleteMountTarget
+              - events:DeleteRule
+              - events:RemoveTargets
+              - iam:DeleteInstanceProfile
+              - iam:DeleteOpenIDConnectProvider
+              - iam:DeletePolicy
+              - iam:DeletePolicyVersion
+              - iam:DeleteRole
+              - iam:DeleteRolePolicy
+              - iam:DetachRolePolicy
+              - iam:RemoveRoleFromInstanceProfile
+              - kms:DeleteAlias
+              - kms:ScheduleKeyDeletion
+              - logs:DeleteLogGroup
+              - logs:TagResource
+              - logs:UntagResource
+              - sqs:DeleteQueue
+              - sqs:SetQueueAttributes
+            Resource: '*'
+            Condition:
+              'Null':
+                aws:ResourceTag/cluster-e2e/run: 'false'
+          - Sid: DeleteEksctls
+            Effect: Allow
+            Action:
+              - cloudformation:DeleteStack
+              - cloudformation:UpdateTerminationProtection
+              - eks:DeleteCluster
+              - eks:DeleteNodegroup
+              - eks:TagResource
+              - eks:UntagResource
+              - iam:DeleteInstanceProfile
+              - iam:DeleteOpenIDConnectProvider
+              - iam:DeletePolicy
+              - iam:DeletePolicyVersion
+              - iam:DeleteRole
+              - iam:DeleteRolePolicy
+              - iam:DetachRolePolicy
+              - iam:RemoveRoleFromInstanceProfile
+              - sqs:DeleteQueue
+              - sqs:SetQueueAttributes
+            Resource: '*'
+            Condition:
+              'Null':
+                aws:ResourceTag/alpha.eksctl.io/cluster-name: 'false'
+          - Sid: DeleteKarpenters
+            Effect: Allow
+            Action:
+              - iam:DeleteInstanceProfile
+              - iam:RemoveRoleFromInstanceProfile
+            Resource: '*'
+            Condition:
+              'Null':
+                aws:ResourceTag/eks:eks-cluster-name: 'false'
+          - Sid: DeleteByName
+            Effect: Allow
+            Action:
+              - cloudformation:DeleteStack
+              - cloudformation:UpdateTerminationProtection
+              - ec2:DeleteKeyPair
+              - eks:DeleteNodegroup
+              - events:DeleteRule
+              - events:RemoveTargets
+              - iam:DeleteInstanceProfile
+              - iam:DeletePolicy
+              - iam:DeletePolicyVersion
+              - iam:RemoveRoleFromInstanceProfile
+              - kms:DeleteAlias
+              - kms:ScheduleKeyDeletion
+              - logs:DeleteLogGroup
+              - logs:TagResource
+              - logs:UntagResource
+              - sqs:SetQueueAttributes
+            Resource:
+              - arn:*:cloudformation:*:*:stack/Karpenter-e2e-*
+              - arn:*:eks:*:*:nodegroup/e2e-*
+              - arn:*:ec2:*:*:key-pair/eksctl-*
+              - arn:*:logs:*:*:log-group:/aws/eks/*/cluster*
+              - arn:*:events:*:*:rule/eksctl-*
+              - arn:*:kms:*:*:alias/*
+              - arn:*:iam::*:instance-profile/eksctl-*
+              - arn:*:iam::*:policy/eksctl-*
+  OwnTagPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasOwnTag
+    Properties:
+      PolicyDocument:
+        Fn::Sub: '{"Version":"2012-10-17","Statement":[{"Sid":"DeleteOwn","Effect":"Allow","Action":["cloudformation:DeleteStack","cloudformation:UpdateTerminationProtection","ec2:DeleteKeyPair","ecr:DeleteRepository","eks:DeleteCluster","eks:DeleteNodegroup","eks:TagResource","eks:UntagResource","elasticfilesystem:DeleteFileSystem","elasticfilesystem:DeleteMountTarget","events:DeleteRule","events:RemoveTargets","iam:DeleteInstanceProfile","iam:DeleteOpenIDConnectProvider","iam:DeletePolicy","iam:DeletePolicyVersion","iam:DeleteRole","iam:DeleteRolePolicy","iam:DetachRolePolicy","iam:RemoveRoleFromInstanceProfile","kms:DeleteAlias","kms:ScheduleKeyDeletion","logs:DeleteLogGroup","logs:TagResource","logs:UntagResource","sqs:DeleteQueue","sqs:SetQueueAttributes"],"Resource":"*","Condition":{"Null":{"aws:ResourceTag/${OwnTagKey}":"false"}}}]}'
   ProvisionRole:
     Type: AWS::IAM::Role
     Properties:
@@ -49,281 +305,17 @@ Resources:
               StringLike:
                 token.actions.githubusercontent.com:sub:
                   Fn::Sub: repo:${Repository}:*
+      ManagedPolicyArns:
+        - Ref: CleanupPolicy
+        - Fn::If:
+            - HasOwnTag
+            - Ref: OwnTagPolicy
+            - Ref: AWS::NoValue
       Policies:
         - PolicyName: cluster-e2e
           PolicyDocument:
             Version: 2012-10-17
             Statement:
-              - Sid: List
-                Effect: Allow
-                Action:
-                  - autoscaling:DescribeAutoScalingGroups
-                  - autoscaling:DescribeScalingActivities
-                  - cloudformation:DescribeStackResources
-                  - cloudformation:DescribeStacks
-                  - cloudformation:ListImports
-                  - cloudformation:ListStackResources
-                  - cloudformation:ListStacks
-                  - ec2:DescribeAddresses
-                  - ec2:DescribeDhcpOptions
-                  - ec2:DescribeEgressOnlyInternetGateways
-                  - ec2:DescribeInstanceAttribute
-                  - ec2:DescribeInstances
-                  - ec2:DescribeInternetGateways
-                  - ec2:DescribeKeyPairs
-                  - ec2:DescribeLaunchTemplates
-                  - ec2:DescribeNatGateways
-                  - ec2:DescribeNetworkAcls
-                  - ec2:DescribeNetworkInterfaces
-                  - ec2:DescribeRegions
-                  - ec2:DescribeRouteTables
-                  - ec2:DescribeSecurityGroupRules
-                  - ec2:DescribeSecurityGroups
-                  - ec2:DescribeSnapshots
-                  - ec2:DescribeSpotInstanceRequests
-                  - ec2:DescribeSubnets
-                  - ec2:DescribeTags
-                  - ec2:DescribeVolumes
-                  - ec2:DescribeVpcEndpointConnections
-                  - ec2:DescribeVpcEndpointServiceConfigurations
-                  - ec2:DescribeVpcEndpoints
-                  - ec2:DescribeVpcPeeringConnections
-                  - ec2:DescribeVpcs
-                  - ecr:DescribeRepositories
-                  - ecr:ListTagsForResource
-                  - eks:Describe*
-                  - eks:DescribeCluster
-                  - eks:DescribeFargateProfile
-                  - eks:DescribeNodegroup
-                  - eks:ListClusters
-                  - eks:ListFargateProfiles
-                  - eks:ListNodegroups
-                  - elasticfilesystem:DescribeFileSystems
-                  - elasticfilesystem:DescribeMountTargets
-                  - elasticloadbalancing:DescribeLoadBalancerAttributes
-                  - elasticloadbalancing:DescribeLoadBalancers
-                  - elasticloadbalancing:DescribeTags
-                  - elasticloadbalancing:DescribeTargetGroups
-                  - events:DescribeRule
-                  - events:ListRules
-                  - events:ListTagsForResource
-                  - events:ListTargetsByRule
-                  - iam:GetAccountAuthorizationDetails
-                  - iam:GetInstanceProfile
-                  - iam:GetOpenIDConnectProvider
-                  - iam:GetPolicy
-                  - iam:GetRole
-                  - iam:ListAttachedRolePolicies
-                  - iam:ListEntitiesForPolicy
-                  - iam:ListInstanceProfiles
-                  - iam:ListInstanceProfilesForRole
-                  - iam:ListOpenIDConnectProviders
-                  - iam:ListPolicies
-                  - iam:ListPolicyVersions
-                  - iam:ListRolePolicies
-                  - kms:DescribeKey
-                  - kms:ListAliases
-                  - kms:ListKeys
-                  - kms:ListResourceTags
-                  - logs:DescribeLogGroups
-                  - logs:ListTagsForResource
-                  - route53:GetHostedZone
-                  - route53:ListHostedZones
-                  - route53:ListResourceRecordSets
-                  - route53:ListTagsForResources
-                  - s3:GetBucketTagging
-                  - s3:ListAllMyBuckets
-                  - s3:ListBucketVersions
-                  - secretsmanager:ListSecrets
-                  - sqs:GetQueueAttributes
-                  - sqs:GetQueueUrl
-                  - sqs:ListQueueTags
-                  - sqs:ListQueues
-                  - tag:GetResources
-                  - tag:GetTagKeys
-                  - tag:GetTagValues
-                Resource: '*'
-              - Sid: Delete
-                Effect: Allow
-                Action:
-                  - autoscaling:DeleteAutoScalingGroup
-                  - autoscaling:UpdateAutoScalingGroup
-                  - ec2:CancelSpotInstanceRequests
-                  - ec2:CreateTags
-                  - ec2:DeleteDhcpOptions
-                  - ec2:DeleteEgressOnlyInternetGateway
-                  - ec2:DeleteInternetGateway
-                  - ec2:DeleteLaunchTemplate
-                  - ec2:DeleteNatGateway
-                  - ec2:DeleteNetworkAcl
-                  - ec2:DeleteNetworkInterface
-                  - ec2:DeleteRoute
-                  - ec2:DeleteRouteTable
-                  - ec2:DeleteSecurityGroup
-                  - ec2:DeleteSnapshot
-                  - ec2:DeleteSubnet
-                  - ec2:DeleteTags
-                  - ec2:DeleteVolume
-                  - ec2:DeleteVpc
-                  - ec2:DeleteVpcEndpointServiceConfigurations
-                  - ec2:DeleteVpcEndpoints
-                  - ec2:DeleteVpcPeeringConnection
-                  - ec2:DetachInternetGateway
-                  - ec2:Disassociate*CidrBlock
-                  - ec2:DisassociateAddress
-                  - ec2:DisassociateRouteTable
-                  - ec2:RejectVpcEndpointConnections
-                  - ec2:ReleaseAddress
-                  - ec2:RevokeSecurityGroupEgress
-                  - ec2:RevokeSecurityGroupIngress
-                  - ec2:TerminateInstances
-                  - eks:DeleteAccessEntry
-                  - eks:DeleteAddon
-                  - eks:DeleteFargateProfile
-                  - eks:DeletePodIdentityAssociation
-                  - elasticloadbalancing:DeleteLoadBalancer
-                  - elasticloadbalancing:DeleteTargetGroup
-                  - route53:ChangeResourceRecordSets
-                  - route53:DeleteHostedZone
-                  - s3:DeleteBucket
-                  - s3:DeleteObject
-                  - s3:DeleteObjectVersion
-                Resource: '*'
-              - Sid: DeleteBootstrapSecrets
-                Effect: Allow
-                Action:
-                  - secretsmanager:DeleteSecret
-                Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
-              - Sid: DeleteTaggedRun
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - ecr:DeleteRepository
-                  - eks:DeleteCluster
-                  - eks:DeleteNodegroup
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - elasticfilesystem:DeleteFileSystem
-                  - elasticfilesystem:DeleteMountTarget
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeleteOpenIDConnectProvider
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:DeleteRole
-                  - iam:DeleteRolePolicy
-                  - iam:DetachRolePolicy
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:DeleteQueue
-                  - sqs:SetQueueAttributes
-                Resource: '*'
-                Condition:
-                  'Null':
-                    aws:ResourceTag/cluster-e2e/run: 'false'
-              - Sid: DeleteTaggedEksctl
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - ecr:DeleteRepository
-                  - eks:DeleteCluster
-                  - eks:DeleteNodegroup
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - elasticfilesystem:DeleteFileSystem
-                  - elasticfilesystem:DeleteMountTarget
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeleteOpenIDConnectProvider
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:DeleteRole
-                  - iam:DeleteRolePolicy
-                  - iam:DetachRolePolicy
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:DeleteQueue
-                  - sqs:SetQueueAttributes
-                Resource: '*'
-                Condition:
-                  'Null':
-                    aws:ResourceTag/alpha.eksctl.io/cluster-name: 'false'
-              - Sid: DeleteTaggedKarpenter
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - ecr:DeleteRepository
-                  - eks:DeleteCluster
-                  - eks:DeleteNodegroup
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - elasticfilesystem:DeleteFileSystem
-                  - elasticfilesystem:DeleteMountTarget
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeleteOpenIDConnectProvider
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:DeleteRole
-                  - iam:DeleteRolePolicy
-                  - iam:DetachRolePolicy
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:DeleteQueue
-                  - sqs:SetQueueAttributes
-                Resource: '*'
-                Condition:
-                  'Null':
-                    aws:ResourceTag/eks:eks-cluster-name: 'false'
-              - Sid: DeleteByName
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - eks:DeleteNodegroup
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:SetQueueAttributes
-                Resource:
-                  - arn:*:cloudformation:*:*:stack/Karpenter-e2e-*
-                  - arn:*:eks:*:*:nodegroup/e2e-*
-                  - arn:*:ec2:*:*:key-pair/eksctl-*
-                  - arn:*:logs:*:*:log-group:/aws/eks/*/cluster*
-                  - arn:*:events:*:*:rule/eksctl-*
-                  - arn:*:kms:*:*:alias/*
-                  - arn:*:iam::*:instance-profile/eksctl-*
-                  - arn:*:iam::*:policy/eksctl-*
               - Sid: Preflight
                 Effect: Allow
                 Action:
@@ -443,281 +435,12 @@ Resources:
               StringLike:
                 token.actions.githubusercontent.com:sub:
                   Fn::Sub: repo:${Repository}:*
-      Policies:
-        - PolicyName: cluster-e2e
-          PolicyDocument:
-            Version: 2012-10-17
-            Statement:
-              - Sid: List
-                Effect: Allow
-                Action:
-                  - autoscaling:DescribeAutoScalingGroups
-                  - autoscaling:DescribeScalingActivities
-                  - cloudformation:DescribeStackResources
-                  - cloudformation:DescribeStacks
-                  - cloudformation:ListImports
-                  - cloudformation:ListStackResources
-                  - cloudformation:ListStacks
-                  - ec2:DescribeAddresses
-                  - ec2:DescribeDhcpOptions
-                  - ec2:DescribeEgressOnlyInternetGateways
-                  - ec2:DescribeInstanceAttribute
-                  - ec2:DescribeInstances
-                  - ec2:DescribeInternetGateways
-                  - ec2:DescribeKeyPairs
-                  - ec2:DescribeLaunchTemplates
-                  - ec2:DescribeNatGateways
-                  - ec2:DescribeNetworkAcls
-                  - ec2:DescribeNetworkInterfaces
-                  - ec2:DescribeRegions
-                  - ec2:DescribeRouteTables
-                  - ec2:DescribeSecurityGroupRules
-                  - ec2:DescribeSecurityGroups
-                  - ec2:DescribeSnapshots
-                  - ec2:DescribeSpotInstanceRequests
-                  - ec2:DescribeSubnets
-                  - ec2:DescribeTags
-                  - ec2:DescribeVolumes
-                  - ec2:DescribeVpcEndpointConnections
-                  - ec2:DescribeVpcEndpointServiceConfigurations
-                  - ec2:DescribeVpcEndpoints
-                  - ec2:DescribeVpcPeeringConnections
-                  - ec2:DescribeVpcs
-                  - ecr:DescribeRepositories
-                  - ecr:ListTagsForResource
-                  - eks:Describe*
-                  - eks:DescribeCluster
-                  - eks:DescribeFargateProfile
-                  - eks:DescribeNodegroup
-                  - eks:ListClusters
-                  - eks:ListFargateProfiles
-                  - eks:ListNodegroups
-                  - elasticfilesystem:DescribeFileSystems
-                  - elasticfilesystem:DescribeMountTargets
-                  - elasticloadbalancing:DescribeLoadBalancerAttributes
-                  - elasticloadbalancing:DescribeLoadBalancers
-                  - elasticloadbalancing:DescribeTags
-                  - elasticloadbalancing:DescribeTargetGroups
-                  - events:DescribeRule
-                  - events:ListRules
-                  - events:ListTagsForResource
-                  - events:ListTargetsByRule
-                  - iam:GetAccountAuthorizationDetails
-                  - iam:GetInstanceProfile
-                  - iam:GetOpenIDConnectProvider
-                  - iam:GetPolicy
-                  - iam:GetRole
-                  - iam:ListAttachedRolePolicies
-                  - iam:ListEntitiesForPolicy
-                  - iam:ListInstanceProfiles
-                  - iam:ListInstanceProfilesForRole
-                  - iam:ListOpenIDConnectProviders
-                  - iam:ListPolicies
-                  - iam:ListPolicyVersions
-                  - iam:ListRolePolicies
-                  - kms:DescribeKey
-                  - kms:ListAliases
-                  - kms:ListKeys
-                  - kms:ListResourceTags
-                  - logs:DescribeLogGroups
-                  - logs:ListTagsForResource
-                  - route53:GetHostedZone
-                  - route53:ListHostedZones
-                  - route53:ListResourceRecordSets
-                  - route53:ListTagsForResources
-                  - s3:GetBucketTagging
-                  - s3:ListAllMyBuckets
-                  - s3:ListBucketVersions
-                  - secretsmanager:ListSecrets
-                  - sqs:GetQueueAttributes
-                  - sqs:GetQueueUrl
-                  - sqs:ListQueueTags
-                  - sqs:ListQueues
-                  - tag:GetResources
-                  - tag:GetTagKeys
-                  - tag:GetTagValues
-                Resource: '*'
-              - Sid: Delete
-                Effect: Allow
-                Action:
-                  - autoscaling:DeleteAutoScalingGroup
-                  - autoscaling:UpdateAutoScalingGroup
-                  - ec2:CancelSpotInstanceRequests
-                  - ec2:CreateTags
-                  - ec2:DeleteDhcpOptions
-                  - ec2:DeleteEgressOnlyInternetGateway
-                  - ec2:DeleteInternetGateway
-                  - ec2:DeleteLaunchTemplate
-                  - ec2:DeleteNatGateway
-                  - ec2:DeleteNetworkAcl
-                  - ec2:DeleteNetworkInterface
-                  - ec2:DeleteRoute
-                  - ec2:DeleteRouteTable
-                  - ec2:DeleteSecurityGroup
-                  - ec2:DeleteSnapshot
-                  - ec2:DeleteSubnet
-                  - ec2:DeleteTags
-                  - ec2:DeleteVolume
-                  - ec2:DeleteVpc
-                  - ec2:DeleteVpcEndpointServiceConfigurations
-                  - ec2:DeleteVpcEndpoints
-                  - ec2:DeleteVpcPeeringConnection
-                  - ec2:DetachInternetGateway
-                  - ec2:Disassociate*CidrBlock
-                  - ec2:DisassociateAddress
-                  - ec2:DisassociateRouteTable
-                  - ec2:RejectVpcEndpointConnections
-                  - ec2:ReleaseAddress
-                  - ec2:RevokeSecurityGroupEgress
-                  - ec2:RevokeSecurityGroupIngress
-                  - ec2:TerminateInstances
-                  - eks:DeleteAccessEntry
-                  - eks:DeleteAddon
-                  - eks:DeleteFargateProfile
-                  - eks:DeletePodIdentityAssociation
-                  - elasticloadbalancing:DeleteLoadBalancer
-                  - elasticloadbalancing:DeleteTargetGroup
-                  - route53:ChangeResourceRecordSets
-                  - route53:DeleteHostedZone
-                  - s3:DeleteBucket
-                  - s3:DeleteObject
-                  - s3:DeleteObjectVersion
-                Resource: '*'
-              - Sid: DeleteBootstrapSecrets
-                Effect: Allow
-                Action:
-                  - secretsmanager:DeleteSecret
-                Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
-              - Sid: DeleteTaggedRun
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - ecr:DeleteRepository
-                  - eks:DeleteCluster
-                  - eks:DeleteNodegroup
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - elasticfilesystem:DeleteFileSystem
-                  - elasticfilesystem:DeleteMountTarget
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeleteOpenIDConnectProvider
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:DeleteRole
-                  - iam:DeleteRolePolicy
-                  - iam:DetachRolePolicy
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:DeleteQueue
-                  - sqs:SetQueueAttributes
-                Resource: '*'
-                Condition:
-                  'Null':
-                    aws:ResourceTag/cluster-e2e/run: 'false'
-              - Sid: DeleteTaggedEksctl
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - ecr:DeleteRepository
-                  - eks:DeleteCluster
-                  - eks:DeleteNodegroup
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - elasticfilesystem:DeleteFileSystem
-                  - elasticfilesystem:DeleteMountTarget
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeleteOpenIDConnectProvider
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:DeleteRole
-                  - iam:DeleteRolePolicy
-                  - iam:DetachRolePolicy
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:DeleteQueue
-                  - sqs:SetQueueAttributes
-                Resource: '*'
-                Condition:
-                  'Null':
-                    aws:ResourceTag/alpha.eksctl.io/cluster-name: 'false'
-              - Sid: DeleteTaggedKarpenter
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - ecr:DeleteRepository
-                  - eks:DeleteCluster
-                  - eks:DeleteNodegroup
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - elasticfilesystem:DeleteFileSystem
-                  - elasticfilesystem:DeleteMountTarget
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeleteOpenIDConnectProvider
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:DeleteRole
-                  - iam:DeleteRolePolicy
-                  - iam:DetachRolePolicy
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:DeleteQueue
-                  - sqs:SetQueueAttributes
-                Resource: '*'
-                Condition:
-                  'Null':
-                    aws:ResourceTag/eks:eks-cluster-name: 'false'
-              - Sid: DeleteByName
-                Effect: Allow
-                Action:
-                  - cloudformation:DeleteStack
-                  - cloudformation:UpdateTerminationProtection
-                  - ec2:DeleteKeyPair
-                  - eks:DeleteNodegroup
-                  - events:DeleteRule
-                  - events:RemoveTargets
-                  - iam:DeleteInstanceProfile
-                  - iam:DeletePolicy
-                  - iam:DeletePolicyVersion
-                  - iam:RemoveRoleFromInstanceProfile
-                  - kms:DeleteAlias
-                  - kms:ScheduleKeyDeletion
-                  - logs:DeleteLogGroup
-                  - logs:TagResource
-                  - logs:UntagResource
-                  - sqs:SetQueueAttributes
-                Resource:
-                  - arn:*:cloudformation:*:*:stack/Karpenter-e2e-*
-                  - arn:*:eks:*:*:nodegroup/e2e-*
-                  - arn:*:ec2:*:*:key-pair/eksctl-*
-                  - arn:*:logs:*:*:log-group:/aws/eks/*/cluster*
-                  - arn:*:events:*:*:rule/eksctl-*
-                  - arn:*:kms:*:*:alias/*
-                  - arn:*:iam::*:instance-profile/eksctl-*
-                  - arn:*:iam::*:policy/eksctl-*
+      ManagedPolicyArns:
+        - Ref: CleanupPolicy
+        - Fn::If:
+            - HasOwnTag
+            - Ref: OwnTagPolicy
+            - Ref: AWS::NoValue
 Outputs:
   ProvisionRole:
     Value:

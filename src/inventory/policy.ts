@@ -16,16 +16,17 @@ const LIMITED = KINDS.flatMap(({ limits }) => limits?.actions ?? []);
 const isRead = (action: string): boolean => /:(Describe|List|Get)/.test(action);
 const SECRET_DELETION = 'secretsmanager:DeleteSecret';
 
-/** A condition cannot match part of a key, so `kubernetes.io/cluster/<name>` cannot be among them. */
-const OWNER_KEYS = {
-  Run: TAG.run,
-  Eksctl: 'alpha.eksctl.io/cluster-name',
-  Karpenter: 'eks:eks-cluster-name',
-};
-
-/** Allows the deletions that can be limited by tag, for what has a tag with this key. */
-export const deleteIfTagged = (name: string, key: string): Statement =>
-  allow(`DeleteTagged${name}`, LIMITED, '*', { Null: { [`aws:ResourceTag/${key}`]: 'false' } });
+/**
+ * Allows the deletions that can be limited by tag, for what has a tag with this key. A condition cannot match
+ * part of a key, so it cannot be `kubernetes.io/cluster/<any name>`.
+ */
+export const deleteIfTagged = (name: string, key: string, among = /./): Statement =>
+  allow(
+    `Delete${name}`,
+    LIMITED.filter((action) => among.test(action)),
+    '*',
+    { Null: { [`aws:ResourceTag/${key}`]: 'false' } },
+  );
 
 /** In EC2, a tag condition would deny the untagged things in a VPC, which have to go too. */
 export const cleanupPolicy: Policy = policyOf(
@@ -39,7 +40,9 @@ export const cleanupPolicy: Policy = policyOf(
     [SECRET_DELETION],
     `arn:*:secretsmanager:*:*:secret:${BOOTSTRAP_SECRET_PREFIX}*`,
   ),
-  ...Object.entries(OWNER_KEYS).map(([name, key]) => deleteIfTagged(name, key)),
+  deleteIfTagged('Runs', TAG.run),
+  deleteIfTagged('Eksctls', 'alpha.eksctl.io/cluster-name', /^(cloudformation|eks|iam|sqs):/),
+  deleteIfTagged('Karpenters', 'eks:eks-cluster-name', /InstanceProfile$/),
   allow(
     'DeleteByName',
     KINDS.flatMap(({ limits }) => (limits?.untagged ? limits.actions : [])),

@@ -34,13 +34,16 @@ async function oneOfEach(name, tags) {
 test.each([
   ['a name', named('dev'), 'dev', owned],
   ['a run', run('101'), OURS, runTags],
-])('one of each kind goes by %s, and a similar name or a discovery tag selects none', async (_, selector, name, tagsOf) => {
-  await oneOfEach(`${name}-similar`, { 'karpenter.sh/discovery': name, Name: name });
-  await oneOfEach('theirs', tagsOf(name === OURS ? 'e2e-1011-1-standalone' : 'dev-2'));
-  const before = await account.make.whole();
-  await oneOfEach('ours', tagsOf(name));
-  await expectClean(selector, before);
-});
+])(
+  'one of each kind goes by %s, and a similar name or a discovery tag selects none',
+  async (_, selector, name, tagsOf) => {
+    await oneOfEach(`${name}-similar`, { 'karpenter.sh/discovery': name, Name: name });
+    await oneOfEach('theirs', tagsOf(name === OURS ? 'e2e-1011-1-standalone' : 'dev-2'));
+    const before = await account.make.whole();
+    await oneOfEach('ours', tagsOf(name));
+    await expectClean(selector, before);
+  },
+);
 
 describe('in IAM', () => {
   test("Karpenter's profile goes, and the shared role in it stays", async () => {
@@ -67,7 +70,11 @@ describe('in IAM', () => {
     await make.instance(await make.subnet(await make.vpc()), {}, { IamInstanceProfile: { Name } });
     await make.oidcProvider(owned('dev'), { url: 'https://token.actions.githubusercontent.com' });
     const outcome = await account.cleanup(named('dev'));
-    expect([outcome.result, outcome.remaining.length, account.calls.filter(isWrite)]).toEqual(['incomplete', 4, []]);
+    expect([outcome.result, outcome.remaining.length, account.calls.filter(isWrite)]).toEqual([
+      'incomplete',
+      4,
+      [],
+    ]);
   });
 });
 
@@ -80,12 +87,15 @@ describe('from another region', () => {
     await expectClean(named('dev'), before, { regions: ['eu-west-1'] });
   });
 
-  test("a role stays while a namesake lives there, until that region is given too", async () => {
+  test('a role stays while a namesake lives there, until that region is given too', async () => {
     const [here, there] = [account.make, inRegion('eu-west-1')];
     const [ours, theirs] = [await here.vpc(owned('dev')), await there.vpc(owned('dev'))];
     const role = await here.role(owned('dev'));
     const outcome = await account.cleanup(named('dev'));
-    expect([outcome.result, whyLeft(outcome)]).toEqual(['incomplete', [expect.stringContaining('eu-west-1')]]);
+    expect([outcome.result, whyLeft(outcome)]).toEqual([
+      'incomplete',
+      [expect.stringContaining('eu-west-1')],
+    ]);
     expect([await has(ours), await has(theirs, there), await has(role)]).toEqual([false, true, true]);
 
     const everywhere = await account.cli(['cleanup', '--cluster-name', 'dev', '--region', 'all']);
@@ -95,9 +105,10 @@ describe('from another region', () => {
 });
 
 describe('in a zone that stays', () => {
-  const registry = (owner) => `"heritage=external-dns,external-dns/owner=${owner},external-dns/resource=service/a/b"`;
+  const registry = (owner) =>
+    `"heritage=external-dns,external-dns/owner=${owner},external-dns/resource=service/a/b"`;
 
-  test("only what external-dns registered for the cluster goes, and a delegation to a zone that goes", async () => {
+  test('only what external-dns registered for the cluster goes, and a delegation to a zone that goes', async () => {
     const { make } = account;
     const zone = await make.hostedZone({}, { name: 'example.com', records: ['dev', 'www.dev-like'] });
     const register = async (name, owner) => {
@@ -130,10 +141,12 @@ test('an endpoint service goes with the owned load balancer behind it', async ()
 
 test("a run takes kops's form of its name, and what its suite named with the prefix", async () => {
   const { make } = account;
-  for (const name of ['e2e-1011-1-suite-a', 'e2e-101-1-suited', 'xe2e-101-1-suite-a']) await make.vpc(owned(name));
+  for (const name of ['e2e-1011-1-suite-a', 'e2e-101-1-suited', 'xe2e-101-1-suite-a'])
+    await make.vpc(owned(name));
   const before = await make.whole();
   await make.bucket({ KubernetesCluster: `${OURS}.k8s.local` });
-  for (const name of [`${OURS}.k8s.local`, 'e2e-101-1-suite-a', 'e2e-101-2-arm-suite-b']) await make.vpc(owned(name));
+  for (const name of [`${OURS}.k8s.local`, 'e2e-101-1-suite-a', 'e2e-101-2-arm-suite-b'])
+    await make.vpc(owned(name));
   await expectClean(run('101'), before);
 });
 

@@ -48,7 +48,10 @@ describe("eksctl's cluster", () => {
     await make.fargateProfile('dev', {}, { role: shared });
     const karpenter = { ...owned('dev'), 'karpenter.sh/nodepool': 'default', 'eks:eks-cluster-name': 'dev' };
     const Name = await make.instanceProfile(karpenter, { role: shared });
-    await make.instance(dev.publicSubnet, karpenter, { groups: [dev.nodeGroup], IamInstanceProfile: { Name } });
+    await make.instance(dev.publicSubnet, karpenter, {
+      groups: [dev.nodeGroup],
+      IamInstanceProfile: { Name },
+    });
     await expectClean(run('101'), before);
     // Karpenter runs on the node group, and would replace its instance until that has gone.
     const order = writes();
@@ -64,7 +67,9 @@ describe("eksctl's cluster", () => {
     expect((await make.deleteStack(dev.clusterStack)).StackStatus).toBe('DELETE_FAILED');
     await expectClean(named('dev'), before);
     const order = writes();
-    expect(order.indexOf('ec2:DeleteNetworkInterface')).toBeLessThan(order.indexOf('cloudformation:DeleteStack'));
+    expect(order.indexOf('ec2:DeleteNetworkInterface')).toBeLessThan(
+      order.indexOf('cloudformation:DeleteStack'),
+    );
   });
 
   test('stays whole with a keep tag on the EKS cluster alone', async () => {
@@ -83,7 +88,10 @@ describe("eksctl's cluster", () => {
     const dev = await make.eksctlCluster('dev');
     const theirs = await make.instance(dev.publicSubnet, owned('other'));
     const outcome = await account.cleanup(named('dev'));
-    expect([outcome.result, whyLeft(outcome).join()]).toEqual(['incomplete', expect.stringContaining(theirs)]);
+    expect([outcome.result, whyLeft(outcome).join()]).toEqual([
+      'incomplete',
+      expect.stringContaining(theirs),
+    ]);
     expect(Object.keys(await make.whole())).toEqual(
       expect.arrayContaining([theirs, dev.vpc, dev.members.InternetGateway, dev.members.PublicRouteTable]),
     );
@@ -106,7 +114,10 @@ describe('an EKS cluster with no stack', () => {
 
   test('leaves the network and role that it only used', async () => {
     const { make } = account;
-    const [role, { subnets }] = [await make.role(), await make.eksNetwork({ 'karpenter.sh/discovery': 'dev' })];
+    const [role, { subnets }] = [
+      await make.role(),
+      await make.eksNetwork({ 'karpenter.sh/discovery': 'dev' }),
+    ];
     const before = await make.whole();
     await make.eksCluster('dev', {}, { subnets, role });
     await expectClean(named('dev'), before);
@@ -114,7 +125,8 @@ describe('an EKS cluster with no stack', () => {
 
   test('has its log group deleted by its exact name, when nothing else is left', async () => {
     const { make } = account;
-    for (const name of ['/aws/eks/dev-2/cluster', '/aws/eks/dev/cluster-copy', '/dev']) await make.logGroup({}, { name });
+    for (const name of ['/aws/eks/dev-2/cluster', '/aws/eks/dev/cluster-copy', '/dev'])
+      await make.logGroup({}, { name });
     const before = await make.whole();
     await make.logGroup({}, { name: '/aws/eks/dev/cluster' });
     await expectClean(named('dev'), before);
@@ -126,12 +138,16 @@ describe('a stack', () => {
 
   test("of somebody else's keeps its address, whatever that is tagged with", async () => {
     const stack = await account.make.stack('platform', address, {}, { isProtected: true });
-    expect(whyLeft(await expectUntouched(named('dev'), 'incomplete'))).toEqual([expect.stringContaining(stack)]);
+    expect(whyLeft(await expectUntouched(named('dev'), 'incomplete'))).toEqual([
+      expect.stringContaining(stack),
+    ]);
   });
 
   test("of ours keeps a protection that is not eksctl's", async () => {
     await account.make.stack('extras', address, owned('dev'), { isProtected: true });
-    expect(whyLeft(await expectUntouched(named('dev'), 'incomplete')).join()).toMatch(/termination protection/);
+    expect(whyLeft(await expectUntouched(named('dev'), 'incomplete')).join()).toMatch(
+      /termination protection/,
+    );
   });
 
   test('stays while one that stays imports from it', async () => {
