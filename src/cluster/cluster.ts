@@ -1,3 +1,4 @@
+import type { ConnectAws } from '../aws/client.js';
 import type { Waiter } from '../base/wait.js';
 import type { Kube } from '../kube/client.js';
 import type { KubeObject, WithConditions } from '../kube/objects.js';
@@ -10,6 +11,9 @@ export interface ClusterRef {
 
 /** Where a cluster is, by what a command was given. */
 export interface ClusterAddress {
+  /** The one that made it, if that is known. */
+  provisioner?: string;
+  region?: string;
   kubeconfig?: string;
   clusterName?: string;
   managementKubeconfig?: string;
@@ -57,7 +61,9 @@ export interface Access {
   mayBeDown?: boolean;
 }
 
-export type OpenCluster = (address: ClusterAddress, access: Access) => Promise<Cluster>;
+export type OpenAccess = Access & { connectAws: ConnectAws };
+
+export type OpenCluster = (address: ClusterAddress, access: OpenAccess) => Promise<Cluster>;
 
 export const refOf = ({ clusterName: name, namespace }: ClusterAddress): ClusterRef | undefined =>
   name === undefined ? undefined : { name, namespace };

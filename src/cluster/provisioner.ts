@@ -5,22 +5,33 @@ import type { Resource } from '../inventory/resource.js';
 import type { Scan } from '../inventory/scanner.js';
 import type { Kube } from '../kube/client.js';
 import type { Context, Step } from '../report/events.js';
-import type { Access, Cluster, ClusterAddress } from './cluster.js';
+import type { Cluster, ClusterAddress, OpenAccess } from './cluster.js';
+import type { ClusterRequest, sharedOptions } from './request.js';
 
 /** One way to make clusters. */
-export interface Provisioner<Given> {
+export interface Provisioner<Given extends ClusterRequest = ClusterRequest> {
   name: string;
-  options: Options;
-  controllerNamespaces: RegExp;
+  /** The shared options that it reads. Any other that is given is refused. */
+  takes: (keyof typeof sharedOptions)[];
+  /** Its own. They reach it as `Given`. */
+  options?: Options;
+  /** More of its own, which `provision` does not have. */
+  lifecycleOptions?: Options;
+  /** Those of its own that `validate` has too. They reach `open` in the address. */
+  openOptions?: Options;
+  /** Whether the options ask for it, when `provisioner` is not given. */
+  isImplied?(options: Given): boolean | Promise<boolean>;
+  controllerNamespaces?: RegExp;
   /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
   stages(options: Given, context: Context): Promise<Given[]>;
   /** What `up` would make, as a dry run prints it. */
   plan(options: Given, context: Context): Promise<string>;
   /** Makes the cluster and waits until it is ready. Doing it twice is harmless. */
   up(options: Given, clients: ProvisionClients, context: Context): Promise<Provisioned>;
-  /** Undefined: the address is not one of its own. */
-  open(address: ClusterAddress, access: Access): Promise<Cluster | undefined>;
-  stop(setting: StopSetting): Controllers;
+  /** Undefined: the address is not one of its own. An address that names a provisioner reaches only that one. */
+  open?(address: ClusterAddress, access: OpenAccess): Promise<Cluster | undefined>;
+  /** Absent if nothing of its own would make anew what a cleanup deletes. */
+  stop?(setting: StopSetting): Controllers;
 }
 
 export interface ProvisionClients {
@@ -35,8 +46,8 @@ export interface ProvisionClients {
 export interface Provisioned {
   clusterName: string;
   kubeconfig: string;
-  /** The cluster that holds its Cluster object. */
-  managementKubeconfig: string;
+  /** The cluster that holds its Cluster object, if it has one. */
+  managementKubeconfig?: string;
 }
 
 export interface StopSetting {

@@ -5,7 +5,6 @@ import type { Scope } from './evidence.js';
 
 /** The cluster to look into, and what is to become of it. */
 export interface Examined extends ClusterAddress {
-  region?: string;
   accountId?: string;
   repository?: string;
   timeoutMs?: number;
@@ -31,10 +30,10 @@ export interface ClusterClients {
 /** Opens the cluster afresh, and gives up on it at its first silence. */
 export async function openExamined(
   subject: Examined,
-  { open }: ClusterClients,
+  { open, connectAws }: ClusterClients,
   context: Context,
 ): Promise<Cluster & { scope: Scope }> {
-  const cluster = await open(subject, { signal: context.signal, hide: hiding(context), mayBeDown: true });
+  const cluster = await open(subject, { signal: context.signal, hide: hiding(context), mayBeDown: true, connectAws });
   const { controllerNamespaces, evidence: { isOfControlPlane } = {} } = cluster;
   return { ...cluster, scope: { ref: refOf(subject), controllerNamespaces, isOfControlPlane } };
 }

@@ -51,6 +51,7 @@ function rerunOf(
 
   return commandLine('validate', {
     phases,
+    provisioner: subject.provisioner === 'cluster-api' ? undefined : subject.provisioner,
     kubeconfig,
     'cluster-name': clusterName,
     region,

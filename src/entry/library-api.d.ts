@@ -16,7 +16,10 @@ export interface Cluster {
   clusterName: string;
   /** A path. */
   kubeconfig: string;
+  /** Empty if the cluster has no management cluster. */
   managementKubeconfig: string;
+  /** Absent for `cluster-api`. */
+  provisioner?: string;
 }
 
 export interface Validation {

@@ -2,19 +2,18 @@ import type { ConnectAws } from '../aws/client.js';
 import type { Settings } from '../base/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
 import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
+import type { ClusterRequest } from '../cluster/request.js';
 import { checkPhases } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
-import { clusterApi } from '../provisioners/cluster-api/index.js';
-import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
-import { openCluster } from '../provisioners/index.js';
+import { chooseProvisioner, openCluster } from '../provisioners/index.js';
 import { skipStep, type Context, type StepResult } from '../report/events.js';
 import type { rootActionOptions } from './options.js';
 import { runTests } from './user-tests.js';
 
-type OwnSettings = Omit<Settings<typeof rootActionOptions>, keyof ProvisionOptions | 'runId' | 'name'>;
+type OwnSettings = Omit<Settings<typeof rootActionOptions>, keyof ClusterRequest | 'runId' | 'name'>;
 
-export interface RunOptions extends ProvisionOptions, OwnSettings {
+export interface RunOptions extends ClusterRequest, OwnSettings {
   /** Unless it is kept, the cluster goes when the command or the job ends. */
   isTemporary?: boolean;
   /** A shell command: the user's own tests. */
@@ -43,10 +42,12 @@ export const validate = (
 
 /** Everything but the sweep: each cluster and its phases, the user's tests and the deletions. A failure stops it. */
 export async function runStages(
-  options: RunOptions,
+  given: RunOptions,
   clients: ProvisionClients,
   context: Context,
 ): Promise<RunResult> {
+  const provisioner = await chooseProvisioner(given);
+  const options = { ...given, provisioner: provisioner.name };
   const clusters: Provisioned[] = [];
   const results: StepResult[] = [];
   const hasFailed = (): boolean => results.some(({ status }) => status === 'failed');
@@ -57,8 +58,8 @@ export async function runStages(
 
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
-  for (const stage of await clusterApi.stages(options, context)) {
-    const cluster = await clusterApi.up(stage, clients, context);
+  for (const stage of await provisioner.stages(options, context)) {
+    const cluster = await provisioner.up(stage, clients, context);
     clusters.push(cluster);
     if (phases.length > 0) await validateOn(cluster, phases);
     if (hasFailed()) break;

@@ -9,11 +9,11 @@ import {
   timeLimit,
 } from '../cluster/options.js';
 import { PHASE_NAMES, phaseOptions, phasesOption } from '../phases/runner/options.js';
-import { clusterOptions, hostOptions } from '../provisioners/cluster-api/options.js';
+import { clusterOptions, stageOptions } from '../provisioners/index.js';
 
 export const rootActionOptions = {
   ...clusterOptions,
-  ...hostOptions,
+  ...stageOptions,
   phases: {
     ...phasesOption('ready,ccm,csi'),
     description: `The phases to run, from: ${PHASE_NAMES.filter((name) => name !== 'deletion').join(', ')}.`,

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors.js';
 import type { ProvisionClients } from '../cluster/provisioner.js';
-import { cleanupCommandFor } from '../provisioners/cluster-api/options.js';
+import { cleanupCommandFor } from '../cluster/request.js';
 import type { Context } from '../report/events.js';
 import { runStages, type RunOptions, type RunResult } from './bring-up.js';
 import { nothingMade, recording, tearDown } from './tear-down.js';

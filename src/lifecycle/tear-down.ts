@@ -6,11 +6,11 @@ import { kubeconfigPathOf, stateFolder } from '../base/folders.js';
 import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
 import type { ProvisionClients } from '../cluster/provisioner.js';
+import type { ClusterRequest } from '../cluster/request.js';
 import { parseClusterName } from '../identity/names.js';
 import { LOCAL_REPOSITORY } from '../identity/tags.js';
 import { Kube } from '../kube/client.js';
 import { loadKubeconfig } from '../kube/kubeconfig.js';
-import type { ProvisionOptions } from '../provisioners/cluster-api/options.js';
 import { stopKindStep } from '../provisioners/cluster-api/stop/stop-kind.js';
 import { hiding, type Context } from '../report/events.js';
 import { cleanup } from './cleanup.js';
@@ -32,7 +32,7 @@ export function nothingMade({
   accountId,
   host,
   managementKubeconfig,
-}: ProvisionOptions): Made {
+}: ClusterRequest): Made {
   const lastingKubeconfig = host === undefined ? managementKubeconfig : kubeconfigPathOf(host);
   return { names: [], region, repository, accountId, lastingKubeconfig };
 }

@@ -6,7 +6,7 @@ import { parseAllDocuments } from 'yaml';
 import { InputError } from '../../src/base/errors.js';
 import { readYaml } from '../../src/base/yaml.js';
 import { readOptions } from '../../src/base/options.js';
-import { provisionOptions } from '../../src/provisioners/cluster-api/options.js';
+import { provisionOptions } from '../../src/provisioners/index.js';
 import { refuseOutsideReferences } from '../../src/provisioners/cluster-api/apply.js';
 import { readWithVariables } from '../../src/provisioners/cluster-api/own-template/substitute.js';
 import { initArguments, providersFor } from '../../src/provisioners/cluster-api/providers.js';

@@ -1,5 +1,5 @@
 import { manifestsFor } from '../../src/provisioners/cluster-api/manifests.js';
-import { parseKubernetesVersion } from '../../src/provisioners/cluster-api/version.js';
+import { parseKubernetesVersion } from '../../src/cluster/version.js';
 
 const NETWORK = {
   vpcId: 'vpc-1',

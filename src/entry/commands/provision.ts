@@ -1,15 +1,11 @@
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import type { Settings } from '../../base/options.js';
-import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
+import type { ProvisionClients, Provisioned, Provisioner } from '../../cluster/provisioner.js';
+import { cleanupCommandFor, type ClusterRequest } from '../../cluster/request.js';
 import { DEFAULT_LEG, freshRunId } from '../../identity/names.js';
 import { inContext } from '../../kube/kubeconfig.js';
-import { clusterApi } from '../../provisioners/cluster-api/index.js';
-import {
-  cleanupCommandFor,
-  provisionOptions,
-  type ProvisionOptions,
-} from '../../provisioners/cluster-api/options.js';
+import { chooseProvisioner, provisionOptions } from '../../provisioners/index.js';
 import type { Context } from '../../report/events.js';
 import { REPORT_OUTPUT, type Command, type Outcome } from '../command.js';
 import { attemptOf, githubOf, requireRegion } from './environment.js';
@@ -25,13 +21,16 @@ export const command: Command<typeof provisionOptions> = {
   outputs: { ...CLUSTER_OUTPUTS, ...REPORT_OUTPUT },
   async perform(settings, session) {
     const options = await toProvisionOptions(settings, session.env);
-    if (settings.dryRun) return printManifests(options, session);
+    const provisioner = await chooseProvisioner(options);
+    if (settings.dryRun) return printManifests(options, session, provisioner);
     // Said before anything is made: a fresh run id is known nowhere else, and this process may be killed.
     const onClaim = (name: string): void =>
       session.report({ type: 'info', text: `making ${name}. To remove it: ${cleanupCommandFor(options)}` });
-    const cluster = await clusterApi.up(options, { ...clientsOf(options), onClaim }, session);
+    const cluster = await provisioner.up(options, { ...clientsOf(options), onClaim }, session);
     const outputs = outputsOf(cluster);
-    const data = { result: 'passed', runId: options.leg.runId, ...cluster };
+    // The library hands this to `validate`, which knows Cluster API by its management cluster.
+    const maker = provisioner.name !== 'cluster-api' && { provisioner: provisioner.name };
+    const data = { result: 'passed', runId: options.leg.runId, managementKubeconfig: '', ...cluster, ...maker };
     return {
       passed: true,
       data,
@@ -41,26 +40,26 @@ export const command: Command<typeof provisionOptions> = {
   },
 };
 
-export const clientsOf = ({ githubToken, env = {} }: ProvisionOptions): ProvisionClients => ({
+export const clientsOf = ({ githubToken, env = {} }: ClusterRequest): ProvisionClients => ({
   connectAws,
   github: githubOf(githubToken, env),
 });
 
-export async function printManifests(options: ProvisionOptions, context: Context): Promise<Outcome> {
-  const manifests = await clusterApi.plan(options, context);
+export async function printManifests(options: ClusterRequest, context: Context, provisioner: Provisioner): Promise<Outcome> {
+  const manifests = await provisioner.plan(options, context);
   return { passed: true, data: { result: 'passed', manifests }, lines: [manifests.trimEnd()] };
 }
 
 export const outputsOf = (cluster: Provisioned): Record<string, string> => ({
   'cluster-name': cluster.clusterName,
   kubeconfig: cluster.kubeconfig,
-  'management-kubeconfig': cluster.managementKubeconfig,
+  ...(cluster.managementKubeconfig && { 'management-kubeconfig': cluster.managementKubeconfig }),
 });
 
 export async function toProvisionOptions(
   settings: Settings<typeof provisionOptions>,
   env: NodeJS.ProcessEnv,
-): Promise<ProvisionOptions> {
+): Promise<ClusterRequest> {
   // Legs that start together would each find the name free, and the first to end would sweep them all.
   if (
     (settings.matrixSize ?? 1) > 1 &&

@@ -3,7 +3,7 @@ import { describeCleanup } from '../../cleanup/outcome.js';
 import type { RunOptions, RunResult } from '../../lifecycle/bring-up.js';
 import { rootActionOptions, runOptions } from '../../lifecycle/options.js';
 import { run } from '../../lifecycle/run.js';
-import { clusterApi } from '../../provisioners/cluster-api/index.js';
+import { chooseProvisioner } from '../../provisioners/index.js';
 import type { Command, Outcome, Session } from '../command.js';
 import { clientsOf, outputsOf, printManifests, toProvisionOptions } from './provision.js';
 import { describePhases } from './validate.js';
@@ -21,8 +21,9 @@ export const command: Command<typeof runOptions> = {
 
 /** A hosted cluster's manifests are read from its host, which a dry run does not make. */
 export async function printFirstManifests(options: RunOptions, session: Session): Promise<Outcome> {
-  const [first = options] = await clusterApi.stages(options, session);
-  return printManifests(first, session);
+  const provisioner = await chooseProvisioner(options);
+  const [first = options] = await provisioner.stages(options, session);
+  return printManifests(first, session, provisioner);
 }
 
 export async function toRunOptions(

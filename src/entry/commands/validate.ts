@@ -3,11 +3,14 @@ import { variable } from '../../base/folders.js';
 import { inContext } from '../../kube/kubeconfig.js';
 import { validate } from '../../lifecycle/bring-up.js';
 import { validateOptions } from '../../phases/runner/options.js';
+import { openOptions } from '../../provisioners/index.js';
 import { titleOf, type StepResult } from '../../report/events.js';
 import { REPORT_OUTPUT, RESULT_OUTPUT, type Command } from '../command.js';
 
-export const command: Command<typeof validateOptions> = {
-  options: validateOptions,
+const options = { ...validateOptions, ...openOptions };
+
+export const command: Command<typeof options> = {
+  options,
   outputs: { ...RESULT_OUTPUT, ...REPORT_OUTPUT },
   async perform(settings, session) {
     const managementKubeconfig = await inContext(settings.managementKubeconfig, settings.managementContext);

@@ -66,7 +66,7 @@ async function connect(
   { signal, hide }: Step,
 ): Promise<Pick<Target, 'cluster' | 'guest' | 'aws'>> {
   const needs = phasesToRun(options).map((phase) => needsOf(phase, options));
-  const cluster = await open(options, { signal, hide });
+  const cluster = await open(options, { signal, hide, connectAws });
   const { kube: guest, region = options.region } = cluster;
   if (!guest) throw new Error(`The cluster has no kubeconfig Secret yet.`);
   if (needs.some(({ deletable }) => !deletable)) await requireAnswer(guest);

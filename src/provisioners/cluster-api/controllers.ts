@@ -13,7 +13,7 @@ import { watchUntil } from '../../kube/watch.js';
 import type { Step } from '../../report/events.js';
 import type { Management } from './management.js';
 import type { ProvisionOptions } from './options.js';
-import { claim, hasClaimed } from './ownership.js';
+import { claim, hasClaimed } from '../../cluster/ownership.js';
 import { featuresFor, initArguments, isDeployedByK0rdent, providersFor } from './providers.js';
 import { findTool, obtainTool, type Releases } from './tools.js';
 

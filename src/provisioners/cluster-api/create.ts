@@ -20,7 +20,7 @@ import { abandon, followInfrastructure, NotCleanable } from './infrastructure.js
 import { AWS_CLUSTERS, isRoot, MANAGED_BY, readKubeconfigOf, rootKindOf } from './kinds.js';
 import { manifestsFor, tagsFor } from './manifests.js';
 import type { ProvisionOptions } from './options.js';
-import { claim, JOB_ANNOTATION, refuseTakenName } from './ownership.js';
+import { claim, JOB_ANNOTATION, refuseTakenName } from '../../cluster/ownership.js';
 import { clusterReady } from './readiness.js';
 import { readRecord, secretsManifest } from './record.js';
 import type { HostNetwork } from './templates/hosted.js';

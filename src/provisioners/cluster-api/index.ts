@@ -1,12 +1,14 @@
 import type { Provisioner } from '../../cluster/provisioner.js';
 import { CONTROLLER_NAMESPACES } from './kinds.js';
-import { clusterOptions, type ProvisionOptions } from './options.js';
+import { hostOptions, ownOptions, type ProvisionOptions } from './options.js';
 import { ManagementSide } from './stop/management-side.js';
 
 /** Cluster API, and k0rdent on top of it. Its parts load when they are called, so that cleanup never pays for the Kubernetes client. */
 export const clusterApi: Provisioner<ProvisionOptions> = {
   name: 'cluster-api',
-  options: clusterOptions,
+  takes: ['control-plane','host','management-kubeconfig','management-context','namespace','kubernetes-version','workers','instance-type','template','addons','variables','secret-variables','quota-wait'],
+  options: ownOptions,
+  lifecycleOptions: hostOptions,
   controllerNamespaces: CONTROLLER_NAMESPACES,
   stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
   plan: async (...given) => (await import('./provision.js')).renderManifests(...given),

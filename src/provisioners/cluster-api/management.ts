@@ -10,7 +10,7 @@ import { loadKubeconfig } from '../../kube/kubeconfig.js';
 import type { Step } from '../../report/events.js';
 import { KindProgram } from './kind.js';
 import { AWS_CLUSTERS, awsClusterOf, findHost, type AwsCluster } from './kinds.js';
-import { claim, hasClaimed, nameTaken } from './ownership.js';
+import { claim, hasClaimed, nameTaken } from '../../cluster/ownership.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { obtainTool, type Releases } from './tools.js';
 

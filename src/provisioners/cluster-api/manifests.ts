@@ -1,6 +1,7 @@
 import { present, summarise } from '../../base/lists.js';
+import { runTags } from '../../cluster/request.js';
 import { clusterName, type ControlPlane } from '../../identity/names.js';
-import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../../identity/tags.js';
+import type { Tags } from '../../identity/tags.js';
 import type { Manifest } from '../../kube/objects.js';
 import type { Reporter } from '../../report/events.js';
 import { marked } from './marking.js';
@@ -10,7 +11,7 @@ import { variablesOf } from './own-template/variables.js';
 import { hostedTemplate, type HostNetwork } from './templates/hosted.js';
 import type { ClusterSpec } from './templates/spec.js';
 import { standaloneTemplate } from './templates/standalone.js';
-import { DEFAULTS } from './version.js';
+import { DEFAULTS } from '../../cluster/version.js';
 
 /** A standalone cluster may have to run a second set of controllers and a hosted control plane. */
 const DEFAULT_INSTANCE_TYPES: Record<ControlPlane, string> = { standalone: 't3.xlarge', hosted: 't3.medium' };
@@ -23,19 +24,8 @@ export const SOME_HOST: HostNetwork = {
   subnets: [{ id: 'subnet-0', availabilityZone: 'zone', isPublic: true }],
 };
 
-/** `earlier` holds the tags of an earlier apply, whose times stand: new ones would reconfigure the machines. */
-export function tagsFor(options: ProvisionOptions, earlier: Tags = {}): Tags {
-  const { controlPlane, leg, keepForMs } = options;
-  const timeTag = (key: string, ms: number): Tags => ({ [key]: earlier[key] ?? formatTime(Date.now() + ms) });
-  return {
-    ...options.extraTags,
-    [TAG.run]: leg.runId,
-    [TAG.cluster]: clusterName(leg, controlPlane),
-    [TAG.repository]: options.repository ?? LOCAL_REPOSITORY,
-    ...timeTag(TAG.expires, options.ttlMs),
-    ...(keepForMs !== undefined && timeTag(TAG.keep, keepForMs)),
-  };
-}
+export const tagsFor = (options: ProvisionOptions, earlier?: Tags): Tags =>
+ runTags(options, clusterName(options.leg, options.controlPlane), earlier);
 
 /** `report` hears of options that were given in vain, and of what is doubtful in a template. */
 export function manifestsFor(

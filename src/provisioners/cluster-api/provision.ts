@@ -24,7 +24,7 @@ import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
 import { openManaged } from './open.js';
 import { checkProvisionOptions, type hostOptions, type ProvisionOptions } from './options.js';
 import { secretsAmong } from './own-template/variables.js';
-import { hasClaimed, refuseTakenName } from './ownership.js';
+import { hasClaimed, refuseTakenName } from '../../cluster/ownership.js';
 import { preflight } from './preflight.js';
 import { providersFor } from './providers.js';
 import type { HostNetwork } from './templates/hosted.js';

@@ -1,5 +1,5 @@
 import type { Tags } from '../../../identity/tags.js';
-import type { KubernetesVersion } from '../version.js';
+import type { KubernetesVersion } from '../../../cluster/version.js';
 
 /** Everything that a built-in template is filled in from. */
 export interface ClusterSpec {

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Aws } from '../../aws/client.js';
-import { InputError } from '../../base/errors.js';
-import { stateFolder, writePrivateFile } from '../../base/folders.js';
-import { summarise } from '../../base/lists.js';
-import { scanCluster } from '../../inventory/scanner.js';
-import type { KubeObject } from '../../kube/objects.js';
+import type { Aws } from '../aws/client.js';
+import { InputError } from '../base/errors.js';
+import { stateFolder, writePrivateFile } from '../base/folders.js';
+import { summarise } from '../base/lists.js';
+import { scanCluster } from '../inventory/scanner.js';
+import type { KubeObject } from '../kube/objects.js';
 
 /** On a Cluster or ClusterDeployment. It tells a second apply by the same job from another job that chose the same name. */
 export const JOB_ANNOTATION = 'cluster-e2e/job';

@@ -1,4 +1,4 @@
-import { PINNED } from '../../base/versions.js';
+import { PINNED } from '../base/versions.js';
 
 export interface KubernetesVersion {
   /** v1.36.3 */
