@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { provisionPolicy } from '../../src/provisioners/cluster-api/policy.js';
-import { awaitHeadroom } from '../../src/provisioners/cluster-api/quotas.js';
+import { awaitHeadroom } from '../../src/cluster/quotas.js';
 import { never, run, useAccount } from '../support/account.js';
 import { runTags } from '../support/fixtures.js';
 

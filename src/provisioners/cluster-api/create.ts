@@ -14,7 +14,7 @@ import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { applyManifests } from '../../kube/manifest-files.js';
 import { isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
-import { readAddons } from './addons.js';
+import { readAddons } from '../../cluster/addons.js';
 import { applyAll, refuseOthersObjects, requireClusterClass, writeRecord } from './apply.js';
 import { abandon, followInfrastructure, NotCleanable } from './infrastructure.js';
 import { AWS_CLUSTERS, isRoot, MANAGED_BY, readKubeconfigOf, rootKindOf } from './kinds.js';

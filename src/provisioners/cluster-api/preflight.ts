@@ -6,7 +6,7 @@ import { AWS_CLUSTERS } from './kinds.js';
 import { fieldAt, isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 import type { ProvisionOptions } from './options.js';
-import { awaitHeadroom, QUOTA_ACTIONS } from './quotas.js';
+import { awaitHeadroom, QUOTA_ACTIONS } from '../../cluster/quotas.js';
 
 export const PREFLIGHT_ACTIONS = ['iam:GetInstanceProfile', ...QUOTA_ACTIONS];
 

@@ -15,7 +15,7 @@ import { clusterName, kindClusterName } from '../../identity/names.js';
 import type { Manifest } from '../../kube/objects.js';
 import { hiding, step, type Context, type Reporter, type Step } from '../../report/events.js';
 import { Secrets } from '../../report/secrets.js';
-import { readAddons } from './addons.js';
+import { readAddons } from '../../cluster/addons.js';
 import { refuseOutsideReferences } from './apply.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';

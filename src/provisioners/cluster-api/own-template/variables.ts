@@ -4,7 +4,7 @@ import { readTextFile, withHome } from '../../../base/text-file.js';
 import type { ProvisionOptions } from '../options.js';
 import type { HostNetwork } from '../templates/hosted.js';
 import type { ClusterSpec } from '../templates/spec.js';
-import type { Lookup } from './references.js';
+import type { Lookup } from '../../../cluster/substitution/references.js';
 
 const SOUNDS_SECRET = /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY(_ID)?$/i;
 

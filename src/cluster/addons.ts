@@ -1,7 +1,7 @@
-import { readTextFile, withHome } from '../../base/text-file.js';
-import { readYaml } from '../../base/yaml.js';
-import { manifestsIn } from '../../kube/manifest-files.js';
-import type { Manifest } from '../../kube/objects.js';
+import { readTextFile, withHome } from '../base/text-file.js';
+import { readYaml } from '../base/yaml.js';
+import { manifestsIn } from '../kube/manifest-files.js';
+import type { Manifest } from '../kube/objects.js';
 
 /** A CNI's operator comes with megabytes of schemas. */
 const TIMES_A_TEMPLATE = 4;

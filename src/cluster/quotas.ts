@@ -1,20 +1,20 @@
 import { DescribeAvailabilityZonesCommand, DescribeSubnetsCommand } from '@aws-sdk/client-ec2';
 import { GetAWSDefaultServiceQuotaCommand, GetServiceQuotaCommand } from '@aws-sdk/client-service-quotas';
-import { confirmAccount } from '../../aws/account.js';
-import { allPages, type Aws } from '../../aws/client.js';
-import { AwsError, recoverable } from '../../aws/errors.js';
-import { SECOND } from '../../base/duration.js';
-import { indexBy, present, summarise } from '../../base/lists.js';
-import { pending, waitFor } from '../../base/wait.js';
-import { claimIn } from '../../inventory/claims.js';
-import { address } from '../../inventory/kinds/ec2/address.js';
-import { classicLoadBalancer } from '../../inventory/kinds/elb/classic-load-balancer.js';
-import { natGateway } from '../../inventory/kinds/ec2/nat-gateway.js';
-import { vpc } from '../../inventory/kinds/ec2/vpc.js';
-import { isLive, type Resource } from '../../inventory/resource.js';
-import { parseClusterName } from '../../identity/names.js';
-import { TAG } from '../../identity/tags.js';
-import type { Step } from '../../report/events.js';
+import { confirmAccount } from '../aws/account.js';
+import { allPages, type Aws } from '../aws/client.js';
+import { AwsError, recoverable } from '../aws/errors.js';
+import { SECOND } from '../base/duration.js';
+import { indexBy, present, summarise } from '../base/lists.js';
+import { pending, waitFor } from '../base/wait.js';
+import { claimIn } from '../inventory/claims.js';
+import { address } from '../inventory/kinds/ec2/address.js';
+import { classicLoadBalancer } from '../inventory/kinds/elb/classic-load-balancer.js';
+import { natGateway } from '../inventory/kinds/ec2/nat-gateway.js';
+import { vpc } from '../inventory/kinds/ec2/vpc.js';
+import { isLive, type Resource } from '../inventory/resource.js';
+import { parseClusterName } from '../identity/names.js';
+import { TAG } from '../identity/tags.js';
+import type { Step } from '../report/events.js';
 
 export const QUOTA_ACTIONS = [
   'servicequotas:GetServiceQuota',
