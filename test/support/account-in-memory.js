@@ -1,165 +1,209 @@
-// Runs the whole of cleanup against a random account in memory, which is thousands of times faster than moto.
+// An AWS account as plain data, against which the whole of cleanup runs thousands of times faster than against moto.
 import { REPOSITORY } from './fixtures.js';
-import { isTarget, randomAccount, REGIONS } from './random-account.js';
+import { onVirtualClock } from './virtual-clock.js';
 
-const patterns = new Map();
-function matches(values, text) {
-  const key = values.join('|');
-  if (!patterns.has(key))
-    patterns.set(key, new RegExp(`^(${key.replace(/[.()]/g, '\\$&').replaceAll('*', '.*')})$`));
-  return text !== undefined && patterns.get(key).test(text);
-}
+export const REGIONS = ['us-east-1', 'eu-west-1'];
+export const ACCOUNT = '123456789012';
+export const NOW = Date.UTC(2026, 0, 1);
+
+const GLOBAL = /^(arn:aws:(iam|s3|route53):|records\/)/;
+const IN_EC2 = /^\w+-[0-9a-f]+$/;
+const CATALOG_HAS_TAGS = ['stack', 'role', 'hosted-zone'];
+const NOT_IN_TAGGING_API = ['role', 'dns-records', 'auto-scaling-group'];
+
+export const isGlobal = ({ id }) => GLOBAL.test(id);
+export const holds = (holder, held) =>
+  holder.holds?.includes(held.id) || holder.vpcIds?.includes(held.id) || held.heldBy?.includes(holder.id);
+
 const tagList = (tags) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
-function passes({ id, tags, vpcIds = [], heldBy = [] }, { Name, Values }, kind) {
+const [patterns, matchers] = [new Map(), new WeakMap()];
+/** EC2's filters, in which `*` stands for any text. */
+function matches(values, text) {
+  if (!matchers.has(values)) {
+    const key = values.join('|');
+    if (!key.includes('*')) matchers.set(values, { test: (one) => values.includes(one) });
+    else {
+      if (!patterns.has(key))
+        patterns.set(key, new RegExp(`^(${key.replace(/[.()]/g, '\\$&').replaceAll('*', '.*')})$`));
+      matchers.set(values, patterns.get(key));
+    }
+  }
+  return text !== undefined && matchers.get(values).test(text);
+}
+
+function passes({ id, tags, vpcIds = [], heldBy = [], holds = [] }, { Name, Values }, kind) {
   if (Name === 'tag-key') return Object.keys(tags).some((key) => matches(Values, key));
   if (Name.startsWith('tag:')) return matches(Values, tags[Name.slice(4)]);
-  const ids = Name === kind.lookups.byId ? [id] : Name.endsWith('vpc-id') ? vpcIds : heldBy;
+  const ids = Name === kind.lookups.byId ? [id] : Name.endsWith('vpc-id') ? vpcIds : [...heldBy, ...holds];
   return ids.some((one) => Values.includes(one));
 }
 
-/** Has every kind list and delete through the region that it is given. */
-export function useMemory({ KINDS }) {
-  for (const kind of KINDS) {
-    const list = async (aws, filter) => aws.list(kind, filter);
-    Object.assign(kind, {
-      list,
-      remove: async (aws, { id }) => aws.remove(id),
-      slow: false,
-      protectionOf: undefined,
-    });
-  }
+function arnOf({ id, kind, region }) {
+  if (id.startsWith('arn:')) return id;
+  const place = `${region}:${ACCOUNT}`;
+  return IN_EC2.test(id) ? `arn:aws:ec2:${place}:${kind}/${id}` : `arn:aws:elasticloadbalancing:${place}:${id}`;
 }
 
-/** Returns how the cleanup of one account ended, and each promise that it broke. */
-export async function cleanRandomAccount({ cleanup, AwsError }, seed) {
-  const account = randomAccount(seed);
-  const { resources, selector } = account;
-  const broken = [];
-  const nameOf = ({ id, owner }) => `${id} of ${owner.name ?? `run ${owner.run}`}`;
-  const holds = (holder, held) =>
-    holder.holds?.includes(held.id) || holder.vpcIds?.includes(held.id) || held.heldBy?.includes(holder.id);
-
-  let writes = 0;
-  const coming = [];
-  function wrote() {
-    writes++;
-    for (const { apply } of account.changes.filter(({ atWrite }) => atWrite === writes)) {
-      const becomeTrue = apply();
-      // The deletions of the same wave have been sent already.
-      coming.push(new Promise((resolve) => setImmediate(() => resolve(becomeTrue?.()))));
-    }
-  }
-  function remove(id) {
-    const resource = resources.get(id);
-    if (!resource) throw new AwsError('ec2:Delete', 'Invalid.NotFound', id);
-    // AWS would not let it go, but the product must not count on that.
-    if (!isTarget(account, resource.owner)) broken.push(`deleted ${nameOf(resource)}`);
-    if ([...resources.values()].some((other) => holds(other, resource)))
-      throw new AwsError('ec2:Delete', 'UnauthorizedOperation', 'it is in use');
-    resources.delete(id);
-    for (const other of resources.values()) {
-      if (other.needs?.includes(id)) resources.delete(other.id);
-      other.heldBy &&= other.heldBy.filter((holder) => holder !== id);
-    }
-    wrote();
-  }
-  function retag({ Resources: [id], Tags }, isRemoval) {
-    const resource = resources.get(id);
-    for (const { Key, Value } of resource ? Tags : []) {
-      const borrower = isRemoval && account.owners.find(({ name }) => Key.endsWith(`/${name}`));
-      if (!isTarget(account, borrower || resource.owner))
-        broken.push(`changed ${Key} on ${nameOf(resource)}`);
-      if (isRemoval) delete resource.tags[Key];
-      else resource.tags[Key] = Value;
-    }
-    wrote();
+/**
+ * `resources` have the fields of the product's own, a `region`, and perhaps `namedFor` (the cluster that its name gives),
+ * `diesWith` (an id) and `isUnindexed`. The kind that is `denied` cannot be listed or read. `onWrite` hears of each change.
+ */
+export class AccountInMemory {
+  constructor({ AwsError, NAMED_FOR }, { resources, denied, runs = {} }, onWrite = () => {}) {
+    Object.assign(this, { AwsError, NAMED_FOR, resources, denied, runs, onWrite });
   }
 
-  function connectAws({ region }) {
-    const all = () => [...resources.values()].filter((resource) => resource.region === region);
-    const indexed = () => all().filter(({ isUnindexed }) => !isUnindexed);
+  /** Has every kind work on the account that it is given, and returns nothing until the EKS client has loaded. */
+  static async install({ KINDS, eksClusterNames }) {
+    for (const kind of KINDS) {
+      const calls = {
+        list: async ({ account, region }, filter) => account.list(kind, region, filter),
+        catalog: async ({ account, region }) => account.catalog(kind, region),
+        read: async ({ account, region }, id) => account.read(kind, region, id),
+        relationsOf: async ({ account }, resource) => account.relationsOf(resource),
+        remove: async ({ account }, { id }) => account.remove(id),
+      };
+      for (const name of Object.keys(calls)) if (name in kind) kind[name] = calls[name];
+      kind.protectionOf = undefined;
+      kind.tagging &&= {
+        add: async ({ account }, [{ id }], tags) => account.retag(id, tags, false),
+        remove: async ({ account }, [{ id }], tags) => account.retag(id, tags, true),
+      };
+    }
+    await eksClusterNames({ service: () => async () => ({}) });
+  }
+
+  /** Runs a cleanup that has `options`, and otherwise searches both regions. */
+  clean({ cleanAccount }, options, report = () => {}) {
+    return onVirtualClock(NOW, () =>
+      cleanAccount(
+        { regions: REGIONS, repository: REPOSITORY, timeoutMs: 600_000, maxVpcs: 100, ...options },
+        { connectAws: ({ region }) => this.connect(region), provisioners: [], readRun: async (id) => this.runs[id] },
+        { signal: new AbortController().signal, report },
+      ),
+    );
+  }
+
+  where(isWanted) {
+    const found = [];
+    for (const resource of this.resources.values()) if (isWanted(resource)) found.push(resource);
+    return found;
+  }
+
+  ofKind({ name, scope, actions }, region) {
+    if (name === this.denied) throw new this.AwsError(actions[0], 'AccessDenied', name);
+    return this.where((one) => one.kind === name && (scope === 'global' || one.region === region));
+  }
+
+  shown({ kind, id, tags, namedFor, vpcIds, holds, heldBy, needs, neededBy, members, ...rest }) {
+    const { createdAt, obstacle, failure, servesRegion } = rest;
+    const named = namedFor ? { ...tags, [this.NAMED_FOR]: namedFor } : { ...tags };
+    const relations = { vpcIds, holds, heldBy, needs, neededBy, members };
+    return { kind, id, tags: named, createdAt, obstacle, failure, servesRegion, ...relations };
+  }
+
+  list(kind, region, filter) {
+    return this.ofKind(kind, region)
+      .filter((one) => !filter || passes(one, filter, kind))
+      .map((one) => this.shown(one));
+  }
+
+  catalog(kind, region) {
+    return this.ofKind(kind, region).map((one) => ({
+      id: one.id,
+      createdAt: one.createdAt,
+      ...(CATALOG_HAS_TAGS.includes(kind.name) && { tags: this.shown(one).tags }),
+      ...(kind.name === 'bucket' && { region: one.region }),
+    }));
+  }
+
+  read(kind, region, id) {
+    const found = this.ofKind(kind, region).find((one) => one.id === id);
+    return found && this.shown(found);
+  }
+
+  /** EKS lists a cluster's node groups, and IAM a role's instance profiles. */
+  relationsOf(resource) {
+    const kind = { 'eks-cluster': 'eks-node-group', role: 'instance-profile' }[resource.kind];
+    return { heldBy: this.where((one) => one.kind === kind && holds(one, resource)).map(({ id }) => id) };
+  }
+
+  /** The resource, and all that AWS deletes with it. */
+  withParts(resource) {
+    const isPart = ({ id, diesWith }) => diesWith === resource.id || resource.members?.includes(id);
+    return [resource, ...this.where(isPart).flatMap((part) => this.withParts(part))];
+  }
+
+  remove(id) {
+    const resource = this.resources.get(id);
+    if (!resource) throw new this.AwsError('ec2:Delete', 'Invalid.NotFound', id);
+    this.onWrite({ removed: this.withParts(resource) });
+    if (this.erase(resource)) return;
+    // A stack fails only later. For the rest a denial stands in for "in use", which would be tried until the time-out.
+    if (resource.kind !== 'stack') throw new this.AwsError('ec2:Delete', 'AccessDenied', 'it is in use');
+    resource.failure = { why: 'in use', members: resource.members };
+  }
+
+  erase(resource) {
+    const isHolder = (one) => holds(one, resource) && (!isGlobal(resource) || isGlobal(one));
+    if (this.where(isHolder).length > 0) return false;
+    const members = () => this.where(({ id }) => resource.members?.includes(id));
+    while (members().some((member) => this.erase(member)));
+    if (resource.members && (resource.members = members().map(({ id }) => id)).length > 0) return false;
+    this.resources.delete(resource.id);
+    for (const other of this.where(({ heldBy }) => heldBy?.includes(resource.id)))
+      other.heldBy = other.heldBy.filter((holder) => holder !== resource.id);
+    for (const part of this.where(({ diesWith }) => diesWith === resource.id)) this.erase(part);
+    return true;
+  }
+
+  retag(id, tags, isRemoval) {
+    const resource = this.resources.get(id);
+    if (!resource) throw new this.AwsError('ec2:CreateTags', 'Invalid.NotFound', id);
+    for (const [key, value] of Object.entries(tags))
+      if (isRemoval) delete resource.tags[key];
+      else resource.tags[key] = value;
+    this.onWrite({ retagged: resource, keys: Object.keys(tags), isRemoval });
+  }
+
+  connect(region) {
+    const homeOf = (one) => (one.kind !== 'bucket' && isGlobal(one) ? REGIONS[0] : one.region);
+    const indexed = () =>
+      this.where((one) => !one.isUnindexed && !NOT_IN_TAGGING_API.includes(one.kind) && homeOf(one) === region);
     const calls = {
-      GetCallerIdentity: () => ({ Account: '123456789012' }),
-      GetAccountAuthorizationDetails: () => ({}),
+      GetCallerIdentity: () => ({ Account: ACCOUNT }),
       DescribeRegions: () => ({ Regions: REGIONS.map((RegionName) => ({ RegionName })) }),
-      CreateTags: (input) => retag(input, false),
-      DeleteTags: (input) => retag(input, true),
-      DescribeTags: ({ Filters }) => ({
-        Tags: indexed()
-          .filter(({ id }) => /^\w+-/.test(id))
-          .flatMap(({ id, tags }) => tagList(tags).map((tag) => ({ ...tag, ResourceId: id })))
-          .filter((row) =>
-            Filters.every(({ Name, Values }) =>
-              matches(Values, { key: row.Key, value: row.Value }[Name] ?? row.ResourceId),
-            ),
-          ),
+      ListClusters: () => ({
+        clusters: this.ofKind({ name: 'eks-cluster', actions: ['eks:ListClusters'] }, region).map(
+          ({ namedFor }) => namedFor,
+        ),
       }),
-      GetResources: ({ TagFilters }) => ({
+      DescribeTags: ({ Filters }) => {
+        const Tags = [];
+        for (const { id, tags } of indexed().filter((one) => IN_EC2.test(one.id)))
+          for (const Key in tags) {
+            const isMet = ({ Name, Values }) =>
+              matches(Values, Name === 'key' ? Key : Name === 'value' ? tags[Key] : id);
+            if (Filters.every(isMet)) Tags.push({ ResourceId: id, Key, Value: tags[Key] });
+          }
+        return { Tags };
+      },
+      GetResources: ({ TagFilters = [], ResourceTypeFilters: services }) => ({
         ResourceTagMappingList: indexed()
-          .filter(
-            ({ kind, tags }) =>
-              kind === 'bucket' &&
-              TagFilters.every(({ Key, Values }) => Key in tags && (Values?.includes(tags[Key]) ?? true)),
+          .filter(({ tags }) =>
+            TagFilters.every(({ Key, Values }) => Key in tags && (Values?.includes(tags[Key]) ?? true)),
           )
-          .map(({ id, tags }) => ({ ResourceARN: id, Tags: tagList(tags) })),
+          .filter((one) => services?.includes(arnOf(one).split(':', 3)[2]) ?? true)
+          .map((one) => ({ ResourceARN: arnOf(one), Tags: tagList(one.tags) }))
+          .filter(({ Tags }) => Tags.length > 0),
       }),
-      GetTagKeys: () => ({ TagKeys: indexed().flatMap(({ tags }) => Object.keys(tags)) }),
+      GetTagKeys: () => ({ TagKeys: [...new Set(indexed().flatMap(({ tags }) => Object.keys(tags)))] }),
       GetTagValues: ({ Key }) => ({ TagValues: indexed().flatMap(({ tags }) => tags[Key] ?? []) }),
     };
     const send = async ({ constructor, input }) =>
       calls[constructor.name.replace(/^_|Command\d*$/g, '')](input);
-    const list = (kind, filter) => {
-      if (kind.name === account.denied)
-        throw new AwsError('ec2:Describe', 'UnauthorizedOperation', kind.name);
-      return all()
-        .filter((resource) => resource.kind === kind.name && (!filter || passes(resource, filter, kind)))
-        .map(({ id, tags, vpcIds, holds, heldBy, needs, createdAt }) => ({
-          kind: kind.name,
-          id,
-          tags: { ...tags },
-          vpcIds,
-          holds,
-          heldBy,
-          needs,
-          createdAt,
-        }));
-    };
-    return { region, ec2: send, sts: send, iam: send, tagging: send, list, remove };
+    const inRegion = (other) => this.connect(other);
+    return { account: this, region, ec2: send, sts: send, tagging: send, service: () => send, inRegion };
   }
-
-  const result = await cleanup(
-    { selector, regions: REGIONS, repository: REPOSITORY, timeoutMs: 600_000 },
-    { connectAws, readRun: async (id) => account.runs[id] },
-    { signal: new AbortController().signal, report: () => {} },
-  );
-  await Promise.all(coming);
-
-  const isNeeded = ({ id }) =>
-    result.kept.some((item) => item.id === id && item.why.startsWith('it is needed by'));
-  const left = [...resources.values()].filter(
-    // Once a re-run has begun, what has only the run's tags may be its own.
-    (one) => isTarget(account, one.owner, true) && !isNeeded(one) && (one.owner.name || !account.hasRerun),
-  );
-  if (result.result === 'clean')
-    broken.push(...left.map((resource) => `clean, but left ${nameOf(resource)}`));
-  return { broken, result, deleted: result.deleted.length, changed: coming.length > 0 };
-}
-
-/** The totals for the seeds from `first` on. */
-export async function cleanRandomAccounts(product, first, count) {
-  const totals = { broken: [], clean: 0, deleted: 0, changed: 0 };
-  let next = first;
-  // A sweep spends most of its time on timers, so many run side by side.
-  const work = async () => {
-    for (let seed = next++; seed < first + count; seed = next++) {
-      const { broken, result, deleted, changed } = await cleanRandomAccount(product, seed);
-      totals.broken.push(...broken.map((text) => `seed ${seed}: ${text}`));
-      totals.clean += Number(result.result === 'clean');
-      totals.deleted += deleted;
-      totals.changed += Number(changed);
-    }
-  };
-  await Promise.all(Array.from({ length: 40 }, work));
-  return totals;
 }

@@ -56,7 +56,7 @@ export function randomAccount(seed) {
     owner.subnet = (host ?? lender ?? network(owner, tags)).subnet;
     if (host ?? lender) Object.assign(owner.subnet.tags, shared(owner.name));
     owner.node = add(owner, 'instance', { ...tags, MachineName: `${owner.namespace}/a` }, inSubnet(owner));
-    add(owner, 'volume', {}, { ...attached(owner.node), needs: [owner.node.id] });
+    add(owner, 'volume', {}, { ...attached(owner.node), needs: [owner.node.id], diesWith: owner.node.id });
     add(owner, 'volume', { CSIVolumeName: 'pvc' }, attached(owner.node));
     add(owner, 'classic-load-balancer', pick(OWNER_FORMS)(owner.name), inSubnet(owner));
     if (chance(0.5)) add(owner, 'elastic-ip', tags);
