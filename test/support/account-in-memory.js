@@ -42,7 +42,9 @@ function passes({ id, tags, vpcIds = [], heldBy = [], holds = [] }, { Name, Valu
 function arnOf({ id, kind, region }) {
   if (id.startsWith('arn:')) return id;
   const place = `${region}:${ACCOUNT}`;
-  return IN_EC2.test(id) ? `arn:aws:ec2:${place}:${kind}/${id}` : `arn:aws:elasticloadbalancing:${place}:${id}`;
+  return IN_EC2.test(id)
+    ? `arn:aws:ec2:${place}:${kind}/${id}`
+    : `arn:aws:elasticloadbalancing:${place}:${id}`;
 }
 
 /**
@@ -79,7 +81,11 @@ export class AccountInMemory {
     return onVirtualClock(NOW, () =>
       cleanAccount(
         { regions: REGIONS, repository: REPOSITORY, timeoutMs: 600_000, maxVpcs: 100, ...options },
-        { connectAws: ({ region }) => this.connect(region), provisioners: [], readRun: async (id) => this.runs[id] },
+        {
+          connectAws: ({ region }) => this.connect(region),
+          provisioners: [],
+          readRun: async (id) => this.runs[id],
+        },
         { signal: new AbortController().signal, report },
       ),
     );
@@ -170,7 +176,9 @@ export class AccountInMemory {
   connect(region) {
     const homeOf = (one) => (one.kind !== 'bucket' && isGlobal(one) ? REGIONS[0] : one.region);
     const indexed = () =>
-      this.where((one) => !one.isUnindexed && !NOT_IN_TAGGING_API.includes(one.kind) && homeOf(one) === region);
+      this.where(
+        (one) => !one.isUnindexed && !NOT_IN_TAGGING_API.includes(one.kind) && homeOf(one) === region,
+      );
     const calls = {
       GetCallerIdentity: () => ({ Account: ACCOUNT }),
       DescribeRegions: () => ({ Regions: REGIONS.map((RegionName) => ({ RegionName })) }),

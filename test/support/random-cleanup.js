@@ -23,7 +23,9 @@ export async function cleanRandomAccount(product, seed, report) {
     }
     for (const key of keys) {
       const borrowers = isRemoval ? account.owners.filter(({ name }) => key.endsWith(`/${name}`)) : [];
-      if (!(borrowers.length > 0 ? borrowers.some((one) => isTarget(account, one)) : mayGo(account, retagged)))
+      if (
+        !(borrowers.length > 0 ? borrowers.some((one) => isTarget(account, one)) : mayGo(account, retagged))
+      )
         broken.push(`changed ${key} on ${nameOf(retagged)}`);
     }
     writes++;
@@ -36,7 +38,8 @@ export async function cleanRandomAccount(product, seed, report) {
   });
   const result = await memory.clean(product, { selector, regions, isEverywhere }, report);
 
-  const isNeeded = ({ id }) => result.kept.some((one) => one.id === id && one.why.startsWith('it is needed by'));
+  const isNeeded = ({ id }) =>
+    result.kept.some((one) => one.id === id && one.why.startsWith('it is needed by'));
   const isUncovered = ({ kind }) => kind === account.denied && result.covered.gaps.length > 0;
   if (result.result === 'clean') {
     for (const resource of memory.where((one) => mustGo(account, one) && !isNeeded(one) && !isUncovered(one)))
