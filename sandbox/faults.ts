@@ -26,6 +26,7 @@ export const FAULTS = {
   'public-address-mapped': "A public load balancer is left in a deleted cluster's VPC.",
   'vpc-not-empty': "A security group is left in a deleted cluster's VPC.",
   'node-group-unhealthy': 'EKS cannot launch the instances of a new managed node group.',
+  'stack-failed': 'AWS has no VPC left for CloudFormation.',
   'silent-load-balancer': 'Load balancers accept connections and never answer.',
   'corrupt-volume': 'A volume that is mounted again holds other data.',
   'leaked-address': "The AWS provider does not release a deleted cluster's Elastic IPs.",

@@ -14,7 +14,7 @@ export interface SandboxOptions {
   command: string[];
   nodes: 'auto' | 'real' | 'simulated';
   crds?: string;
-  policy?: string;
+  policy?: string[];
   delayScale: number;
   faults: FaultName[];
   /** Leaves the folder with every program's log. */
@@ -58,10 +58,10 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
 }
 
 async function install(
-  { nodes, crds, policy }: SandboxOptions,
+  { nodes, crds, policy = [] }: SandboxOptions,
   signal: AbortSignal,
 ): Promise<Pick<SandboxPlan, 'programs' | 'unpacked'>> {
-  for (const [flag, path] of Object.entries({ crds, policy })) {
+  for (const [flag, path] of [['crds', crds], ...policy.map((file) => ['policy', file] as const)] as const) {
     if (path !== undefined && !existsSync(path))
       throw new InputError(`--${flag} is ${path}, which does not exist.`);
   }

@@ -5,8 +5,8 @@ export interface SandboxPlan {
   /** The unpacked programs of real nodes. Absent: nodes are simulated. */
   unpacked?: string;
   crds?: string;
-  /** A file with the IAM policy that the command's credentials have. */
-  policy?: string;
+  /** The files with the IAM policies that the command's credentials have. */
+  policy?: string[];
   delayScale: number;
   command: string[];
 }

@@ -32,6 +32,7 @@ export async function serveTools(sandbox: Sandbox): Promise<string> {
       name === 'helm' && realHelm ? [`case "$*" in *k0rdent/kcm*) ;; *) ${running(realHelm)} ;; esac`] : [];
     await shim(name, ...first, running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name));
   }
+  await shim('eksctl', running(process.execPath, bundled('sandbox-eksctl')));
   await shim('cluster-e2e', running(process.execPath, bundled('cli')));
   await symlink(join(sandbox.programs, 'kubectl'), join(bin, 'kubectl'));
 

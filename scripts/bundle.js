@@ -11,6 +11,7 @@ const ENTRY_POINTS = {
   'root-post': 'src/entry/root-post.ts',
   'eks-token': 'src/entry/eks-token.ts',
   'sandbox-main': 'sandbox/main.ts',
+  'sandbox-eksctl': 'sandbox/stand-ins/eksctl/main.ts',
   'sandbox-tool': 'sandbox/tool-main.ts',
 };
 

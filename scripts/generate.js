@@ -10,13 +10,14 @@ import { rolesTemplate } from './generators/roles.js';
 import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
-const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, deleteIfTagged, provisionPolicy } =
+const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, deleteIfTagged, provisionPolicy, eksctlPolicy } =
   await loadSource(
     'entry/commands/index',
     'base/variable-name',
     'inventory/kinds/index',
     'inventory/policy',
     'provisioners/cluster-api/policy',
+    'provisioners/eksctl/policy',
   );
 const [run, rootAction, ...actions] = await Promise.all(
   ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
@@ -37,7 +38,8 @@ const files = {
   'docs/kinds.md': kindsPage(KINDS),
   'examples/aws/cleanup-policy.json': JSON.stringify(cleanupPolicy, null, 2),
   'examples/aws/provision-policy.json': JSON.stringify(provisionPolicy, null, 2),
-  'examples/aws/roles.yml': rolesTemplate(provisionPolicy, cleanupPolicy, deleteIfTagged),
+  'examples/aws/eksctl-policy.json': JSON.stringify(eksctlPolicy, null, 2),
+  'examples/aws/roles.yml': rolesTemplate(provisionPolicy, cleanupPolicy, deleteIfTagged, eksctlPolicy),
 };
 
 for (const [name, text] of Object.entries(files)) {

@@ -63,6 +63,9 @@ inputs:
     description: The repository that the clusters belong to, as `owner/name`.
   timeout:
     description: 'How long the phases may take together. Default: `30m`.'
+  provisioner:
+    description: 'What made the cluster, from: cluster-api, eksctl. With `management-kubeconfig` it need
+      not be given.'
 outputs:
   result:
     description: '`passed` or `failed`.'

@@ -14,6 +14,13 @@ Parameters:
       - 'true'
       - 'false'
     Default: 'true'
+  AllowEksctl:
+    Type: String
+    Description: true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right
+    AllowedValues:
+      - 'true'
+      - 'false'
+    Default: 'false'
   OwnTagKey:
     Type: String
     Description: A tag key that your own tool puts on all it makes. Cleanup may then delete what has it
@@ -23,6 +30,10 @@ Conditions:
   MakesProvider:
     Fn::Equals:
       - Ref: CreateProvider
+      - 'true'
+  AllowsEksctl:
+    Fn::Equals:
+      - Ref: AllowEksctl
       - 'true'
   HasOwnTag:
     Fn::Not:
@@ -413,6 +424,155 @@ Resources:
                     iam:AWSServiceName:
                       - autoscaling.amazonaws.com
                       - elasticloadbalancing.amazonaws.com
+  EksctlPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: AllowsEksctl
+    Properties:
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: Preflight
+            Effect: Allow
+            Action:
+              - ec2:DescribeAvailabilityZones
+              - servicequotas:GetAWSDefaultServiceQuota
+              - servicequotas:GetServiceQuota
+            Resource: '*'
+          - Sid: Read
+            Effect: Allow
+            Action:
+              - autoscaling:Describe*
+              - cloudformation:Describe*
+              - cloudformation:Get*
+              - cloudformation:List*
+              - ec2:Describe*
+              - ec2:GetSecurityGroupsForVpc
+              - elasticloadbalancing:Describe*
+              - iam:GetInstanceProfile
+              - iam:GetOpenIDConnectProvider
+              - iam:GetPolicy
+              - iam:GetRole
+              - iam:GetRolePolicy
+              - iam:GetUser
+              - iam:ListAttachedRolePolicies
+              - iam:ListRolePolicies
+              - kms:DescribeKey
+            Resource: '*'
+          - Sid: Images
+            Effect: Allow
+            Action:
+              - ssm:GetParameter
+              - ssm:GetParameters
+            Resource: arn:*:ssm:*:*:parameter/aws/*
+          - Sid: Stacks
+            Effect: Allow
+            Action:
+              - cloudformation:*ChangeSet
+              - cloudformation:CreateStack
+              - cloudformation:DeleteStack
+              - cloudformation:TagResource
+              - cloudformation:UntagResource
+              - cloudformation:Update*
+            Resource: arn:*:cloudformation:*:*:stack/eksctl-*
+          - Sid: Eks
+            Effect: Allow
+            Action:
+              - eks:*
+            Resource: '*'
+          - Sid: NetworkAndNodes
+            Effect: Allow
+            Action:
+              - autoscaling:CreateAutoScalingGroup
+              - autoscaling:CreateOrUpdateTags
+              - autoscaling:EnableMetricsCollection
+              - autoscaling:SuspendProcesses
+              - autoscaling:UpdateAutoScalingGroup
+              - ec2:AllocateAddress
+              - ec2:Associate*CidrBlock
+              - ec2:AssociateRouteTable
+              - ec2:AttachInternetGateway
+              - ec2:AuthorizeSecurityGroup*
+              - ec2:Create*InternetGateway
+              - ec2:CreateLaunchTemplate*
+              - ec2:CreateNatGateway
+              - ec2:CreatePlacementGroup
+              - ec2:CreateRoute
+              - ec2:CreateRouteTable
+              - ec2:CreateSecurityGroup
+              - ec2:CreateSubnet
+              - ec2:CreateTags
+              - ec2:CreateVpc
+              - ec2:CreateVpcEndpoint
+              - ec2:DeletePlacementGroup
+              - ec2:ImportKeyPair
+              - ec2:ModifySubnetAttribute
+              - ec2:ModifyVpcAttribute
+              - ec2:RevokeSecurityGroup*
+              - ec2:RunInstances
+              - kms:CreateGrant
+            Resource: '*'
+          - Sid: Logs
+            Effect: Allow
+            Action:
+              - logs:PutRetentionPolicy
+              - logs:TagResource
+            Resource: arn:*:logs:*:*:log-group:/aws/eks/*
+          - Sid: Roles
+            Effect: Allow
+            Action:
+              - iam:*InstanceProfile
+              - iam:*RolePolicy
+              - iam:CreatePolicy
+              - iam:CreateRole
+              - iam:DeletePolicy
+              - iam:DeleteRole
+              - iam:ListPolicyVersions
+              - iam:PassRole
+              - iam:Tag*
+              - iam:Untag*
+            Resource:
+              - arn:*:iam::*:role/eksctl-*
+              - arn:*:iam::*:policy/eksctl-*
+              - arn:*:iam::*:instance-profile/eksctl-*
+          - Sid: Oidc
+            Effect: Allow
+            Action:
+              - iam:*OpenIDConnectProvider
+            Resource: arn:*:iam::*:oidc-provider/oidc.eks.*
+          - Sid: KarpenterQueue
+            Effect: Allow
+            Action:
+              - sqs:CreateQueue
+              - sqs:GetQueueAttributes
+              - sqs:SetQueueAttributes
+              - sqs:TagQueue
+            Resource: arn:*:sqs:*:*:e2e-*
+          - Sid: KarpenterRules
+            Effect: Allow
+            Action:
+              - events:DeleteRule
+              - events:DescribeRule
+              - events:PutRule
+              - events:PutTargets
+              - events:RemoveTargets
+              - events:TagResource
+            Resource: arn:*:events:*:*:rule/eksctl-*
+          - Sid: FirstUseOfEks
+            Effect: Allow
+            Action:
+              - iam:CreateServiceLinkedRole
+            Resource: '*'
+            Condition:
+              StringEquals:
+                iam:AWSServiceName:
+                  - autoscaling.amazonaws.com
+                  - eks.amazonaws.com
+                  - eks-fargate.amazonaws.com
+                  - eks-nodegroup.amazonaws.com
+                  - elasticloadbalancing.amazonaws.com
+                  - spot.amazonaws.com
+      Roles:
+        - Ref: ProvisionRole
   CleanupRole:
     Type: AWS::IAM::Role
     Properties:

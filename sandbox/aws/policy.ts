@@ -12,9 +12,10 @@ interface Policy {
 }
 
 /** Denies that key what a policy does not allow. Only actions count: resources and conditions are not evaluated. */
-export async function policyCheck(path: string | undefined): Promise<(call: Call) => Fault | undefined> {
-  if (path === undefined) return () => undefined;
-  const { Statement } = JSON.parse(await readFile(path, 'utf8')) as Policy;
+export async function policyCheck(paths: string[] | undefined): Promise<(call: Call) => Fault | undefined> {
+  if (paths === undefined) return () => undefined;
+  const texts = await Promise.all(paths.map((path) => readFile(path, 'utf8')));
+  const Statement = texts.flatMap((text) => (JSON.parse(text) as Policy).Statement);
   const allowed = [
     'sts:GetCallerIdentity',
     ...Statement.filter(({ Effect }) => Effect === 'Allow').flatMap(({ Action }) => Action),

@@ -5,11 +5,13 @@ import { ApiError, type Call } from './wire.js';
 /** As the AWS provider names itself to AWS. */
 export const PROVIDER_AGENT = 'aws.cluster.x-k8s.io';
 
-/** The faults that AWS shows to the AWS provider alone, so that the command can still examine and clean up. */
+/** The faults that AWS shows to the AWS provider or to CloudFormation alone, so that the command can still examine and clean up. */
 export function providerFault(
-  { action, headers }: Call,
+  { action, headers, via }: Call,
   isOn: (fault: FaultName) => boolean,
 ): Fault | undefined {
+  if (via === 'cloudformation' && action === 'CreateVpc' && isOn('stack-failed'))
+    throw new ApiError('VpcLimitExceeded', 'The maximum number of VPCs has been reached.');
   if (!headers['user-agent']?.includes(PROVIDER_AGENT)) return undefined;
   if (isOn('credentials-expired')) return 'expire';
   if (action === 'AllocateAddress' && isOn('quota-used-up')) {

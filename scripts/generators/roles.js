@@ -45,7 +45,7 @@ const without = (policy, { Statement }) => ({
   Statement: policy.Statement.filter((statement) => !Statement.includes(statement)),
 });
 
-export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged) =>
+export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged, eksctlPolicy) =>
   yamlFile({
     AWSTemplateFormatVersion: '2010-09-09',
     Description: "Roles that one repository's workflows assume through OIDC, for cluster-e2e",
@@ -62,6 +62,12 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged) =>
         AllowedValues: ['true', 'false'],
         Default: 'true',
       },
+      AllowEksctl: {
+        Type: 'String',
+        Description: 'true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right',
+        AllowedValues: ['true', 'false'],
+        Default: 'false',
+      },
       OwnTagKey: {
         Type: 'String',
         Description: 'A tag key that your own tool puts on all it makes. Cleanup may then delete what has it',
@@ -71,6 +77,7 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged) =>
     },
     Conditions: {
       MakesProvider: { 'Fn::Equals': [{ Ref: 'CreateProvider' }, 'true'] },
+      AllowsEksctl: { 'Fn::Equals': [{ Ref: 'AllowEksctl' }, 'true'] },
       HasOwnTag: { 'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'OwnTagKey' }, ''] }] },
     },
     Resources: {
@@ -100,6 +107,11 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged) =>
           Policies: [{ PolicyName: 'cluster-e2e', PolicyDocument: without(provisionPolicy, cleanupPolicy) }],
         },
       ),
+      EksctlPolicy: {
+        Type: 'AWS::IAM::ManagedPolicy',
+        Condition: 'AllowsEksctl',
+        Properties: { PolicyDocument: eksctlPolicy, Roles: [{ Ref: 'ProvisionRole' }] },
+      },
       CleanupRole: role('Lists and deletes, and can create nothing but tags.', 3600),
     },
     Outputs: {

@@ -12,5 +12,6 @@ export const PINNED = {
   /** The cloud controller's image follows the cluster's minor version, up to this one. */
   newestCloudControllerMinor: 35,
   ebsChart: '2.58.0',
+  eksctl: 'v0.230.0',
   probeImage: 'registry.k8s.io/e2e-test-images/busybox:1.37.0-1',
 } as const;

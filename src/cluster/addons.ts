@@ -1,7 +1,9 @@
+import { isRecord } from '../base/records.js';
 import { readTextFile, withHome } from '../base/text-file.js';
 import { readYaml } from '../base/yaml.js';
 import { manifestsIn } from '../kube/manifest-files.js';
 import type { Manifest } from '../kube/objects.js';
+import type { Context } from '../report/events.js';
 
 /** A CNI's operator comes with megabytes of schemas. */
 const TIMES_A_TEMPLATE = 4;
@@ -14,3 +16,9 @@ export const readAddons = (files: string[] = []): Manifest[] =>
     const documents = readYaml(text, what, { scale: TIMES_A_TEMPLATE, onRepeatedKey: () => undefined });
     return manifestsIn(documents, file, what);
   });
+
+/** The API server may quote a value that it rejects. */
+export function concealSecretsIn(addons: Manifest[], { recorder }: Context): void {
+  for (const { stringData } of addons)
+    for (const secret of isRecord(stringData) ? Object.values(stringData) : []) recorder?.conceal(String(secret));
+}

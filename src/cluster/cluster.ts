@@ -38,13 +38,13 @@ export interface Cluster {
 /** What a provisioner can add to a diagnosis. */
 export interface ProvisionerEvidence {
   provisioner: string;
-  /** The cluster that its controllers run in. */
-  management: Kube;
+  /** The cluster that its controllers run in, if it has any. */
+  management?: Kube;
   /** Undefined when that could not be told. */
   hasKubeconfig?: boolean;
   read(): Promise<{ objects: ProvisionerObject[]; isHosted?: boolean; isDeleting?: boolean }>;
   /** Whether a pod, Service or claim in the management cluster is of this cluster's control plane. */
-  isOfControlPlane: (object: KubeObject) => boolean;
+  isOfControlPlane?: (object: KubeObject) => boolean;
   /** Whether something outside the cluster may yet install things in it. */
   hasInstaller(): Promise<boolean>;
 }

@@ -27,18 +27,16 @@ interface Quota {
   ServiceCode: string;
   QuotaCode: string;
   /** How many a cluster takes. Of load balancers, that is its API's and the probe's. */
-  needs: (zones: number) => number;
+  needs: (network: { zones: number; natGateways: number }) => number;
   used: (aws: Aws) => Promise<Resource[]>;
 }
-
-const ONE_FOR_A_NETWORK = (zones: number): number => Math.min(zones, 1);
 
 const QUOTAS: Quota[] = [
   {
     what: 'Elastic IPs',
     ServiceCode: 'ec2',
     QuotaCode: 'L-0263D0A3',
-    needs: (zones) => zones,
+    needs: ({ natGateways }) => natGateways,
     // Addresses from a pool that the account brought do not count.
     used: async (aws) =>
       (await address.list(aws)).filter(({ managed, details }) => !managed && details?.pool === 'amazon'),
@@ -47,8 +45,7 @@ const QUOTAS: Quota[] = [
     what: 'VPCs',
     ServiceCode: 'vpc',
     QuotaCode: 'L-F678F1CE',
-    needs: ONE_FOR_A_NETWORK,
-
+    needs: ({ zones }) => Math.min(zones, 1),
     // VPCs that another account shares with this one use up that account's quota.
     used: async (aws) => vpc.list(aws, { Name: 'owner-id', Values: [await confirmAccount(aws, undefined)] }),
   },
@@ -56,7 +53,7 @@ const QUOTAS: Quota[] = [
     what: 'NAT gateways in the zone',
     ServiceCode: 'vpc',
     QuotaCode: 'L-FE5A380F',
-    needs: ONE_FOR_A_NETWORK,
+    needs: ({ natGateways }) => Math.min(natGateways, 1),
     used: natGatewaysInFirstZone,
   },
   {
@@ -71,8 +68,8 @@ const QUOTAS: Quota[] = [
 const LOOK_EVERY = 10 * SECOND;
 
 /** Waits until the region has room for a cluster whose own network spans `zones`, which is 0 if it borrows one. A quota that cannot be read is a warning. */
-export async function awaitHeadroom(aws: Aws, zones: number, waitMs: number, step: Step): Promise<void> {
-  let quotas = QUOTAS.filter(({ needs }) => needs(zones) > 0);
+export async function awaitHeadroom(aws: Aws, zones: number, waitMs: number, step: Step, natGateways = zones): Promise<void> {
+  let quotas = QUOTAS.filter(({ needs }) => needs({ zones, natGateways }) > 0);
   const shortageOf = async (quota: Quota): Promise<string | undefined> => {
     const read = await Promise.all([limitOf(aws, quota), quota.used(aws)]).catch(recoverable);
     if (read instanceof AwsError) {
@@ -81,7 +78,7 @@ export async function awaitHeadroom(aws: Aws, zones: number, waitMs: number, ste
       return undefined;
     }
     const [limit, used] = [read[0], read[1].filter(isLive)];
-    const needed = quota.needs(zones);
+    const needed = quota.needs({ zones, natGateways });
     return used.length + needed > limit
       ? `${used.length} of ${limit} ${quota.what} are in use and this needs ${needed}${holdersOf(used)}`
       : undefined;

@@ -64,8 +64,8 @@ export const sharedOptions = {
   namespace: namespaceOption,
   // These have no `default`, since a template has to know whether they were given.
   'kubernetes-version': {
-    description: `The Kubernetes version. The built-in templates need one from 1.${OLDEST_MINOR} on that k0s has released. By default it is \`${DEFAULTS.version.k0s}\`.`,
-    value: parsed(parseKubernetesVersion, 'a version such as v1.36.3 or v1.36.3+k0s.2'),
+    description: `The Kubernetes version. The built-in templates need one from 1.${OLDEST_MINOR} on that k0s has released. By default it is \`${DEFAULTS.version.k0s}\`. For eksctl only the minor version counts, as in \`1.34\`, and the default is eksctl's.`,
+    value: parsed(parseKubernetesVersion, 'a version such as v1.36.3 or v1.36.3+k0s.2, or for eksctl 1.34'),
   },
   workers: {
     description: `How many worker machines. By default it is ${DEFAULTS.workers}.`,
@@ -73,12 +73,12 @@ export const sharedOptions = {
   },
   'instance-type': {
     description:
-      'The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and `t3.medium` for a hosted one.',
+      'The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster, `t3.medium` for a hosted one and `t3.large` for eksctl.',
     value: matching(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, 'an EC2 instance type such as t3.large'),
   },
   template: {
     description:
-      "Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`.",
+      "Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`. Or one ClusterConfig for eksctl.",
     value: files,
   },
   addons: {
@@ -155,3 +155,11 @@ export const cleanupCommandFor = ({ leg, region, managementKubeconfig, host }: C
     'management-kubeconfig': managementKubeconfig,
     host,
   });
+
+export const SOUNDS_SECRET = /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY(_ID)?$/i;
+
+/** The secret ones of `variables`. A program may be given them whether a template uses them or not. */
+export const secretsAmong = ({ variables = {}, secretNames = [] }: ClusterRequest): string[] =>
+  Object.entries(variables).flatMap(([name, value]) =>
+    SOUNDS_SECRET.test(name) || secretNames.includes(name) ? value : [],
+  );

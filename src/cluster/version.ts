@@ -6,6 +6,8 @@ export interface KubernetesVersion {
   /** v1.36.3+k0s.2 */
   k0s: string;
   minor: number;
+  /** It was given as 1.34, which only EKS can make a cluster of. */
+  lacksPatch?: boolean;
 }
 
 /** An older cloud controller leaves its rules in a hosted cluster's borrowed node group, and so cannot delete its own. */
@@ -14,8 +16,10 @@ export const OLDEST_MINOR = 32;
 export const suitsBuiltInTemplates = ({ minor, plain }: KubernetesVersion): boolean =>
   minor >= OLDEST_MINOR && !plain.includes('-');
 
-/** Reads `1.36.3`, `v1.37.0-rc.1` or `v1.36.3+k0s.2`. */
+/** Reads `1.36`, `1.36.3`, `v1.37.0-rc.1` or `v1.36.3+k0s.2`. */
 export function parseKubernetesVersion(text: string): KubernetesVersion | undefined {
+  const whole = /^v?1\.\d+$/.test(text) && parseKubernetesVersion(`${text}.0`);
+  if (whole) return { ...whole, lacksPatch: true };
   const [, digits, minor, build] =
     /^v?(1\.(\d+)\.\d+(?:-(?:alpha|beta|rc)\.\d+)?)(?:[+-]k0s\.(\d+))?$/.exec(text) ?? [];
   if (digits === undefined) return undefined;

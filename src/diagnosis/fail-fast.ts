@@ -38,7 +38,7 @@ async function readQuickly(subject: Examined, clients: ClusterClients, context: 
   const { kube, evidence, scope } = await openExamined(subject, clients, context);
   const [described, management, guest] = await Promise.all([
     evidence?.read(),
-    evidence && readState(evidence.management, 'quick'),
+    evidence?.management && readState(evidence.management, 'quick'),
     kube && readState(kube, 'quick'),
   ]);
   const known = { failure: '', ...scope, objects: [], ...described, management, guest, inAws: [] };

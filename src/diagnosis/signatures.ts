@@ -54,7 +54,7 @@ const INFRASTRUCTURE = ['AWSCluster', 'AWSMachine', 'AWSMachinePool'];
 const fromAws =
   (pattern: RegExp) =>
   (known: Evidence): Match[] => [
-    ...inConditions(known, pattern, INFRASTRUCTURE),
+    ...inConditions(known, pattern, [...INFRASTRUCTURE, 'StackMember', 'NodeGroup']),
     ...inWarnings(known, pattern),
   ];
 
@@ -106,7 +106,7 @@ export const SIGNATURES: Signature[] = [
     id: 'access-denied',
     statement: 'IAM denies a controller a call that it needs.',
     nextStep:
-      'Compare the role with examples/aws/provision-policy.json, or for a Service or a claim check the instance profile.',
+      'Compare the role with examples/aws/provision-policy.json or eksctl-policy.json, or for a Service or a claim check the instance profile.',
     find: fromAws(/UnauthorizedOperation|AccessDenied/),
     isFatal: true,
   },
@@ -138,7 +138,35 @@ export const SIGNATURES: Signature[] = [
     id: 'quota-used-up',
     statement: 'An AWS quota is used up, by parallel runs or by leaks.',
     nextStep: 'See what can be freed with: cluster-e2e cleanup --abandoned --dry-run',
-    find: fromAws(/(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers/),
+    find: fromAws(/(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers|maximum number of (VPCs|addresses|internet gateways)/),
+  },
+  {
+    id: 'eksctl-denied',
+    statement: 'IAM denies eksctl a call that it needs.',
+    nextStep: 'Deploy examples/aws/roles.yml with AllowEksctl=true, or give the role examples/aws/eksctl-policy.json.',
+    find: ({ failure, objects }) => {
+      const evidence = /^\S*eksctl exited with .*?^([^\n]*(not authorized to perform|AccessDenied|UnauthorizedOperation)[^\n]*)/ms.exec(failure)?.[1];
+      // What a stack's member was denied, eksctl only repeats.
+      return evidence === undefined || objects.some(({ kind }) => kind === 'StackMember') ? [] : [{ object: 'eksctl', evidence }];
+    },
+  },
+  {
+    id: 'stack-failed',
+    statement: "CloudFormation failed on a member of one of eksctl's stacks.",
+    nextStep: "The reason is AWS's own. The stack's other events show with: aws cloudformation describe-stack-events",
+    find: (known) => inConditions(known, /./, ['StackMember']),
+    because: ['node-group-unhealthy', ...AWS_REFUSALS],
+    isFatal: true,
+  },
+  {
+    id: 'node-group-unhealthy',
+    statement: 'EKS reports a health issue of a managed node group.',
+    nextStep: "If its instances do not launch, check the vCPU quota or choose another instance type. If they do not join, read one's console output.",
+    find: (known) => inConditions(known, /./, ['NodeGroup']),
+    because: AWS_REFUSALS,
+    isFatal: true,
+    // A new group never recovers, though EKS takes a quarter of an hour to say so. One that has worked may.
+    patienceMs: (known) => (ofKind(known, 'NodeGroup').some((group) => conditionOf(group, 'Ready')?.reason?.startsWith('CREAT')) ? 0 : 5 * MINUTE),
   },
   {
     id: 'parts-deleted-together',

@@ -1,10 +1,12 @@
 import type { Response } from 'node-fetch';
 import { createHash, randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
 import pRetry, { AbortError } from 'p-retry';
+import tar from 'tar-stream';
 import { MINUTE } from '../base/duration.js';
 import { withDeadline } from '../base/wait.js';
 import { fetchThroughProxy } from './fetch.js';
@@ -53,5 +55,27 @@ export async function downloadProgram(
     await rename(draft, path);
   } finally {
     await rm(draft, { force: true });
+  }
+}
+
+/** The same for a program that is released in a .tar.gz, under the name that `path` ends in. The checksum is the archive's. */
+export async function downloadFromArchive(url: string, sha256: string, path: string, signal: AbortSignal): Promise<void> {
+  const [archive, draft] = [`${path}.${randomUUID()}`, `${path}.${randomUUID()}`];
+  const unpack = async (entries: tar.Extract): Promise<boolean> => {
+    let isFound = false;
+    for await (const entry of entries) {
+      if (entry.header.name !== basename(path)) entry.resume();
+      else await pipeline(entry, createWriteStream(draft, { mode: 0o755 })).then(() => (isFound = true));
+    }
+    return isFound;
+  };
+  try {
+    await downloadProgram(url, sha256, archive, signal);
+    const entries = tar.extract();
+    const [isFound] = await Promise.all([unpack(entries), pipeline(createReadStream(archive), createGunzip(), entries, { signal })]);
+    if (!isFound) throw new Error(`${url} holds no ${basename(path)}.`);
+    await rename(draft, path);
+  } finally {
+    await Promise.all([archive, draft].map((file) => rm(file, { force: true })));
   }
 }

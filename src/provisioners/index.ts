@@ -7,9 +7,11 @@ import type { OpenCluster } from '../cluster/cluster.js';
 import type { Provisioner } from '../cluster/provisioner.js';
 import { legOptions, provisionCommandOptions, sharedOptions, type ClusterRequest } from '../cluster/request.js';
 import { clusterApi } from './cluster-api/index.js';
+import { eksctl } from './eksctl/index.js';
 
 /** Asked in this order. Cluster API is last, since it takes whatever no other does. */
 export const PROVISIONERS: Provisioner[] = [
+  eksctl,
   clusterApi,
 ];
 

@@ -18,6 +18,9 @@ export const STRICT = [
   ...(UPSTREAM_CRDS ? ['--crds', UPSTREAM_CRDS] : []),
 ];
 
+/** What the provisioning role has besides, with `AllowEksctl`. */
+export const EKSCTL_RIGHTS = ['--policy', join(ROOT, 'examples/aws/eksctl-policy.json')];
+
 /** `test`, or a skipped one whose name says why. */
 export const testUnless = (whyNot) =>
   whyNot ? (name, body) => test.skip(`${name} (skipped: ${whyNot})`, body) : test;

@@ -5,17 +5,17 @@ import type { Aws } from '../../aws/client.js';
 import { InputError, messageOf } from '../../base/errors.js';
 import { kubeconfigPathOf } from '../../base/folders.js';
 import type { Settings } from '../../base/options.js';
-import { isRecord } from '../../base/records.js';
 import { withDeadline } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
 import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
+import { secretsAmong } from '../../cluster/request.js';
 import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
 import { failingFast } from '../../diagnosis/fail-fast.js';
 import { clusterName, kindClusterName } from '../../identity/names.js';
 import type { Manifest } from '../../kube/objects.js';
 import { hiding, step, type Context, type Reporter, type Step } from '../../report/events.js';
 import { Secrets } from '../../report/secrets.js';
-import { readAddons } from '../../cluster/addons.js';
+import { concealSecretsIn, readAddons } from '../../cluster/addons.js';
 import { refuseOutsideReferences } from './apply.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';
@@ -23,7 +23,6 @@ import { ensureKind, openHost, openManagement, type Host, type Management } from
 import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
 import { openManaged } from './open.js';
 import { checkProvisionOptions, type hostOptions, type ProvisionOptions } from './options.js';
-import { secretsAmong } from './own-template/variables.js';
 import { hasClaimed, refuseTakenName } from '../../cluster/ownership.js';
 import { preflight } from './preflight.js';
 import { providersFor } from './providers.js';
@@ -90,10 +89,7 @@ function checkedManifests(options: ProvisionOptions, context: Context, notices?:
   checkProvisionOptions(options);
   secretsAmong(options).forEach(hiding(context));
   const manifests = manifestsFor(options, hiding(context), undefined, undefined, notices);
-  // The API server may quote a value that it rejects.
-  for (const { stringData } of readAddons(options.addons))
-    for (const secret of isRecord(stringData) ? Object.values(stringData) : [])
-      context.recorder?.conceal(String(secret));
+  concealSecretsIn(readAddons(options.addons), context);
   if (options.setup === undefined && options.managementKubeconfig === undefined)
     providersFor(manifests, options.providers);
   return manifests;

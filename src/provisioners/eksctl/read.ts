@@ -1,0 +1,59 @@
+import { statSync } from 'node:fs';
+import { InputError } from '../../base/errors.js';
+import { summarise } from '../../base/lists.js';
+import { isRecord } from '../../base/records.js';
+import { readTextFile, withHome } from '../../base/text-file.js';
+import type { ClusterRequest } from '../../cluster/request.js';
+import { readWithVariables } from '../../cluster/substitution/substitute.js';
+
+export const CLUSTER_CONFIG = { apiVersion: 'eksctl.io/v1alpha5', kind: 'ClusterConfig' } as const;
+
+/** eksctl is the judge of what is in it. */
+export type ClusterConfig = Record<string, unknown>;
+
+/** At the top of a document, in YAML or JSON. It is asked before the variables are known, so it cannot parse. */
+const API_VERSION = /^(?:apiVersion|["']apiVersion["']|(?:.*[{,])?\s*"apiVersion")\s*:\s*["']?eksctl\.io\//m;
+
+/** A pipe can be read only once, and what cannot be read is for the chosen provisioner to complain of. */
+export const hasClusterConfig = (files: string[]): boolean =>
+  files.some(
+    (file) =>
+      statSync(withHome(file), { throwIfNoEntry: false })?.isFile() &&
+      API_VERSION.test(readTextFile(withHome(file), `The template ${file}`)),
+  );
+
+/** The user's ClusterConfig. Any `${n}` but ours and those of `variables` may be meant for a node's shell, and stays. */
+export function readClusterConfig(
+  [file = '', ...others]: string[],
+  name: string,
+  { region, variables = {} }: ClusterRequest,
+  warn: (text: string) => void,
+): ClusterConfig {
+  if (others.length > 0)
+    throw new InputError(`template has ${others.length + 1} files, but eksctl takes one ClusterConfig. Give manifests as addons.`);
+  const what = `The template ${file}`;
+  const own = { CLUSTER_NAME: name, AWS_REGION: region };
+  const values = new Map(Object.entries(variables).map(([key, value]) => [key, value.replaceAll('${CLUSTER_NAME}', name)]));
+  for (const [key, value] of Object.entries(own)) {
+    if ((values.get(key) ?? value) !== value)
+      throw new InputError(`variables sets ${key}, but cleanup depends on its being ${value}. Remove it, and use the options name and region.`);
+    values.set(key, value);
+  }
+
+  const unused = new Set(Object.keys(variables));
+  // To the reader, `$$` is a dollar sign.
+  const escaped = readTextFile(withHome(file), what).replace(/\$(?:\{(\w+)\})?/g, (text, key: string | undefined) =>
+    key !== undefined && values.has(key) ? text : `$${text}`,
+  );
+  const lookup = (key: string): string | undefined => {
+    unused.delete(key);
+    return values.get(key);
+  };
+  const [first, second] = readWithVariables(escaped, what, lookup, warn);
+  const config = first?.value;
+  if (!isRecord(config) || config.kind !== CLUSTER_CONFIG.kind || config.apiVersion !== CLUSTER_CONFIG.apiVersion)
+    throw new InputError(`${what} does not start with a ${CLUSTER_CONFIG.kind} of ${CLUSTER_CONFIG.apiVersion}, which is what eksctl takes.`);
+  if (second) warn(`${what} has a second document at line ${second.line}. As with eksctl, only the first counts.`);
+  if (unused.size > 0) warn(`${what} does not use ${summarise([...unused], 20)}, from variables.`);
+  return config;
+}
