@@ -42,11 +42,14 @@ const AWS_REFUSALS = [
   'quota-used-up',
   'no-ami',
   'no-instance-profile',
+  'no-eks-role',
+  'eks-version-unsupported',
 ];
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 
-const INFRASTRUCTURE = ['AWSCluster', 'AWSMachine', 'AWSMachinePool'];
+const OF_EKS = ['AWSManagedControlPlane', 'AWSManagedMachinePool', 'AWSFargateProfile'];
+const INFRASTRUCTURE = ['AWSCluster', 'AWSMachine', 'AWSMachinePool', ...OF_EKS];
 
 /** An error of AWS, wherever a controller reports it. */
 const fromAws =
@@ -115,7 +118,7 @@ export const SIGNATURES: Signature[] = [
     id: 'no-ami',
     statement: 'There is no machine image for this version, region or architecture.',
     nextStep: 'Choose another kubernetes-version, region or instance-type.',
-    find: fromAws(/found no AMIs/),
+    find: fromAws(/found no AMIs|failed to get ami SSM parameter.*ParameterNotFound/s),
     isFatal: true,
   },
   {
@@ -123,6 +126,32 @@ export const SIGNATURES: Signature[] = [
     statement: "The machines' instance profile does not exist.",
     nextStep: 'Run once: clusterawsadm bootstrap iam create-cloudformation-stack',
     find: fromAws(/Invalid IAM Instance Profile/),
+    isFatal: true,
+  },
+  {
+    id: 'no-eks-role',
+    statement: 'An IAM role that EKS needs does not exist, and the AWS provider may not make it.',
+    nextStep:
+      'Make the shared roles with clusterawsadm, or install the provider with CAPA_EKS_IAM=true to have it make them.',
+    find: (known) => inConditions(known, /role couldn't be found/, OF_EKS),
+    isFatal: true,
+  },
+  {
+    id: 'eks-version-unsupported',
+    statement: 'EKS does not offer this Kubernetes version.',
+    nextStep: 'Give as kubernetes-version one that this lists: aws eks describe-cluster-versions',
+    find: (known) => inConditions(known, /unsupported Kubernetes version/i, OF_EKS),
+    isFatal: true,
+  },
+  {
+    id: 'eks-creation-failed',
+    statement: 'EKS has given up on making a cluster, a node group or a Fargate profile.',
+    nextStep: 'Its health issues say why: aws eks describe-nodegroup, or aws eks describe-cluster.',
+    find: (known) =>
+      OF_EKS.flatMap((kind) => ofKind(known, kind)).flatMap((object) => {
+        const message = fieldAt(object, 'status.failureMessage');
+        return typeof message === 'string' && !known.isDeleting ? match(object, message) : [];
+      }),
     isFatal: true,
   },
   {
@@ -146,7 +175,8 @@ export const SIGNATURES: Signature[] = [
     statement: 'The AWSCluster was deleted before its machines, which now nothing can remove.',
     nextStep: 'Delete only the Cluster object, never the whole manifest. Cleanup removes the instances.',
     find: (known) =>
-      known.isDeleting && ofKind(known, 'AWSCluster').length === 0
+      known.isDeleting &&
+      ['AWSCluster', 'AWSManagedControlPlane'].every((kind) => ofKind(known, kind).length === 0)
         ? ofKind(known, 'AWSMachine').map((machine) =>
             match(machine, 'it remains, and the AWSCluster is gone'),
           )
@@ -180,7 +210,7 @@ export const SIGNATURES: Signature[] = [
       known.hasKubeconfig === false && ofKind(known, 'Cluster').length > 0 && !known.isDeleting
         ? [{ object: `Secret ${known.ref?.name ?? ''}-kubeconfig`, evidence: 'not found' }]
         : [],
-    because: ['hosted-etcd-pending', 'service-without-address', ...AWS_REFUSALS],
+    because: ['hosted-etcd-pending', 'service-without-address', 'eks-creation-failed', ...AWS_REFUSALS],
   },
   {
     id: 'api-not-answering',

@@ -5,7 +5,7 @@ import { isRecord } from '../../base/records.js';
 import { pending, waitFor } from '../../base/wait.js';
 import { TAG } from '../../identity/tags.js';
 import type { Kube } from '../../kube/client.js';
-import { CLUSTER_CLASSES, isRoot } from './kinds.js';
+import { CLUSTER_CLASSES, EKS_PLANE_TEMPLATES, isRoot } from './kinds.js';
 import { recordManifest, type ClusterRecord } from './record.js';
 import { applyManifests } from '../../kube/manifest-files.js';
 import {
@@ -19,7 +19,7 @@ import {
   type Manifest,
 } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
-import { classNameOf } from './own-template/class-fields.js';
+import { classNameOf, controlPlaneRefOf } from './own-template/class-fields.js';
 
 /** Applying over somebody else's object would change it, and cleanup would then delete it. */
 export async function refuseOthersObjects(kube: Kube, cluster: string, manifests: Manifest[]): Promise<void> {
@@ -108,6 +108,10 @@ export async function requireClusterClass(
   ].find((given) => typeof given === 'string');
   const [found] = await kube.listIfServed({ api: CLUSTER_CLASSES, name, namespace });
   const maker = found?.metadata.labels?.[TAG.cluster];
+  if (fieldAt(controlPlaneRefOf(found), 'kind') === EKS_PLANE_TEMPLATES.kind && maker === undefined)
+    throw new InputError(
+      `The ClusterClass ${name} makes EKS clusters, whose name cleanup depends on. Give its file in template too, so that the name can be set, and the run a namespace of its own.`,
+    );
   if (found && maker === undefined) return;
   if (!found && !isKind) {
     warn(`The ClusterClass ${name} is not in the management cluster yet.`);

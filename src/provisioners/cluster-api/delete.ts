@@ -10,10 +10,10 @@ import { releaseCloudResources } from '../../kube/release.js';
 import type { Step } from '../../report/events.js';
 import {
   CLUSTERS,
+  deleteRoot,
   isHosted,
   readKubeconfigOf,
   requireCluster,
-  rootKindOf,
   type ClusterObject,
 } from './kinds.js';
 import { keepOn } from './stop/cluster-objects.js';
@@ -64,8 +64,7 @@ export async function deleteCluster(
   // That wait may have been long.
   await checks.refuseIfKept();
   await refuseIfMarked();
-  // Only the root object: deleting the others with it leaves machines that nothing can remove.
-  await management.delete(await rootKindOf(management, ref), ref);
+  await deleteRoot(management, ref);
   await clusterGone(management, ref, step);
   if (isHosted(cluster)) {
     const isTaken = ({ name, namespace }: { name?: string; namespace?: string }): boolean =>

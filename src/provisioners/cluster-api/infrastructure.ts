@@ -6,8 +6,19 @@ import { providerClusterKey, TAG, type Tags } from '../../identity/tags.js';
 import { ec2Tagging } from '../../inventory/kinds/ec2/common.js';
 import { vpc } from '../../inventory/kinds/ec2/vpc.js';
 import type { Kube } from '../../kube/client.js';
+import type { Api } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
-import { AWS_CLUSTERS, awsClusterOf, CLUSTERS, MANAGED_BY, rootKindOf, type AwsCluster } from './kinds.js';
+import {
+  AWS_CLUSTERS,
+  awsClusterRefOf,
+  CLUSTERS,
+  deleteRoot,
+  EKS_CONTROL_PLANES,
+  EKS_INFRASTRUCTURE,
+  isEks,
+  MANAGED_BY,
+  type AwsCluster,
+} from './kinds.js';
 import { clusterGone } from './stop/cluster-remains.js';
 
 const PACE = { intervalMs: SECOND };
@@ -26,23 +37,26 @@ export async function followInfrastructure(
   tags: Tags,
   { signal, info }: Step,
 ): Promise<void> {
-  const find = async (): Promise<AwsCluster | Pending> => {
+  const find = async (): Promise<[Api<AwsCluster>, AwsCluster] | Pending> => {
     const cluster = await management.get(CLUSTERS, ref);
-    const { kind = AWS_CLUSTERS.kind } = cluster?.spec?.infrastructureRef ?? {};
-    if (kind !== AWS_CLUSTERS.kind)
+    const kind = cluster?.spec?.infrastructureRef?.kind;
+    if (kind !== undefined && !(isEks(cluster) ? EKS_INFRASTRUCTURE : [AWS_CLUSTERS.kind]).includes(kind))
       throw new NotCleanable(`its infrastructure is ${kind}, which cleanup cannot delete`);
-    return (cluster && (await awsClusterOf(management, cluster))) ?? pending('');
+    const place = cluster && awsClusterRefOf(cluster);
+    const found = place && (await management.get(place.api, place));
+    return found ? [place.api, found] : pending('');
   };
-  const { metadata, spec } = await waitFor('the AWSCluster', find, { signal }, PACE);
+  const [api, { metadata, spec }] = await waitFor('the infrastructure', find, { signal }, PACE);
+  if (api === EKS_CONTROL_PLANES) await requireEksName(management, ref, spec?.eksClusterName);
   if (spec?.region !== aws.region)
     throw new NotCleanable(`it is in ${spec?.region ?? 'no region'}, but cleanup looks in ${aws.region}`);
   // The provider then tags what it has made and goes on to make. It would strip tags that we put on its load balancer.
   if (!spec.additionalTags?.[TAG.run])
-    await management.patch(AWS_CLUSTERS, metadata, { spec: { additionalTags: tags } });
+    await management.patch(api, metadata, { spec: { additionalTags: tags } });
   if (metadata.annotations?.[MANAGED_BY] !== undefined) return;
 
   const seen = async (): Promise<unknown> => {
-    const { spec: { network } = {}, status } = (await management.get(AWS_CLUSTERS, metadata)) ?? {};
+    const { spec: { network } = {}, status } = (await management.get(api, metadata)) ?? {};
     const ownership = { Name: `tag:${providerClusterKey(ref.name)}`, Values: ['owned'] };
     const id = network?.vpc?.id;
     const [found] = await vpc.list(aws, id === undefined ? ownership : { Name: 'vpc-id', Values: [id] });
@@ -58,6 +72,16 @@ export async function followInfrastructure(
   await waitFor('the VPC', seen, { signal }, PACE);
 }
 
+/** A chart may name its EKS cluster as it likes. */
+async function requireEksName(management: Kube, ref: ClusterRef, eksName = ''): Promise<void> {
+  if (eksName === ref.name) return;
+  const why = `its EKS cluster is named ${eksName || 'by the provider'}, which does not lead back to this run`;
+  if (eksName === '' || eksName.includes(ref.name)) throw new NotCleanable(why);
+  // The provider takes over any cluster of that name, so deleting this one could delete somebody else's.
+  await management.patch(CLUSTERS, ref, { spec: { paused: true } });
+  throw new Error(`${ref.name} was paused, since ${why}.`);
+}
+
 /** Only its own controllers can remove such a cluster, and they may not outlive this job. */
 export async function abandon(
   management: Kube,
@@ -66,7 +90,7 @@ export async function abandon(
   step: Step,
 ): Promise<never> {
   step.warn(`${ref.name} is being deleted, since ${why.message}.`);
-  await management.delete(await rootKindOf(management, ref), ref);
+  await deleteRoot(management, ref);
   await clusterGone(management, ref, step);
   throw new Error(`${ref.name} was deleted, since ${why.message}.`);
 }

@@ -53,8 +53,11 @@ export interface AwsSubnet {
   natGatewayId?: string;
 }
 
+/** An AWSCluster, or the AWSManagedControlPlane that holds the same fields for EKS. */
 export interface AwsCluster extends KubeObject, WithConditions {
   spec?: {
+    eksClusterName?: string;
+    controlPlaneEndpoint?: { host?: string };
     region?: string;
     identityRef?: { kind: string; name: string };
     additionalTags?: Record<string, string>;
@@ -64,6 +67,11 @@ export interface AwsCluster extends KubeObject, WithConditions {
     ready?: boolean;
     networkStatus?: { securityGroups?: Record<string, { id: string } | undefined> };
   };
+}
+
+export interface FargateProfile extends KubeObject {
+  spec?: { clusterName?: string };
+  status?: Status<{ ready?: boolean }>;
 }
 
 const CORE = 'cluster.x-k8s.io';
@@ -83,6 +91,13 @@ export const ROLE_IDENTITIES = api<KubeObject & { spec?: { roleARN?: string } }>
 export const AWS_MACHINES = api<Machine>(AWS, 'AWSMachine');
 export const AWS_MACHINE_POOLS = api<Machine>(AWS, 'AWSMachinePool');
 export const AWS_MACHINE_TEMPLATES = api(AWS, 'AWSMachineTemplate');
+
+export const EKS_CONTROL_PLANES = api<AwsCluster>(`controlplane.${CORE}/v1beta2`, 'AWSManagedControlPlane');
+export const EKS_PLANE_TEMPLATES = api(EKS_CONTROL_PLANES.apiVersion, 'AWSManagedControlPlaneTemplate');
+export const EKS_POOLS = api<Machine>(AWS, 'AWSManagedMachinePool');
+export const FARGATE_PROFILES = api<FargateProfile>(AWS, 'AWSFargateProfile');
+/** Older EKS templates name the control plane as the infrastructure too. */
+export const EKS_INFRASTRUCTURE = ['AWSManagedCluster', EKS_CONTROL_PLANES.kind];
 
 export const KUBEADM_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'KubeadmControlPlane');
 export const K0S_CONTROL_PLANES = betaApi<Replicated>(`controlplane.${CORE}`, 'K0sControlPlane');
@@ -111,6 +126,9 @@ export const CLUSTER_API_KINDS: Api<ProvisionerObject>[] = [
   AWS_MACHINES,
 ];
 
+/** What it also reads of an EKS cluster. */
+export const EKS_KINDS: Api<ProvisionerObject>[] = [EKS_CONTROL_PLANES, EKS_POOLS, FARGATE_PROFILES];
+
 export const CONTROLLER_NAMESPACES = /^(cap[ia]-.*system|k0smotron|kcm-system|cert-manager)$/;
 export const MANAGED_BY = 'cluster.x-k8s.io/managed-by';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
@@ -122,6 +140,9 @@ export const isRoot = (object: KubeObject): boolean =>
 export const isHosted = (cluster: ClusterObject): boolean =>
   cluster.spec?.controlPlaneRef?.kind === HOSTED_CONTROL_PLANES.kind;
 
+export const isEks = (cluster: ClusterObject | undefined): boolean =>
+  cluster?.spec?.controlPlaneRef?.kind === EKS_CONTROL_PLANES.kind;
+
 export async function requireCluster(management: Kube, ref: ClusterRef): Promise<ClusterObject> {
   const cluster = await management.get(CLUSTERS, ref);
   if (cluster) return cluster;
@@ -131,13 +152,23 @@ export async function requireCluster(management: Kube, ref: ClusterRef): Promise
   );
 }
 
+/** The object that holds a cluster's region, network and tags. */
+export function awsClusterRefOf(
+  cluster: ClusterObject,
+): { api: Api<AwsCluster>; name: string; namespace?: string } | undefined {
+  const { metadata, spec } = cluster;
+  const [api, ref] = isEks(cluster)
+    ? [EKS_CONTROL_PLANES, spec?.controlPlaneRef]
+    : [AWS_CLUSTERS, spec?.infrastructureRef];
+  return ref?.kind === api.kind ? { api, name: ref.name, namespace: metadata.namespace } : undefined;
+}
+
 export async function awsClusterOf(
   management: Kube,
-  { metadata, spec }: ClusterObject,
+  cluster: ClusterObject,
 ): Promise<AwsCluster | undefined> {
-  const ref = spec?.infrastructureRef;
-  if (ref?.kind !== AWS_CLUSTERS.kind) return undefined;
-  return management.get(AWS_CLUSTERS, { name: ref.name, namespace: metadata.namespace });
+  const ref = awsClusterRefOf(cluster);
+  return ref && management.get(ref.api, ref);
 }
 
 export async function readKubeconfigOf(
@@ -153,6 +184,17 @@ export const groupOfRef = (ref: TypedRef): string => ref.apiGroup ?? groupOf(ref
 export async function rootKindOf(management: Kube, ref: ClusterRef): Promise<Api<ProvisionerObject>> {
   const isServed = await management.serves(CLUSTER_DEPLOYMENTS);
   return isServed && (await management.get(CLUSTER_DEPLOYMENTS, ref)) ? CLUSTER_DEPLOYMENTS : CLUSTERS;
+}
+
+/** Only the root object: deleting the others with it leaves machines that nothing can remove. */
+export async function deleteRoot(management: Kube, ref: ClusterRef): Promise<void> {
+  // Nothing owns a Fargate profile, and EKS does not delete a cluster that has one.
+  const profiles = isEks(await management.get(CLUSTERS, ref))
+    ? await management.listIfServed({ api: FARGATE_PROFILES, namespace: ref.namespace })
+    : [];
+  for (const { metadata, spec } of profiles)
+    if (spec?.clusterName === ref.name) await management.delete(FARGATE_PROFILES, metadata);
+  await management.delete(await rootKindOf(management, ref), ref);
 }
 
 /** Finds a cluster by its name alone. A long-lived host often lives in another namespace than its guests. */

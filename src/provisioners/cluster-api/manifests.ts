@@ -1,8 +1,11 @@
+import { InputError } from '../../base/errors.js';
 import { present, summarise } from '../../base/lists.js';
 import { clusterName, type ControlPlane } from '../../identity/names.js';
 import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../../identity/tags.js';
 import type { Manifest } from '../../kube/objects.js';
 import type { Reporter } from '../../report/events.js';
+import { refuseBorrowedFargateRole } from './eks/roles.js';
+import { eksNamesIn, isEksTemplate } from './eks/template.js';
 import { marked } from './marking.js';
 import type { ProvisionOptions } from './options.js';
 import { readOwnTemplate } from './own-template/read.js';
@@ -66,6 +69,13 @@ export function manifestsFor(
 
   const variables = variablesOf(spec, options, network, hide);
   const objects = readOwnTemplate([template].flat(), spec, variables.lookup, warn);
+  if (controlPlane === 'hosted' && isEksTemplate(objects))
+    throw new InputError(
+      'The template is of an EKS cluster, which has no host. Leave out control-plane: hosted.',
+    );
+  for (const other of eksNamesIn(objects).filter((given) => given !== spec.name))
+    warn(`The template's eksClusterName ${other} is replaced with ${spec.name}, by which cleanup finds it.`);
+  refuseBorrowedFargateRole(options, objects, spec.name);
   variables.unused().forEach(warn);
   const unasked = summarise(variables.unasked(), 20);
   if (unasked !== '')

@@ -1,6 +1,7 @@
 import { isRecord, merged } from '../../base/records.js';
 import { toYaml } from '../../base/yaml.js';
 import { TAG, type Tags } from '../../identity/tags.js';
+import { eksSpecFor } from './eks/marking.js';
 import { AWS_CLUSTERS, CLUSTER_DEPLOYMENTS, HOSTED_CONTROL_PLANES } from './kinds.js';
 import { fieldAt, isOfKind, type Manifest } from '../../kube/objects.js';
 
@@ -9,7 +10,11 @@ const LOAD_BALANCER_TAGS = 'service.beta.kubernetes.io/aws-load-balancer-additio
 /** Puts the run's labels on an object, and its tags wherever the object has a place for them. */
 export function marked(object: Manifest, tags: Tags): Manifest {
   const labels = { [TAG.run]: tags[TAG.run], [TAG.cluster]: tags[TAG.cluster] };
-  return merged(object, { metadata: { labels }, ...specFor(object, tags, labels) });
+  const eks = eksSpecFor(object, tags);
+  return merged(
+    merged(object, { metadata: { labels }, ...specFor(object, tags, labels) }),
+    eks && { spec: eks },
+  );
 }
 
 function specFor(object: Manifest, tags: Tags, labels: object): { spec?: object } {

@@ -19,7 +19,9 @@ import {
   CLUSTER_LABEL,
   CLUSTERS,
   CONTROLLER_NAMESPACES,
+  EKS_KINDS,
   HOSTED_CONTROL_PLANES,
+  isEks,
   readKubeconfigOf,
   requireCluster,
 } from './kinds.js';
@@ -85,5 +87,7 @@ async function readObjects(management: Kube, { name, namespace }: ClusterRef): P
     (await management.listIfServed({ api, namespace }))
       .filter(({ metadata }) => metadata.name === name || metadata.labels?.[CLUSTER_LABEL] === name)
       .map((object) => ({ ...object, kind: api.kind }));
-  return (await Promise.all(CLUSTER_API_KINDS.map(read))).flat();
+  const objects = (await Promise.all(CLUSTER_API_KINDS.map(read))).flat();
+  const ofEks = objects.some((object) => isEks(object)) ? await Promise.all(EKS_KINDS.map(read)) : [];
+  return [...objects, ...ofEks.flat()];
 }

@@ -1,6 +1,7 @@
 import { BOOTSTRAP_SECRET_PREFIX } from '../../inventory/kinds/secrets-manager/bootstrap-secret.js';
 import { allow, policyOf, type Policy } from '../../aws/policy.js';
 import { cleanupPolicy } from '../../inventory/policy.js';
+import { EKS_STATEMENTS } from './eks/policy.js';
 import { PREFLIGHT_ACTIONS } from './preflight.js';
 
 /** The run's credentials are also the AWS provider's. These are its calls for the built-in templates. */
@@ -87,6 +88,7 @@ export const provisionPolicy: Policy = policyOf(
   allow('Preflight', PREFLIGHT_ACTIONS),
   allow('Provision', PROVIDER_ACTIONS),
   allow('ProvisionOwnTemplates', TEMPLATE_ACTIONS),
+  ...EKS_STATEMENTS,
   allow(
     'PassUserData',
     ['secretsmanager:CreateSecret', 'secretsmanager:TagResource'],
@@ -95,7 +97,13 @@ export const provisionPolicy: Policy = policyOf(
   allow('PassNodeRole', ['iam:PassRole'], 'arn:*:iam::*:role/*.cluster-api-provider-aws.sigs.k8s.io'),
   allow('FirstUseOfAService', ['iam:CreateServiceLinkedRole'], '*', {
     StringEquals: {
-      'iam:AWSServiceName': ['autoscaling.amazonaws.com', 'elasticloadbalancing.amazonaws.com'],
+      'iam:AWSServiceName': [
+        'autoscaling.amazonaws.com',
+        'eks.amazonaws.com',
+        'eks-fargate.amazonaws.com',
+        'eks-nodegroup.amazonaws.com',
+        'elasticloadbalancing.amazonaws.com',
+      ],
     },
   }),
 );

@@ -3,13 +3,14 @@ import type { Aws } from '../../aws/client.js';
 import { AwsError } from '../../aws/errors.js';
 import { unique } from '../../base/lists.js';
 import { recoverable } from '../../inventory/listing.js';
-import { AWS_CLUSTERS } from './kinds.js';
+import { checkEksRoles } from './eks/roles.js';
+import { AWS_CLUSTERS, EKS_CONTROL_PLANES } from './kinds.js';
 import { fieldAt, isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 import type { ProvisionOptions } from './options.js';
 import { awaitHeadroom, QUOTA_ACTIONS } from './quotas.js';
 
-export const PREFLIGHT_ACTIONS = ['iam:GetInstanceProfile', ...QUOTA_ACTIONS];
+export const PREFLIGHT_ACTIONS = ['iam:GetInstanceProfile', 'iam:GetRole', ...QUOTA_ACTIONS];
 
 /** Finds out, before anything is made, what would otherwise show only as a time-out. */
 export async function preflight(
@@ -26,6 +27,7 @@ export async function preflight(
     );
   }
   for (const profile of profilesIn(manifests)) await checkInstanceProfile(aws, profile, step);
+  await checkEksRoles(aws, options, manifests, step);
   // A cluster that is applied again already has its share.
   if (!isRepeat)
     await awaitHeadroom(
@@ -41,7 +43,7 @@ const DEFAULT_ZONES = 3;
 
 function zonesIn(manifests: Manifest[]): number {
   const network = fieldAt(
-    manifests.find((object) => isOfKind(object, AWS_CLUSTERS)),
+    manifests.find((object) => isOfKind(object, AWS_CLUSTERS) || isOfKind(object, EKS_CONTROL_PLANES)),
     'spec.network',
   );
   if (fieldAt(network, 'vpc.id') !== undefined) return 0;

@@ -3,6 +3,7 @@ import { present } from '../../base/lists.js';
 import { readTextFile } from '../../base/text-file.js';
 import { PINNED } from '../../base/versions.js';
 import { readYaml } from '../../base/yaml.js';
+import { eksFeaturesFor } from './eks/template.js';
 import { CLUSTER_DEPLOYMENTS } from './kinds.js';
 import { fieldAt, isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Provider, ProviderChoice } from './provider-choice.js';
@@ -69,6 +70,7 @@ export function initArguments(providers: Provider[], config: string | undefined)
 
 /** Features that are off unless they are asked for when the providers are installed. */
 export const featuresFor = (manifests: Manifest[]): Record<string, string> => ({
+  ...eksFeaturesFor(manifests),
   ...(manifests.some(({ kind }) => kind.includes('MachinePool')) && { EXP_MACHINE_POOL: 'true' }),
   ...(manifests.some((object) => fieldAt(object, 'spec.topology')) && { CLUSTER_TOPOLOGY: 'true' }),
   ...(/"(ignition|s3Bucket)"/.test(JSON.stringify(manifests)) && {

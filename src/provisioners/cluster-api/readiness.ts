@@ -4,10 +4,14 @@ import type { ClusterRef } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
 import { api, conditionOf, nameOf, unmet, type KubeObject, type WithConditions } from '../../kube/objects.js';
 import { watchUntil } from '../../kube/watch.js';
+import { eksPlaneState, fargateObstacle } from './eks/readiness.js';
 import {
   CLUSTER_DEPLOYMENTS,
   CLUSTER_LABEL,
   CLUSTERS,
+  EKS_CONTROL_PLANES,
+  EKS_POOLS,
+  FARGATE_PROFILES,
   groupOfRef,
   MACHINE_DEPLOYMENTS,
   MACHINE_POOLS,
@@ -97,7 +101,13 @@ async function partsReady(management: Kube, ref: ClusterRef, waiter: Waiter): Pr
   };
   if (!planeVersion) throw new Error(`Cluster ${name} names no control plane that is installed.`);
 
+  const isEks = planeRef.kind === EKS_CONTROL_PLANES.kind;
+  const ofEks = {
+    profiles: { api: FARGATE_PROFILES, namespace },
+    nodeGroups: { api: EKS_POOLS, namespace, labels: `${CLUSTER_LABEL}=${name}` },
+  };
   const queries = {
+    ...((isEks && ofEks) as typeof ofEks),
     clusters: { api: CLUSTERS, namespace, name },
     planes: { api: planeApi, namespace, name: planeRef.name },
     // By their spec, since a controller adds the cluster's label only some time after they are made.
@@ -114,7 +124,10 @@ async function partsReady(management: Kube, ref: ClusterRef, waiter: Waiter): Pr
       if (!cluster || cluster.metadata.deletionTimestamp)
         throw new Error(`Cluster ${name} is being deleted.`);
       if (!plane) return pending(`${planeRef.kind} ${planeRef.name} does not exist`);
-      const failed = [cluster, plane, ...machines].find(({ status }) => status?.failureMessage);
+      const profiles = isEks ? lists.profiles.filter(({ spec }) => spec?.clusterName === name) : [];
+      const failed = [cluster, plane, ...machines, ...profiles, ...(isEks ? lists.nodeGroups : [])].find(
+        ({ status }) => status?.failureMessage,
+      );
       if (failed)
         throw new Error(
           `${failed.kind ?? ''} ${nameOf(failed)} has failed for good: ${failed.status?.failureMessage ?? ''}`,
@@ -128,7 +141,9 @@ async function partsReady(management: Kube, ref: ClusterRef, waiter: Waiter): Pr
         infrastructureObstacle(cluster) ??
         controlPlaneObstacle(plane) ??
         topologyObstacle(cluster, deployments.length + pools.length) ??
-        (wanted + replicasOf(pools) === 0 ? 'it asks for no Machines' : undefined) ??
+        fargateObstacle(profiles) ??
+        // Fargate makes a node only for a pod, and EKS is a cluster with none.
+        (wanted + replicasOf(pools) === 0 && !isEks ? 'it asks for no Machines' : undefined) ??
         machinesObstacle(machines, wanted) ??
         present(pools.map(poolObstacle))[0] ??
         prefixed('the Cluster is', unmet(cluster, isOld(cluster) ? 'Ready' : 'Available')) ??
@@ -149,6 +164,7 @@ function infrastructureObstacle(cluster: ClusterObject): string | undefined {
 
 function controlPlaneObstacle(plane: Replicated): string | undefined {
   const { kind = '', status } = plane;
+  if (kind === EKS_CONTROL_PLANES.kind) return prefixed(`the ${kind} is`, eksPlaneState(plane));
   const state = isOld(plane)
     ? status?.ready
       ? undefined

@@ -10,8 +10,11 @@ export const infrastructureRefOf = (clusterClass: Manifest): unknown =>
   fieldAt(clusterClass, 'spec.infrastructure.ref') ??
   fieldAt(clusterClass, 'spec.infrastructure.templateRef');
 
+export const controlPlaneRefOf = (clusterClass: unknown): unknown =>
+  fieldAt(clusterClass, 'spec.controlPlane.ref') ?? fieldAt(clusterClass, 'spec.controlPlane.templateRef');
+
 /**
- * A field of the AWSCluster that a ClusterClass will make from its template, after the class's patches.
+ * A field of the AWSCluster or control plane that a ClusterClass will make from its template, after the class's patches.
  * Undefined if it is not set, or if only Cluster API can work it out.
  */
 export function patchedField(template: Manifest, path: string, objects: Manifest[]): unknown {
@@ -19,7 +22,9 @@ export function patchedField(template: Manifest, path: string, objects: Manifest
   const clusterClass = objects.find(
     ({ kind, metadata }) => kind === 'ClusterClass' && metadata.name === classNameOf(cluster),
   );
-  if (!clusterClass || fieldAt(infrastructureRefOf(clusterClass), 'name') !== template.metadata.name)
+  const isUsed = (ref: unknown): boolean =>
+    fieldAt(ref, 'kind') === template.kind && fieldAt(ref, 'name') === template.metadata.name;
+  if (!clusterClass || ![infrastructureRefOf(clusterClass), controlPlaneRefOf(clusterClass)].some(isUsed))
     return undefined;
 
   const variable = (reference: string): unknown => {

@@ -9,6 +9,7 @@ import type { Resource } from '../../../inventory/resource.js';
 import type { Scan } from '../../../inventory/scanner.js';
 import { hasAllTags, selectsCluster } from '../../../inventory/selector.js';
 import type { ManagedCluster } from './cluster-objects.js';
+import type { EksProof } from './eks-proof.js';
 
 export type Doubt = NonNullable<Intention['doubt']>;
 
@@ -47,6 +48,7 @@ export interface Setting {
   account: string;
   repository: string | undefined;
   vpcDoubtOf: (entry: ManagedCluster) => Promise<Doubt | undefined>;
+  eksProofOf: (entry: ManagedCluster) => Promise<EksProof>;
 }
 
 /** Decides what happens to the clusters that the scope reaches in a management cluster. */
@@ -61,26 +63,42 @@ export function chooseAmong(entries: ManagedCluster[], setting: Setting): Promis
   );
 }
 
-function isReached({ name, tags, region, vpcId }: ManagedCluster, { scan, repository }: Setting): boolean {
+function isReached(
+  { name, tags, region, vpcId, eks }: ManagedCluster,
+  { scan, repository }: Setting,
+): boolean {
   const { scope, regions } = scan;
+  const names = [name, eks?.name ?? name];
   // A run takes a cluster of any name through its VPC, which tells it from a namesake.
   const isTaken = regions.some(
     ({ selection, inventory }) =>
       selection.takesCluster(name) && inventory.find([vpcId]).flatMap(selection.ownersOf).includes(name),
   );
   return (
-    (selectsCluster(scope, name) || isTaken || (scope.by === 'tags' && hasAllTags(scope, tags))) &&
+    (names.some((one) => selectsCluster(scope, one)) ||
+      isTaken ||
+      (scope.by === 'tags' && hasAllTags(scope, tags))) &&
     (region === undefined || regions.some(({ aws }) => aws.region === region)) &&
     !isOfOtherRepository(tags, repository) &&
-    regions.every(({ selection }) => selection.whySpared(name) === undefined)
+    regions.every(({ selection }) => names.every((one) => selection.whySpared(one) === undefined))
   );
 }
 
 /** Deleting a cluster has its controllers act with their own rights, so it has to be shown to be in this account. */
-async function unproven(entry: ManagedCluster, { scan, vpcDoubtOf }: Setting): Promise<Doubt | undefined> {
-  const { name, namespace, cluster, claims, account, vpcId = '', identity, groupIds = [] } = entry;
+async function unproven(
+  entry: ManagedCluster,
+  { scan, vpcDoubtOf, eksProofOf }: Setting,
+): Promise<Doubt | undefined> {
+  const { name, namespace, cluster, claims, account, vpcId = '', identity, groupIds = [], eks } = entry;
+  if (parseClusterName(name) && eks?.name && !eks.name.includes(name))
+    return {
+      why: `its EKS cluster ${eks.name} is not named after it, and may be another's`,
+      isUnknown: true,
+    };
   // A run's id is in one cluster's name only, but anybody may use a tag or a name like `dev`.
   if (account !== undefined || (scan.scope.by !== 'tags' && parseClusterName(name))) return undefined;
+  const proof = await eksProofOf(entry);
+  if (proof.isHere ?? proof.doubt) return proof.doubt;
   const own = resourcesOf(name, scan, 'live');
   if (!cluster) {
     const isOfClaim = ({ tags }: Resource): boolean =>

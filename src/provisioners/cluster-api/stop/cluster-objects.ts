@@ -4,11 +4,14 @@ import type { Kube } from '../../../kube/client.js';
 import { CLAIMS, pathOf, type Claim, type Metadata } from '../../../kube/objects.js';
 import {
   AWS_CLUSTERS,
+  awsClusterRefOf,
   CLUSTER_DEPLOYMENTS,
   CLUSTER_LABEL,
   CLUSTERS,
+  deleteRoot,
+  EKS_CONTROL_PLANES,
+  isEks,
   ROLE_IDENTITIES,
-  rootKindOf,
   type ClusterObject,
 } from '../kinds.js';
 import { listRecords } from '../record.js';
@@ -30,6 +33,8 @@ export interface ManagedCluster extends ClusterRef {
   identity?: { kind: 'role' | 'keys'; account?: string };
   /** The security groups that its AWSCluster has made. */
   groupIds?: string[];
+  /** What its control plane says of its EKS cluster, whose name need not be its own. */
+  eks?: { name?: string; endpoint?: string };
 }
 
 /** Its value is the account that the cluster was found in, since the sweep may remove the proof. */
@@ -45,6 +50,7 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
     // They are cluster-wide, and a kubeconfig may lack the right to them.
     management.listIfServed({ api: ROLE_IDENTITIES }).catch(() => []),
   ]);
+  const planes = clusters.some(isEks) ? await management.list({ api: EKS_CONTROL_PLANES }) : [];
   const managed = new Map<string, ManagedCluster>();
   const entryOf = ({ name, namespace = '' }: Metadata): ManagedCluster => {
     const entry = managed.get(`${namespace}/${name}`) ?? { name, namespace, claims: [], tags: {} };
@@ -56,8 +62,9 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
     Object.assign(entryOf(ref), { tags, region, account });
   for (const cluster of clusters) {
     const entry = entryOf(cluster.metadata);
-    const infrastructure = `${entry.namespace}/${cluster.spec?.infrastructureRef?.name ?? ''}`;
-    const { spec, status } = awsClusters.find((item) => pathOf(item) === infrastructure) ?? {};
+    const infrastructure = `${entry.namespace}/${awsClusterRefOf(cluster)?.name ?? ''}`;
+    const { spec, status } =
+      (isEks(cluster) ? planes : awsClusters).find((item) => pathOf(item) === infrastructure) ?? {};
     const { additionalTags, network, region = entry.region, identityRef } = spec ?? {};
     const role = roles.find(({ metadata }) => metadata.name === identityRef?.name)?.spec?.roleARN;
     const identities: Partial<Record<string, ManagedCluster['identity']>> = {
@@ -71,6 +78,9 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
       vpcId: network?.vpc?.id,
       account: entry.account ?? /^\d{12}$/.exec(cluster.metadata.annotations?.[PAUSED_BY_US] ?? '')?.[0],
       tags: { ...entry.tags, ...additionalTags },
+      eks: isEks(cluster)
+        ? { name: spec?.eksClusterName, endpoint: spec?.controlPlaneEndpoint?.host }
+        : undefined,
       identity: identities[identityRef?.kind ?? ''],
       groupIds: Object.values(status?.networkStatus?.securityGroups ?? {}).flatMap(
         (group) => group?.id ?? [],
@@ -78,7 +88,7 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
     });
   }
   for (const { metadata } of deployments) entryOf(metadata);
-  for (const { metadata } of [...clusters, ...awsClusters, ...deployments]) {
+  for (const { metadata } of [...clusters, ...awsClusters, ...planes, ...deployments]) {
     const entry = managed.get(
       pathOf({ metadata: { ...metadata, name: metadata.labels?.[CLUSTER_LABEL] ?? metadata.name } }),
     );
@@ -108,11 +118,10 @@ export async function pauseManagedCluster(
   if (cluster) await management.patch(CLUSTERS, cluster.metadata, patch);
 }
 
-/** Only the root object: deleting the others with it leaves machines that nothing can remove. */
 export async function deleteManagedCluster(management: Kube, entry: ManagedCluster): Promise<void> {
   const { cluster, claims } = entry;
   if (cluster?.metadata.annotations?.[PAUSED_BY_US])
     await management.patch(CLUSTERS, cluster.metadata, { spec: { paused: false } });
-  await management.delete(await rootKindOf(management, entry), entry);
+  await deleteRoot(management, entry);
   for (const claim of claims) await management.delete(CLAIMS, claim.metadata);
 }

@@ -16,6 +16,7 @@ import {
   type ManagedCluster,
 } from './cluster-objects.js';
 import { clusterGone, removeRemains } from './cluster-remains.js';
+import { eksProof, type EksProof } from './eks-proof.js';
 import { stopKindClusters } from './stop-kind.js';
 
 /** The controllers in this machine's kind clusters, and in a management cluster that lives on. */
@@ -25,6 +26,7 @@ export class ManagementSide implements Controllers {
   private entries: ManagedCluster[] = [];
   private hasFailed = false;
   private readonly vpcDoubts = new Map<string, Promise<Doubt | undefined>>();
+  private readonly eksProofs = new Map<string, Promise<EksProof>>();
   private readonly leaving: ManagedCluster[] = [];
 
   constructor(private readonly here: StopSetting) {}
@@ -43,8 +45,11 @@ export class ManagementSide implements Controllers {
     const evidence = this.entries.map(async (entry) => {
       const { name, namespace, tags, cluster, vpcId, account } = entry;
       const isKnownOurs = account !== undefined || parseClusterName(name) !== undefined;
+      const proof = isKnownOurs ? {} : await this.eksProofOf(entry);
       const doubt =
-        elsewhere(entry, this.here.account) ?? (isKnownOurs ? undefined : await this.vpcDoubtOf(entry));
+        elsewhere(entry, this.here.account) ??
+        proof.doubt ??
+        (isKnownOurs || proof.isHere ? undefined : await this.vpcDoubtOf(entry));
       if (doubt && !doubt.isUnknown) return undefined;
       // A claim alone says nothing of where the cluster of that name is.
       if (!cluster && !isKnownOurs && Object.keys(tags).length === 0) return undefined;
@@ -60,7 +65,12 @@ export class ManagementSide implements Controllers {
   }
 
   async choose(scan: Scan): Promise<Intention[]> {
-    const setting = { ...this.here, scan, vpcDoubtOf: this.vpcDoubtOf.bind(this) };
+    const setting = {
+      ...this.here,
+      scan,
+      vpcDoubtOf: this.vpcDoubtOf.bind(this),
+      eksProofOf: this.eksProofOf.bind(this),
+    };
     this.choices = await chooseAmong(this.entries, setting);
     return this.choices.map(({ entry, action, doubt }) => {
       const id = pathOfManaged(entry);
@@ -99,6 +109,15 @@ export class ManagementSide implements Controllers {
     const doubt = this.vpcDoubts.get(key) ?? vpcDoubt(entry, aws);
     this.vpcDoubts.set(key, doubt);
     return doubt;
+  }
+
+  /** Asked once too. */
+  private eksProofOf(entry: ManagedCluster): Promise<EksProof> {
+    const key = JSON.stringify([entry.madeIn, entry.eks]);
+    const aws = this.here.regions.find(({ region }) => region === entry.madeIn);
+    const proof = this.eksProofs.get(key) ?? eksProof(entry, aws);
+    this.eksProofs.set(key, proof);
+    return proof;
   }
 
   /** Has its controllers delete a cluster, or only leave it alone if part of it `mustStay`. */

@@ -1,0 +1,39 @@
+import { TAG, type Tags } from '../../../identity/tags.js';
+import { fieldAt, isOfKind, type Manifest } from '../../../kube/objects.js';
+import { CLUSTER_CLASSES, EKS_CONTROL_PLANES, EKS_PLANE_TEMPLATES, FARGATE_PROFILES } from '../kinds.js';
+import { controlPlaneRefOf } from '../own-template/class-fields.js';
+import { isEksDeployment } from './template.js';
+
+/**
+ * Our name and tags for an object of an EKS template, or undefined if it takes neither.
+ * The provider takes over, and later deletes, any EKS cluster of the name that it is given.
+ */
+export function eksSpecFor(object: Manifest, additionalTags: Tags): object | undefined {
+  const eksClusterName = additionalTags[TAG.cluster];
+  // Machines and pools inherit the control plane's tags, and Fargate profiles do not.
+  if (isOfKind(object, EKS_CONTROL_PLANES)) return { eksClusterName, additionalTags };
+  if (isOfKind(object, FARGATE_PROFILES)) return { additionalTags };
+  if (isOfKind(object, EKS_PLANE_TEMPLATES))
+    return { template: { spec: { eksClusterName, additionalTags } } };
+  if (isEksDeployment(object)) return { config: { eksClusterName } };
+  return isOfKind(object, CLUSTER_CLASSES) ? namingPatchAddedTo(object) : undefined;
+}
+
+/** Patches apply in order, so the last has the last word on the name. */
+function namingPatchAddedTo(clusterClass: Manifest): object | undefined {
+  const ref = controlPlaneRefOf(clusterClass);
+  const { kind } = EKS_PLANE_TEMPLATES;
+  if (fieldAt(ref, 'kind') !== kind) return undefined;
+  const definition = {
+    selector: { apiVersion: fieldAt(ref, 'apiVersion'), kind, matchResources: { controlPlane: true } },
+    jsonPatches: [
+      {
+        op: 'add',
+        path: '/spec/template/spec/eksClusterName',
+        valueFrom: { variable: 'builtin.cluster.name' },
+      },
+    ],
+  };
+  const own = [fieldAt(clusterClass, 'spec.patches') ?? []].flat();
+  return { patches: [...own, { name: 'cluster-e2e-eks-name', definitions: [definition] }] };
+}

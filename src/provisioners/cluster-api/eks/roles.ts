@@ -1,0 +1,77 @@
+import { GetRoleCommand } from '@aws-sdk/client-iam';
+import type { Aws } from '../../../aws/client.js';
+import { AwsError } from '../../../aws/errors.js';
+import { InputError } from '../../../base/errors.js';
+import { present, unique } from '../../../base/lists.js';
+import { recoverable } from '../../../inventory/listing.js';
+import { fieldAt, type Manifest } from '../../../kube/objects.js';
+import type { Step } from '../../../report/events.js';
+import { EKS_CONTROL_PLANES, EKS_POOLS, FARGATE_PROFILES } from '../kinds.js';
+import type { ProvisionOptions } from '../options.js';
+import { eksFeaturesFor, specsOf } from './template.js';
+
+const SUFFIX = '.cluster-api-provider-aws.sigs.k8s.io';
+
+/** The account's shared roles, and what each needs in clusterawsadm's config. It makes only the first unasked. */
+const SHARED_ROLES = [
+  { api: EKS_CONTROL_PLANES, role: `eks-controlplane${SUFFIX}` },
+  { api: EKS_POOLS, role: `eks-nodegroup${SUFFIX}`, setting: 'managedMachinePool' },
+  { api: FARGATE_PROFILES, role: `eks-fargate${SUFFIX}`, setting: 'fargate' },
+];
+
+/** Whether the provider makes the roles that it lacks. Undefined: somebody else installs it, and has not said. */
+function makesRoles(options: ProvisionOptions, manifests: Manifest[]): boolean | undefined {
+  const { variables, env, setup, managementKubeconfig, providers } = options;
+  const said = variables?.CAPA_EKS_IAM ?? eksFeaturesFor(manifests).CAPA_EKS_IAM ?? env?.CAPA_EKS_IAM;
+  if (said) return /^(1|t|true)$/i.test(said);
+  return (setup ?? managementKubeconfig ?? providers?.config) === undefined ? false : undefined;
+}
+
+const roleNameIn = (spec: unknown): string | undefined => {
+  const name = fieldAt(spec, 'roleName');
+  return typeof name === 'string' && name !== '' ? name : undefined;
+};
+
+/** A provider that makes roles deletes a Fargate profile's with the profile, whoever made it. */
+export function refuseBorrowedFargateRole(
+  options: ProvisionOptions,
+  manifests: Manifest[],
+  cluster: string,
+): void {
+  const borrowed = present(specsOf(manifests, FARGATE_PROFILES).map(roleNameIn)).find(
+    (role) => !role.includes(cluster),
+  );
+  if (borrowed !== undefined && makesRoles(options, manifests) !== false)
+    throw new InputError(
+      `An AWSFargateProfile names the role ${borrowed}, which the provider deletes with it if CAPA_EKS_IAM is on. ` +
+        'Remove its roleName, or give CAPA_EKS_IAM=false in variables if the provider runs with that off.',
+    );
+}
+
+/** Without a role, the provider would make the whole network and then retry until the time-out. */
+export async function checkEksRoles(
+  aws: Aws,
+  options: ProvisionOptions,
+  manifests: Manifest[],
+  { warn }: Step,
+): Promise<void> {
+  const makes = makesRoles(options, manifests);
+  if (makes) return;
+  const missing: string[] = [];
+  for (const { api, role: shared, setting } of SHARED_ROLES) {
+    for (const role of unique(specsOf(manifests, api).map((spec) => roleNameIn(spec) ?? shared))) {
+      const answer = await aws.iam(new GetRoleCommand({ RoleName: role })).catch(recoverable);
+      if (!(answer instanceof AwsError)) continue;
+      const config = setting && role === shared && ` (spec.eks.${setting}.disable: false in its --config)`;
+      if (answer.code === 'NoSuchEntity') missing.push(role + (config || ''));
+      else warn(`The role ${role} was not checked: ${answer.message}`);
+    }
+  }
+  if (missing.length === 0) return;
+  const text =
+    `This account has no role ${missing.join(' and no role ')}. ` +
+    'Make the shared roles once with: clusterawsadm bootstrap iam create-cloudformation-stack. ' +
+    'Or have the provider make roles for each cluster, with CAPA_EKS_IAM=true in variables.';
+  if (makes === false) throw new Error(text);
+  warn(text);
+}
