@@ -17,6 +17,8 @@ export interface Credentials {
 /** The stand-ins call AWS through the gateway like anybody else, and so meet its rules. */
 export interface AwsApi {
   region: string;
+  /** For a client of another service. */
+  config: { region: string; credentials: Credentials; endpoint: string; customUserAgent?: string };
   ec2: ec2.EC2Client;
   elb: ElasticLoadBalancingClient;
   elbv2: ElasticLoadBalancingV2Client;
@@ -42,6 +44,7 @@ export function awsApi({ gateway }: Sandbox, region: string, credentials: Creden
   };
   const api = connections.get(key) ?? {
     region,
+    config,
     ec2: new ec2.EC2Client(config),
     elb: new ElasticLoadBalancingClient(config),
     elbv2: new ElasticLoadBalancingV2Client(config),

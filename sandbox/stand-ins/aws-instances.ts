@@ -10,6 +10,7 @@ import {
   type AwsApi,
   type TagMap,
 } from './aws-api.js';
+import { isManagedPlane } from './aws-eks/kinds.js';
 import {
   CONTROL_PLANE_LABEL,
   MANAGED_BY,
@@ -27,11 +28,16 @@ export interface Launch {
 
 const isControlPlane = ({ metadata }: Machine): boolean => CONTROL_PLANE_LABEL in (metadata.labels ?? {});
 
+export const nodeGroupRolesOf = (awsCluster: AwsCluster): string[] => [
+  'node',
+  isManagedPlane(awsCluster) ? 'node-eks-additional' : 'lb',
+];
+
 export const machineTags = ({ awsCluster, awsMachine, machine }: Launch): TagMap => ({
   ...awsCluster.spec.additionalTags,
   ...awsMachine.spec.additionalTags,
   [providerKey(machine.spec.clusterName)]: 'owned',
-  [kubernetesKey(machine.spec.clusterName)]: 'owned',
+  [kubernetesKey(awsCluster.spec.eksClusterName ?? machine.spec.clusterName)]: 'owned',
   [ROLE_KEY]: isControlPlane(machine) ? 'control-plane' : 'node',
   Name: awsMachine.metadata.name,
   MachineName: `${machine.metadata.namespace ?? ''}/${machine.metadata.name}`,
@@ -69,7 +75,9 @@ export async function launchInstance(
   if (SubnetId === undefined)
     throw new Error(`failed to run machine "${awsMachine.metadata.name}", no subnets available`);
 
-  const roles = isManaged ? ['node', 'lb', ...(isControlPlane(machine) ? ['controlplane'] : [])] : [];
+  const roles = isManaged
+    ? [...nodeGroupRolesOf(awsCluster), ...(isControlPlane(machine) ? ['controlplane'] : [])]
+    : [];
   const Groups = [
     ...roles.map((role) => awsCluster.status?.networkStatus?.securityGroups?.[role]),
     ...(spec.additionalSecurityGroups ?? []),

@@ -13,6 +13,7 @@ import {
 } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
 import { findInstance, providerKey, type ConnectProvider } from './aws-api.js';
+import { MANAGED_PLANES, planeOf } from './aws-eks/kinds.js';
 import { launchInstance, machineTags, type Launch } from './aws-instances.js';
 import { deleteSecrets, storeSecrets, userDataFor } from './aws-user-data.js';
 import {
@@ -114,12 +115,15 @@ export function startAwsMachineController(
     machines: { api: MACHINES },
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
+    planes: { api: MANAGED_PLANES },
   };
   control(manager, 'awsmachine', queries, (lists) =>
     each(lists.awsMachines, async (awsMachine) => {
       const machine = ownerAmong(lists.machines, awsMachine);
       const cluster = named(lists.clusters, awsMachine, machine?.spec.clusterName);
-      const awsCluster = named(lists.awsClusters, awsMachine, cluster?.spec.infrastructureRef?.name);
+      const awsCluster =
+        planeOf(lists.planes, cluster) ??
+        named(lists.awsClusters, awsMachine, cluster?.spec.infrastructureRef?.name);
       // Without its AWSCluster a machine can never be deleted, which is why only the Cluster may be.
       if (!machine || !awsCluster || cluster?.spec.paused) return;
       await reconcile({ awsCluster, awsMachine, machine }, isInfrastructureProvisioned(cluster));

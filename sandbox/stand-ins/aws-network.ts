@@ -48,9 +48,39 @@ export class NetworkBuilder {
     private readonly cluster: string,
     private readonly spec: AwsCluster['spec'],
     private readonly beginStage: BeginStage,
+    /** The name that Kubernetes knows the cluster by, which for EKS may be another. */
+    private readonly kubernetesName = cluster,
   ) {}
 
   async build(): Promise<Network> {
+    const { vpcId, subnets } = await this.vpc();
+    const groups = await this.securityGroups(vpcId);
+    const placement = {
+      Subnets: subnets.filter(({ isPublic }) => isPublic).map(({ resourceID = '' }) => resourceID),
+      SecurityGroups: [groups['apiserver-lb'] ?? ''],
+      Tags: tagList(this.tags('apiserver', 'apiserver')),
+    };
+    const isNetwork = this.spec.controlPlaneLoadBalancer?.loadBalancerType === 'nlb';
+    return {
+      vpcId,
+      subnets,
+      groups,
+      apiHost: await (isNetwork
+        ? this.networkLoadBalancer(vpcId, placement)
+        : this.classicLoadBalancer(placement)),
+    };
+  }
+
+  /** EKS brings its own load balancer and the nodes' group. */
+  async buildForEks(): Promise<Omit<Network, 'apiHost'>> {
+    const { vpcId, subnets } = await this.vpc();
+    this.beginStage('ClusterSecurityGroupsReady', 'failed to create security group');
+    const role = 'node-eks-additional';
+    const id = await ensureGroup(this.aws, vpcId, `${this.cluster}-${role}`, this.tags(role, role));
+    return { vpcId, subnets, groups: { [role]: id } };
+  }
+
+  private async vpc(): Promise<Pick<Network, 'vpcId' | 'subnets'>> {
     this.beginStage('VpcReady', 'failed to create vpc');
     const vpcId = await this.ensure(
       this.tags('vpc', 'common'),
@@ -91,21 +121,7 @@ export class NetworkBuilder {
       );
     }
 
-    const groups = await this.securityGroups(vpcId);
-    const placement = {
-      Subnets: subnets.filter(({ isPublic }) => isPublic).map(({ resourceID = '' }) => resourceID),
-      SecurityGroups: [groups['apiserver-lb'] ?? ''],
-      Tags: tagList(this.tags('apiserver', 'apiserver')),
-    };
-    const isNetwork = this.spec.controlPlaneLoadBalancer?.loadBalancerType === 'nlb';
-    return {
-      vpcId,
-      subnets,
-      groups,
-      apiHost: await (isNetwork
-        ? this.networkLoadBalancer(vpcId, placement)
-        : this.classicLoadBalancer(placement)),
-    };
+    return { vpcId, subnets };
   }
 
   private async subnet(
@@ -116,7 +132,7 @@ export class NetworkBuilder {
   ): Promise<Subnet> {
     const isPublic = route.GatewayId !== undefined;
     const role = isPublic ? 'public' : 'private';
-    const owned = { [kubernetesKey(this.cluster)]: 'owned' };
+    const owned = { [kubernetesKey(this.kubernetesName)]: 'owned' };
     const tags = this.tags(`subnet-${role}-${zone}`, role, {
       ...owned,
       [`kubernetes.io/role/${isPublic ? 'elb' : 'internal-elb'}`]: '1',

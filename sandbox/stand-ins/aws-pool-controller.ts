@@ -23,7 +23,8 @@ import {
   type AwsApi,
   type ConnectProvider,
 } from './aws-api.js';
-import { credentialOptions, imageFor } from './aws-instances.js';
+import { MANAGED_PLANES, planeOf } from './aws-eks/kinds.js';
+import { credentialOptions, imageFor, nodeGroupRolesOf } from './aws-instances.js';
 import {
   AWS_CLUSTERS,
   AWS_MACHINE_POOLS,
@@ -31,6 +32,7 @@ import {
   MACHINE_POOLS,
   named,
   ownerAmong,
+  privateSubnetsOf,
   type AwsCluster,
   type AwsMachinePool,
   type MachineDeployment,
@@ -94,12 +96,15 @@ export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, conn
     pools: { api: MACHINE_POOLS },
     clusters: { api: CLUSTERS },
     awsClusters: { api: AWS_CLUSTERS },
+    planes: { api: MANAGED_PLANES },
   };
   control(manager, 'awsmachinepool', queries, (lists) =>
     each(lists.awsPools, async (awsPool) => {
       const pool = ownerAmong(lists.pools, awsPool);
       const cluster = named(lists.clusters, awsPool, pool?.spec.clusterName);
-      const awsCluster = named(lists.awsClusters, awsPool, cluster?.spec.infrastructureRef?.name);
+      const awsCluster =
+        planeOf(lists.planes, cluster) ??
+        named(lists.awsClusters, awsPool, cluster?.spec.infrastructureRef?.name);
       if (!pool || !awsCluster || cluster?.spec.paused) return;
       await reconcile(awsPool, pool, awsCluster).catch((error: unknown) =>
         updateStatus(kube, AWS_MACHINE_POOLS, awsPool, {
@@ -123,7 +128,7 @@ async function makeGroup(
     throw new Error(`incorrect number of replicas ${replicas} in MachinePool ${pool.metadata.name}`);
   const owned = {
     [providerKey(clusterName)]: 'owned',
-    [kubernetesKey(clusterName)]: 'owned',
+    [kubernetesKey(awsCluster.spec.eksClusterName ?? clusterName)]: 'owned',
     [ROLE_KEY]: 'node',
     Name: name,
   };
@@ -138,7 +143,7 @@ async function makeGroup(
     // A launch template holds its user data itself.
     UserData: Buffer.from(userData).toString('base64'),
     ...credentialOptions(awsLaunchTemplate),
-    SecurityGroupIds: ['node', 'lb'].map(
+    SecurityGroupIds: nodeGroupRolesOf(awsCluster).map(
       (role) => awsCluster.status?.networkStatus?.securityGroups?.[role]?.id ?? '',
     ),
     ...tagged(tags, 'instance', 'volume'),
@@ -149,7 +154,6 @@ async function makeGroup(
     ...tagged(tags, 'launch-template'),
   });
   await tolerating(/AlreadyExists/, aws.ec2.send(creation));
-  const subnets = (awsCluster.spec.network?.subnets ?? []).filter(({ isPublic }) => !isPublic);
   await aws.scaling.send(
     new scaling.CreateAutoScalingGroupCommand({
       AutoScalingGroupName: name,
@@ -157,7 +161,7 @@ async function makeGroup(
       MaxSize: maxSize,
       DesiredCapacity: replicas,
       LaunchTemplate: { LaunchTemplateName: name, Version: '$Latest' },
-      VPCZoneIdentifier: subnets.map(({ id, resourceID = id }) => resourceID).join(),
+      VPCZoneIdentifier: privateSubnetsOf(awsCluster).join(),
       Tags: tagList(tags).map((tag) => ({ ...tag, PropagateAtLaunch: false })),
     }),
   );

@@ -139,7 +139,8 @@ function statusOf({ cluster, infrastructure, plane, deployments }: ClusterObject
     (plane?.status?.initialization?.controlPlaneInitialized ?? plane?.status?.initialized) === true;
   const phase = isReady ? 'Provisioned' : 'Provisioning';
 
-  const controlPlaneReady = plane !== undefined && v1beta1FieldOf(plane, 'status.ready') === true;
+  const controlPlaneReady =
+    plane !== undefined && (plane.status?.ready ?? v1beta1FieldOf(plane, 'status.ready')) === true;
   // In v1beta1, Ready says nothing of the workers.
   const old = (before: WithConditions): object => ({
     conditions: [
@@ -157,7 +158,10 @@ function statusOf({ cluster, infrastructure, plane, deployments }: ClusterObject
     condition(
       cluster,
       'ControlPlaneAvailable',
-      isTrue(plane ?? {}, 'Available'),
+      // A control plane of the older contract may have no such condition.
+      conditionOf(plane ?? {}, 'Available')
+        ? isTrue(plane ?? {}, 'Available')
+        : plane?.status?.initialized === true,
       '',
       conditionOf(plane ?? {}, 'Available')?.message,
     ),
@@ -195,7 +199,8 @@ async function reconcileDelete(
   if (groupsLeft.includes(true) || workers.length > 0) reason = 'WaitingForWorkersDeletion';
   else if (plane && (await deleteAll(kube, kindOf(plane), [plane])))
     reason = 'WaitingForControlPlaneDeletion';
-  else if (await deleteAll(kube, AWS_CLUSTERS, [infrastructure])) reason = 'WaitingForInfrastructureDeletion';
+  else if (infrastructure && (await deleteAll(kube, kindOf(infrastructure), [infrastructure])))
+    reason = 'WaitingForInfrastructureDeletion';
   else return setFinalizer(kube, CLUSTERS, cluster, FINALIZER, false);
   const conditions = isV1beta1(cluster)
     ? [oldCondition(cluster, 'Ready', false, 'Deleting')]

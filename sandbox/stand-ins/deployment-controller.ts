@@ -64,9 +64,7 @@ export function startDeploymentController(sandbox: Sandbox, manager: Manager): v
       const isSkipped = /ControlPlaneIsStable|All/.test(
         metadata.annotations?.['machineset.cluster.x-k8s.io/skip-preflight-checks'] ?? '',
       );
-      const isHeldBack =
-        sandbox.hasFault('workers-held-back') ||
-        (plane?.spec.version !== plane?.status?.version && !isSkipped);
+      const isHeldBack = sandbox.hasFault('workers-held-back') || (isChangingVersion(plane) && !isSkipped);
       for (const name of isHeldBack ? [] : missing) await makeWorker(manager, deployment, name);
 
       const ready = machines.filter(hasHealthyNode).length;
@@ -104,6 +102,12 @@ export function startDeploymentController(sandbox: Sandbox, manager: Manager): v
       });
     }),
   );
+}
+
+/** Versions are compared as numbers, so `v1.33.0` is `1.33`. */
+function isChangingVersion(plane: ControlPlane | undefined): boolean {
+  const plain = (version = ''): string => version.replace(/^v/, '').replace(/^(\d+\.\d+)\.0$/, '$1');
+  return plane?.spec.version !== undefined && plain(plane.spec.version) !== plain(plane.status?.version);
 }
 
 async function makeWorker({ kube }: Manager, deployment: MachineDeployment, name: string): Promise<void> {

@@ -79,6 +79,8 @@ export interface Subnet {
 export interface AwsCluster extends KubeObject {
   spec: {
     region: string;
+    /** Only a managed control plane has one. */
+    eksClusterName?: string;
     sshKeyName?: string;
     additionalTags?: Record<string, string>;
     controlPlaneEndpoint?: Endpoint;
@@ -245,6 +247,11 @@ export const isInitialized = (cluster: Cluster | undefined): boolean =>
   cluster?.status?.conditions?.some(
     ({ type, status }) => type === 'ControlPlaneInitialized' && status === 'True',
   ) === true;
+
+export const privateSubnetsOf = ({ spec }: AwsCluster): string[] =>
+  (spec.network?.subnets ?? [])
+    .filter(({ isPublic }) => !isPublic)
+    .map(({ id, resourceID = id }) => resourceID);
 
 export const hasHealthyNode = (machine: Machine): boolean => isTrue(machine, 'NodeHealthy');
 

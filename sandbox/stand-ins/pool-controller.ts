@@ -10,7 +10,7 @@ import {
 } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
 import { adopt, follow } from './cluster-controller.js';
-import { AWS_MACHINE_POOLS, MACHINE_POOLS, type AwsMachinePool } from './kinds.js';
+import { kindOf, MACHINE_POOLS, type AwsMachinePool } from './kinds.js';
 import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'machinepool.cluster.x-k8s.io';
@@ -23,8 +23,8 @@ export function startPoolController(sandbox: Sandbox, manager: Manager): void {
       const { clusterName, replicas: wanted = 1, template } = pool.spec;
       const awsPool = await follow<AwsMachinePool>(kube, pool, template.spec.infrastructureRef);
       if (pool.metadata.deletionTimestamp) {
-        if (!(await deleteAll(kube, AWS_MACHINE_POOLS, [awsPool])))
-          await setFinalizer(kube, MACHINE_POOLS, pool, FINALIZER, false);
+        if (awsPool) await deleteAll(kube, kindOf(awsPool), [awsPool]);
+        else await setFinalizer(kube, MACHINE_POOLS, pool, FINALIZER, false);
         return;
       }
       await setFinalizer(kube, MACHINE_POOLS, pool, FINALIZER, true);

@@ -16,6 +16,7 @@ import type { LocalCluster, Sandbox } from '../sandbox.js';
 import { HELM_CHART_PROXIES, startHelmAddOnController } from './add-ons.js';
 import { awsApi, type ConnectProvider, type Credentials } from './aws-api.js';
 import { startAwsClusterController } from './aws-cluster-controller.js';
+import { EKS_KINDS, startEksControllers } from './aws-eks/index.js';
 import { startAwsMachineController } from './aws-machine-controller.js';
 import { startAwsPoolController } from './aws-pool-controller.js';
 import { refuseClusterClasses } from './cluster-class-webhook.js';
@@ -84,6 +85,7 @@ export const PROVIDERS: Provider[] = [
       kinds.ROLE_IDENTITIES,
       kinds.CONTROLLER_IDENTITIES,
       kinds.templateOf(kinds.AWS_CLUSTERS),
+      ...EKS_KINDS,
     ],
     controllers: [startAwsClusterController, startAwsMachineController],
   },
@@ -177,6 +179,7 @@ export async function installProviders(
       );
     const pools = isAws && env.EXP_MACHINE_POOL === 'true' ? [startAwsPoolController] : [];
     for (const start of [...controllers, ...pools]) start(sandbox, manager, connect);
+    if (isAws) startEksControllers(manager, connect, env);
   }
 }
 
