@@ -6,6 +6,7 @@ import { keyPairMaker } from './aws/key-pair.js';
 import { Moto } from './aws/moto.js';
 import { policyCheck } from './aws/policy.js';
 import { providerFault } from './aws/provider-faults.js';
+import { addProviderRoles } from './aws/provider-roles.js';
 import { environmentFor } from './environment.js';
 import { isFaultOn } from './faults.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
@@ -52,6 +53,7 @@ export async function startCloud(
         InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
       });
   }
+  await addProviderRoles(gateway);
 
   const sandbox: Sandbox = {
     folder,

@@ -130,6 +130,7 @@ Resources:
                 Action:
                   - ec2:DescribeAvailabilityZones
                   - iam:GetInstanceProfile
+                  - iam:GetRole
                   - servicequotas:GetAWSDefaultServiceQuota
                   - servicequotas:GetServiceQuota
                 Resource: '*'
@@ -201,6 +202,58 @@ Resources:
                   - elasticloadbalancing:SetSecurityGroups
                   - elasticloadbalancing:SetSubnets
                 Resource: '*'
+              - Sid: ProviderEks
+                Effect: Allow
+                Action:
+                  - ec2:AssociateVpcCidrBlock
+                  - ec2:CreateEgressOnlyInternetGateway
+                  - ec2:DisassociateVpcCidrBlock
+                  - eks:Associate*
+                  - eks:Create*
+                  - eks:Delete*
+                  - eks:Describe*
+                  - eks:Disassociate*
+                  - eks:List*
+                  - eks:TagResource
+                  - eks:UntagResource
+                  - eks:Update*
+                  - iam:GetPolicy
+                  - iam:GetRole
+                  - iam:ListAttachedRolePolicies
+                Resource: '*'
+              - Sid: ProviderEksImages
+                Effect: Allow
+                Action:
+                  - ssm:GetParameter
+                Resource: arn:*:ssm:*:*:parameter/aws/service/eks/optimized-ami/*
+              - Sid: ProviderEksOidc
+                Effect: Allow
+                Action:
+                  - iam:CreateOpenIDConnectProvider
+                  - iam:TagOpenIDConnectProvider
+                Resource: arn:*:iam::*:oidc-provider/oidc.eks.*
+              - Sid: ProviderEksRoles
+                Effect: Allow
+                Action:
+                  - iam:CreateRole
+                  - iam:PassRole
+                  - iam:TagRole
+                  - iam:UntagRole
+                Resource:
+                  - arn:*:iam::*:role/e2e-*
+                  - arn:*:iam::*:role/capa_*
+              - Sid: ProviderEksPolicies
+                Effect: Allow
+                Action:
+                  - iam:AttachRolePolicy
+                Resource:
+                  - arn:*:iam::*:role/e2e-*
+                  - arn:*:iam::*:role/capa_*
+                Condition:
+                  ArnLike:
+                    iam:PolicyARN:
+                      - arn:*:iam::aws:policy/AmazonEKS*
+                      - arn:*:iam::aws:policy/AmazonEC2ContainerRegistryReadOnly
               - Sid: PassUserData
                 Effect: Allow
                 Action:
@@ -221,6 +274,9 @@ Resources:
                   StringEquals:
                     iam:AWSServiceName:
                       - autoscaling.amazonaws.com
+                      - eks.amazonaws.com
+                      - eks-fargate.amazonaws.com
+                      - eks-nodegroup.amazonaws.com
                       - elasticloadbalancing.amazonaws.com
   CleanupRole:
     Type: AWS::IAM::Role

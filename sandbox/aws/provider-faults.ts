@@ -21,5 +21,9 @@ export function providerFault(
       'Value for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name',
     );
   }
+  if (action === 'GetRole' && isOn('no-eks-role'))
+    throw new ApiError('NoSuchEntity', 'The role cannot be found.', 404);
+  if (action === 'CreateCluster' && isOn('eks-version-unsupported'))
+    throw new ApiError('InvalidParameterException', 'unsupported Kubernetes version');
   return action === 'RunInstances' && isOn('access-denied') ? 'deny' : undefined;
 }

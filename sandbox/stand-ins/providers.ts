@@ -179,7 +179,7 @@ export async function installProviders(
       );
     const pools = isAws && env.EXP_MACHINE_POOL === 'true' ? [startAwsPoolController] : [];
     for (const start of [...controllers, ...pools]) start(sandbox, manager, connect);
-    if (isAws) startEksControllers(manager, connect, env);
+    if (isAws) startEksControllers(sandbox, manager, connect, env);
   }
 }
 

@@ -2,7 +2,7 @@
 import { afterAll, describe, expect } from '@jest/globals';
 import { loadAll } from 'js-yaml';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { applyManifests } from '../../src/kube/manifest-files.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { ROOT } from '../support/paths.js';
@@ -20,7 +20,7 @@ const AWS = 'cluster-api-provider-aws';
 
 const CASES = [
   ...(isThere ? readdirSync(join(FOLDER, AWS), { recursive: true }) : [])
-    .filter((path) => /cluster-template(?!-eks).*\.yaml$/.test(path))
+    .filter((path) => /cluster-template.*\.yaml$/.test(path))
     .map((path) => ({
       files: [path, ...(path.includes('topology') ? ['e2e/clusterclass-ci-default.yaml'] : [])].map((file) =>
         join(AWS, file),
@@ -69,7 +69,7 @@ function pasted({ files, values, region = 'us-east-1' }) {
 const withoutOursAndNulls = (objects) =>
   JSON.parse(
     JSON.stringify(objects, (key, value) =>
-      value === null || key.startsWith('cluster-e2e/') ? undefined : value,
+      value === null || key.startsWith('cluster-e2e/') || key === 'eksClusterName' ? undefined : value,
     ),
     (key, value) =>
       /^(labels|additionalTags)$/.test(key) && Object.keys(value).length === 0 ? undefined : value,
@@ -128,8 +128,10 @@ describe("upstream's template", () => {
       expect(withoutOursAndNulls(objects)).toEqual(withoutOursAndNulls(pasted(one)));
       for (const { kind, metadata, spec } of objects) {
         expect(metadata.labels['cluster-e2e/cluster']).toBe(NAME);
-        if (/^AWSCluster(Template)?$/.test(kind))
-          expect((spec.template?.spec ?? spec).additionalTags['cluster-e2e/run']).toBe('1');
+        const own = spec?.template?.spec ?? spec;
+        if (/^AWS(Cluster|ManagedControlPlane|FargateProfile)(Template)?$/.test(kind))
+          expect(own.additionalTags['cluster-e2e/run']).toBe('1');
+        if (kind.startsWith('AWSManagedControlPlane')) expect(own.eksClusterName).toBe(NAME);
       }
 
       server ??= await startServer();
@@ -142,6 +144,28 @@ describe("upstream's template", () => {
       else expect(await checking()).toMatch(/\bCluster(Deployment)?\b/);
     });
   }
+
+  const hasEksSchemas =
+    isThere &&
+    readdirSync(UPSTREAM_CRDS, { recursive: true }).some((path) =>
+      path.endsWith('_awsmanagedcontrolplanes.yaml'),
+    );
+  testUnless(!hasEksSchemas && "UPSTREAM_CRDS lacks the AWS provider's CRDs for EKS")(
+    'for EKS, and our own example, have only objects whose schemas are there and accept them',
+    async () => {
+      const example = {
+        files: [relative(FOLDER, join(ROOT, 'examples/templates/eks.yaml'))],
+        values: `${AWS}/values.txt`,
+      };
+      server ??= await startServer();
+      for (const one of [example, ...CASES.filter(({ files }) => files[0].includes('-eks'))]) {
+        const ran = await dryRun(one);
+        expect(ran).toExitWith(0);
+        for (const object of loadAll(ran.stdout))
+          expect([object.kind, await server.check(object)]).toEqual([object.kind, true]);
+      }
+    },
+  );
 
   test("k0smotron's base with a bucket of a fixed name is refused, with how to mend it", async () => {
     const files = ['k0smotron/cluster-with-ignition-provisioner.yaml'];

@@ -1,5 +1,6 @@
 import type { Api } from '../../../src/kube/objects.js';
 import type { Manager } from '../../kubernetes/control-loop.js';
+import type { Sandbox } from '../../sandbox.js';
 import type { ConnectProvider } from '../aws-api.js';
 import { templateOf } from '../kinds.js';
 import { startEksBootstrapController } from './bootstrap-controller.js';
@@ -19,6 +20,7 @@ export const EKS_KINDS: Api[] = [
 
 /** The AWS provider's controllers for EKS, as far as the variables that it was installed with turn them on. */
 export function startEksControllers(
+  sandbox: Sandbox,
   manager: Manager,
   connect: ConnectProvider,
   env: NodeJS.ProcessEnv,
@@ -33,6 +35,6 @@ export function startEksControllers(
   startManagedPlaneController(provider);
   startManagedClusterController(provider);
   startEksBootstrapController(manager);
-  if (env.EXP_MACHINE_POOL === 'true') startManagedPoolController(provider);
+  if (env.EXP_MACHINE_POOL === 'true') startManagedPoolController(sandbox, provider);
   if (env.EXP_EKS_FARGATE === 'true') startFargateController(provider);
 }

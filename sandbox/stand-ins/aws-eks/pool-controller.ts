@@ -8,6 +8,7 @@ import {
   update,
   updateStatus,
 } from '../../kubernetes/control-loop.js';
+import type { Sandbox } from '../../sandbox.js';
 import { tagList, tagMap, type TagMap } from '../aws-api.js';
 import type { BeginStage } from '../aws-network.js';
 import {
@@ -35,7 +36,7 @@ const FINALIZER = 'awsmanagedmachinepools.infrastructure.cluster.x-k8s.io';
 const RESYNC_MS = 2000;
 
 /** The AWSManagedMachinePool controller. */
-export function startManagedPoolController(provider: Provider): void {
+export function startManagedPoolController(sandbox: Sandbox, provider: Provider): void {
   const { kube } = provider;
   const isDue = resyncEvery(RESYNC_MS);
 
@@ -90,6 +91,7 @@ export function startManagedPoolController(provider: Provider): void {
       );
       return;
     }
+    if (sandbox.hasFault('eks-creation-failed')) found.status = 'CREATE_FAILED';
     if (found.status?.endsWith('_FAILED'))
       return updateStatus(kube, MANAGED_POOLS, managed, {
         ready: false,
