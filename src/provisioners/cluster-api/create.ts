@@ -16,6 +16,7 @@ import { isOfKind, type Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 import { readAddons } from './addons.js';
 import { applyAll, refuseOthersObjects, requireClusterClass, writeRecord } from './apply.js';
+import { lastingKubeconfig, serviceAccountKubeconfig } from './eks/kubeconfig.js';
 import { abandon, followInfrastructure, NotCleanable } from './infrastructure.js';
 import { AWS_CLUSTERS, isRoot, MANAGED_BY, readKubeconfigOf, rootKindOf } from './kinds.js';
 import { manifestsFor, tagsFor } from './manifests.js';
@@ -109,7 +110,7 @@ async function openWithAddons(
   step: Step,
 ): Promise<void> {
   const { signal, hide } = step;
-  const open = async (): Promise<{ text: string; guest: Kube } | Pending> => {
+  const open = async (): Promise<string | Pending> => {
     const text = await readKubeconfigOf(management, ref);
     if (text === undefined) return pending('there is no kubeconfig Secret');
     // The Secret can exist long before any machine does.
@@ -118,12 +119,13 @@ async function openWithAddons(
       .with({ patienceMs: 0 })
       .text({ path: '/api' })
       .then(
-        () => ({ text, guest }),
+        () => text,
         (error: unknown) => pending(messageOf(error)),
       );
   };
-  const { text, guest } = await waitFor(`the API of ${ref.name}`, open, { signal }, { intervalMs: SECOND });
-  await writePrivateFile(kubeconfigPathOf(ref.name), text);
-  await applyManifests(guest, addons, step);
+  const text = await waitFor(`the API of ${ref.name}`, open, { signal }, { intervalMs: SECOND });
+  const kubeconfig = await lastingKubeconfig(management, ref, text, step, () => serviceAccountKubeconfig(text, step));
+  await writePrivateFile(kubeconfigPathOf(ref.name), kubeconfig);
+  await applyManifests(Kube.connect(parseKubeconfig(kubeconfig, hide), { signal }), addons, step);
   if (addons.length > 0) step.info(`applied ${count(addons.length, 'object')} from addons`);
 }

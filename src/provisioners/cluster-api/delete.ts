@@ -8,6 +8,7 @@ import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { isTrue, nameOf } from '../../kube/objects.js';
 import { releaseCloudResources } from '../../kube/release.js';
 import type { Step } from '../../report/events.js';
+import { lastingKubeconfig } from './eks/kubeconfig.js';
 import {
   CLUSTERS,
   deleteRoot,
@@ -42,7 +43,7 @@ export async function deleteCluster(
   const guest =
     kubeconfig === undefined
       ? undefined
-      : Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
+      : Kube.connect(parseKubeconfig(await lastingKubeconfig(management, ref, kubeconfig, step), step.hide), { signal: step.signal });
   const deleted: string[] = [];
   if (guest) {
     for (const hosted of await clustersHostedBy(guest, ref.name)) {

@@ -8,6 +8,7 @@ import { isKept } from '../../identity/tags.js';
 import { Kube } from '../../kube/client.js';
 import { loadKubeconfig } from '../../kube/kubeconfig.js';
 import type { Step } from '../../report/events.js';
+import { lastingKubeconfig } from './eks/kubeconfig.js';
 import { KindProgram } from './kind.js';
 import { AWS_CLUSTERS, awsClusterOf, findHost, type AwsCluster } from './kinds.js';
 import { claim, hasClaimed, nameTaken } from './ownership.js';
@@ -82,7 +83,7 @@ export async function openHost(
       `region is ${region}, but the host ${ref.name} is in ${infrastructure?.spec?.region ?? 'no AWS region'}.`,
     );
   }
-  await writePrivateFile(kubeconfigPathOf(ref.name), kubeconfig);
+  await writePrivateFile(kubeconfigPathOf(ref.name), await lastingKubeconfig(holder, { ...ref, ...cluster.metadata }, kubeconfig, step));
 
   const isOurs = parseClusterName(ref.name)?.runId === leg.runId;
   return {

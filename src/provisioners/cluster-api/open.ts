@@ -13,6 +13,7 @@ import type { Kube } from '../../kube/client.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { groupOf, type Api, type KubeObject } from '../../kube/objects.js';
 import { deleteCluster } from './delete.js';
+import { lastingKubeconfig } from './eks/kubeconfig.js';
 import {
   awsClusterOf,
   CLUSTER_API_KINDS,
@@ -41,7 +42,9 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
     region = (await awsClusterOf(management, await requireCluster(management, ref)))?.spec?.region;
   }
   const reading = ref && !given ? readKubeconfigOf(management, ref) : Promise.resolve(null);
-  const own = await (access.mayBeDown ? reading.catch(() => null) : reading);
+  const read = await (access.mayBeDown ? reading.catch(() => null) : reading);
+  // A look at a cluster that may be down is over before any token is.
+  const own = ref && read && !access.mayBeDown ? await lastingKubeconfig(management, ref, read, access) : read;
   return {
     kube: typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given,
     region,
