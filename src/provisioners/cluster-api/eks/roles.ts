@@ -1,9 +1,8 @@
 import { GetRoleCommand } from '@aws-sdk/client-iam';
 import type { Aws } from '../../../aws/client.js';
-import { AwsError } from '../../../aws/errors.js';
+import { AwsError, recoverable } from '../../../aws/errors.js';
 import { InputError } from '../../../base/errors.js';
 import { present, unique } from '../../../base/lists.js';
-import { recoverable } from '../../../inventory/listing.js';
 import { fieldAt, type Manifest } from '../../../kube/objects.js';
 import type { Step } from '../../../report/events.js';
 import { EKS_CONTROL_PLANES, EKS_POOLS, FARGATE_PROFILES } from '../kinds.js';
