@@ -9,7 +9,10 @@ import { ROOT } from '../support/paths.js';
 import { temporaryFolder } from '../support/processes.js';
 import { openSandbox } from '../support/sandbox.js';
 
-const UPSTREAM = join(ROOT, '../shared/templates/cluster-api-provider-aws/templates/cluster-template-eks.yaml');
+const UPSTREAM = join(
+  ROOT,
+  '../shared/templates/cluster-api-provider-aws/templates/cluster-template-eks.yaml',
+);
 const EXAMPLE = readFileSync(EKS_EXAMPLE, 'utf8');
 const FARGATE = `---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
@@ -32,7 +35,19 @@ beforeAll(async () => {
 afterAll(() => Promise.all([box?.close(), killing?.close()]));
 
 const job = (runId, region, template, ...flags) =>
-  box.cli(['run', '--json', '--timeout', '3m', '--run-id', runId, '--region', region, '--template', template, ...flags]);
+  box.cli([
+    'run',
+    '--json',
+    '--timeout',
+    '3m',
+    '--run-id',
+    runId,
+    '--region',
+    region,
+    '--template',
+    template,
+    ...flags,
+  ]);
 
 test.concurrent(
   `${existsSync(UPSTREAM) ? "the AWS provider's EKS template" : 'our example'} with a Fargate profile passes, and its controllers leave nothing`,
@@ -46,7 +61,11 @@ test.concurrent(
     );
     expect(ran).toExitWith(0);
     const { phases, cleanup } = JSON.parse(ran.stdout);
-    expect(phases.map(({ name, status }) => `${name} ${status}`)).toEqual(['ready passed', 'ccm passed', 'deletion passed']);
+    expect(phases.map(({ name, status }) => `${name} ${status}`)).toEqual([
+      'ready passed',
+      'ccm passed',
+      'deletion passed',
+    ]);
     expect(cleanup).toMatchObject({ result: 'clean', deleted: [] });
     expect(await wholeAccount(account)).toEqual(before);
 

@@ -17,7 +17,10 @@ const STAGES = [
   { step: 'cleanup', ms: 10_000, phases: 'ready' },
 ];
 
-export const wholeAccount = async ({ make }) => ({ ...(await make.everything()), ...(await make.everythingElse()) });
+export const wholeAccount = async ({ make }) => ({
+  ...(await make.everything()),
+  ...(await make.everythingElse()),
+});
 
 /** Kills the job at a seeded point, and cleans up from its run id alone. The stages take turns. */
 export async function killEksTemplateJob(box, seed, number) {
@@ -26,7 +29,17 @@ export async function killEksTemplateJob(box, seed, number) {
   const fraction = createHash('sha256').update(`${seed} ${number}`).digest().readUInt16BE() / 2 ** 16;
   const before = await wholeAccount(box);
 
-  const flags = ['--run-id', runId, '--template', EKS_EXAMPLE, ...EKS_VERSION, '--phases', phases, '--timeout', '4m'];
+  const flags = [
+    '--run-id',
+    runId,
+    '--template',
+    EKS_EXAMPLE,
+    ...EKS_VERSION,
+    '--phases',
+    phases,
+    '--timeout',
+    '4m',
+  ];
   // A job that ends before its kill has tested nothing, so it runs again with an earlier one.
   for (let afterMs = fraction * ms, signal; !signal; afterMs /= 2) {
     const job = box.startCli(['run', ...flags], machine());

@@ -124,7 +124,9 @@ async function openWithAddons(
       );
   };
   const text = await waitFor(`the API of ${ref.name}`, open, { signal }, { intervalMs: SECOND });
-  const kubeconfig = await lastingKubeconfig(management, ref, text, step, () => serviceAccountKubeconfig(text, step));
+  const kubeconfig = await lastingKubeconfig(management, ref, text, step, () =>
+    serviceAccountKubeconfig(text, step),
+  );
   await writePrivateFile(kubeconfigPathOf(ref.name), kubeconfig);
   await applyManifests(Kube.connect(parseKubeconfig(kubeconfig, hide), { signal }), addons, step);
   if (addons.length > 0) step.info(`applied ${count(addons.length, 'object')} from addons`);

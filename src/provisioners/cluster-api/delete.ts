@@ -43,7 +43,9 @@ export async function deleteCluster(
   const guest =
     kubeconfig === undefined
       ? undefined
-      : Kube.connect(parseKubeconfig(await lastingKubeconfig(management, ref, kubeconfig, step), step.hide), { signal: step.signal });
+      : Kube.connect(parseKubeconfig(await lastingKubeconfig(management, ref, kubeconfig, step), step.hide), {
+          signal: step.signal,
+        });
   const deleted: string[] = [];
   if (guest) {
     for (const hosted of await clustersHostedBy(guest, ref.name)) {

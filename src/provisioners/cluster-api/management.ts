@@ -83,7 +83,10 @@ export async function openHost(
       `region is ${region}, but the host ${ref.name} is in ${infrastructure?.spec?.region ?? 'no AWS region'}.`,
     );
   }
-  await writePrivateFile(kubeconfigPathOf(ref.name), await lastingKubeconfig(holder, { ...ref, ...cluster.metadata }, kubeconfig, step));
+  await writePrivateFile(
+    kubeconfigPathOf(ref.name),
+    await lastingKubeconfig(holder, { ...ref, ...cluster.metadata }, kubeconfig, step),
+  );
 
   const isOurs = parseClusterName(ref.name)?.runId === leg.runId;
   return {

@@ -44,7 +44,8 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
   const reading = ref && !given ? readKubeconfigOf(management, ref) : Promise.resolve(null);
   const read = await (access.mayBeDown ? reading.catch(() => null) : reading);
   // A look at a cluster that may be down is over before any token is.
-  const own = ref && read && !access.mayBeDown ? await lastingKubeconfig(management, ref, read, access) : read;
+  const own =
+    ref && read && !access.mayBeDown ? await lastingKubeconfig(management, ref, read, access) : read;
   return {
     kube: typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given,
     region,
