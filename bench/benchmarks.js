@@ -1,5 +1,6 @@
 import { owned, PAST, runTags } from '../test/support/fixtures.js';
 import { awsNuke } from './aws-nuke.js';
+import { chaosEksTemplate } from './chaos-eks-template.js';
 import { chaos } from './chaos.js';
 import { hollowNodes } from './hollow-nodes.js';
 import { repeatedText, secrets } from './secrets.js';
@@ -117,5 +118,6 @@ export const BENCHMARKS = {
   'repeated-text': repeatedText,
   'start-up': startUp,
   chaos,
+  'chaos-eks-template': chaosEksTemplate,
   'random-accounts': randomAccounts,
 };

@@ -154,7 +154,12 @@ export class Eks {
     return entry.tags;
   }
 
-  page<T>({ param }: RuleContext, list: string, keys: Iterable<string>, show?: (key: string) => T): object {
+  page(
+    { param }: RuleContext,
+    list: string,
+    keys: Iterable<string>,
+    show?: (key: string) => unknown,
+  ): object {
     const asked = Number(param('maxResults') || 100);
     if (asked > 100) throw invalid('maxResults must be at most 100');
     const { page, next } = pageOf(

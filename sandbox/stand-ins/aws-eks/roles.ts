@@ -60,7 +60,7 @@ export async function ensureRole(provider: Provider, aws: EksApi, request: RoleR
         Tags: tagList(ownedTags(cluster, additionalTags)),
       }),
     );
-    role = (await find(aws, RoleName)) as iam.Role;
+    role = await find(aws, RoleName);
   }
   if (provider.makesRoles && isManaged(role, request)) {
     if (roleAdditionalPolicies.length > 0 && !provider.addsPolicies)

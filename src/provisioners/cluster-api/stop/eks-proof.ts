@@ -2,12 +2,12 @@ import type { Aws } from '../../../aws/client.js';
 import { AwsError } from '../../../aws/errors.js';
 import { eks } from '../../../aws/services.js';
 import { messageOf } from '../../../base/errors.js';
-import type { Doubt } from './cluster-choice.js';
+import type { Intention } from '../../../cluster/provisioner.js';
 import type { ManagedCluster } from './cluster-objects.js';
 
 export interface EksProof {
   isHere?: true;
-  doubt?: Doubt;
+  doubt?: Intention['doubt'];
 }
 
 const hostOf = (endpoint = ''): string => endpoint.replace(/^https:\/\//, '').toLowerCase();
