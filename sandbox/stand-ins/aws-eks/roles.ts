@@ -61,6 +61,7 @@ export async function ensureRole(provider: Provider, aws: EksApi, request: RoleR
       }),
     );
     role = await find(aws, RoleName);
+    if (!role) throw new Error(`role ${RoleName} was made, and is not found`);
   }
   if (provider.makesRoles && isManaged(role, request)) {
     if (roleAdditionalPolicies.length > 0 && !provider.addsPolicies)
