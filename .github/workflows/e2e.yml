@@ -36,6 +36,12 @@ on:
         description: The limit of the e2e job.
         type: number
         default: 180
+      provisioner:
+        description: 'What makes the cluster, from: cluster-api. By default it follows from the other options, or else is `cluster-api`.'
+        type: string
+      provisioner-args:
+        description: More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes.
+        type: string
       control-plane:
         description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another cluster.'
         type: string
@@ -43,15 +49,8 @@ on:
       namespace:
         description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
         type: string
-      name:
-        description: Tells the jobs of one run apart. Each leg of a matrix needs its own.
-        type: string
-        default: default
       kubernetes-version:
         description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`.
-        type: string
-      control-plane-replicas:
-        description: How many control-plane machines or pods. By default it is 1.
         type: string
       workers:
         description: How many worker machines. By default it is 1.
@@ -65,11 +64,17 @@ on:
       addons:
         description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a list of files.
         type: string
-      name-variable:
-        description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
-        type: string
       variables:
         description: Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat the environment's.
+        type: string
+      quota-wait:
+        description: 'How long to wait for room in the quotas. Default: `10m`.'
+        type: string
+      control-plane-replicas:
+        description: How many control-plane machines or pods. By default it is 1.
+        type: string
+      name-variable:
+        description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
         type: string
       variable-files:
         description: Values for the template that are the content of files, as a list of `NAME=path`. They beat `variables`.
@@ -80,6 +85,10 @@ on:
       setup:
         description: A shell command that installs the controllers, in place of `clusterctl init`. It runs with `KUBECONFIG` set, on the kind cluster and again on the host.
         type: string
+      name:
+        description: Tells the jobs of one run apart. Each leg of a matrix needs its own.
+        type: string
+        default: default
       extra-tags:
         description: More AWS tags, as a list of `key=value`.
         type: string
@@ -91,9 +100,6 @@ on:
         type: string
       keep-on-failure:
         description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h. Default: `false`.'
-        type: string
-      quota-wait:
-        description: 'How long to wait for room in the quotas. Default: `10m`.'
         type: string
       host-template:
         description: "With `control-plane: hosted`, `template` is the hosted cluster's, and this is its host's."
@@ -172,18 +178,18 @@ jobs:
     env:
       CLUSTER_E2E_SUMMARY: 'false'
       CLUSTER_E2E_NAMESPACE: ${{ inputs.namespace }}
-      CLUSTER_E2E_NAME: ${{ inputs.name || 'default' }}
       CLUSTER_E2E_KUBERNETES_VERSION: ${{ inputs.kubernetes-version }}
-      CLUSTER_E2E_CONTROL_PLANE_REPLICAS: ${{ inputs.control-plane-replicas }}
       CLUSTER_E2E_WORKERS: ${{ inputs.workers }}
       CLUSTER_E2E_INSTANCE_TYPE: ${{ inputs.instance-type }}
+      CLUSTER_E2E_QUOTA_WAIT: ${{ inputs.quota-wait }}
+      CLUSTER_E2E_CONTROL_PLANE_REPLICAS: ${{ inputs.control-plane-replicas }}
       CLUSTER_E2E_PROVIDERS: ${{ inputs.providers }}
       CLUSTER_E2E_SETUP: ${{ inputs.setup }}
+      CLUSTER_E2E_NAME: ${{ inputs.name || 'default' }}
       CLUSTER_E2E_EXTRA_TAGS: ${{ inputs.extra-tags }}
       CLUSTER_E2E_TTL: ${{ inputs.ttl }}
       CLUSTER_E2E_KEEP_FOR: ${{ inputs.keep-for }}
       CLUSTER_E2E_KEEP_ON_FAILURE: ${{ inputs.keep-on-failure }}
-      CLUSTER_E2E_QUOTA_WAIT: ${{ inputs.quota-wait }}
       CLUSTER_E2E_INGRESS_URL: ${{ inputs.ingress-url }}
       CLUSTER_E2E_INGRESS_PROXY: ${{ secrets.ingress-proxy }}
       CLUSTER_E2E_HOLLOW_NODES: ${{ inputs.hollow-nodes }}
@@ -232,12 +238,14 @@ jobs:
         id: lifecycle
         uses: ./.cluster-e2e/actions/lifecycle
         with:
+          provisioner: ${{ inputs.provisioner }}
+          provisioner-args: ${{ inputs.provisioner-args }}
           control-plane: ${{ inputs.control-plane }}
           template: ${{ inputs.template }}
           addons: ${{ inputs.addons }}
-          name-variable: ${{ inputs.name-variable }}
           variables: ${{ inputs.variables }}
           secret-variables: ${{ secrets.secret-variables }}
+          name-variable: ${{ inputs.name-variable }}
           variable-files: ${{ inputs.variable-files }}
           host-template: ${{ inputs.host-template }}
           host-addons: ${{ inputs.host-addons }}

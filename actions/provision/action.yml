@@ -2,6 +2,12 @@
 name: cluster-e2e provision
 description: Make a Kubernetes cluster in AWS, with a standalone or a hosted control plane.
 inputs:
+  provisioner:
+    description: 'What makes the cluster, from: cluster-api. By default it follows from the other
+      options, or else is `cluster-api`.'
+  provisioner-args:
+    description: More arguments for the provisioner's create command. They split at spaces and line
+      breaks, except inside quotes.
   control-plane:
     description: '`standalone` runs the control plane on EC2 machines, and `hosted` as pods in another
       cluster. Default: `standalone`.'
@@ -14,19 +20,9 @@ inputs:
     description: The context to use in `management-kubeconfig`, if not its current one.
   namespace:
     description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
-  run-id:
-    description: Names and tags everything that is made. Outside a workflow a fresh one is chosen.
-  name:
-    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
-  matrix-size:
-    description: The number of jobs in this job's matrix, which an action fills in. With more than one,
-      `name` is required.
-    default: ${{ strategy.job-total }}
   kubernetes-version:
     description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has
       released. By default it is `v1.36.3+k0s.2`.
-  control-plane-replicas:
-    description: How many control-plane machines or pods. By default it is 1.
   workers:
     description: How many worker machines. By default it is 1.
   instance-type:
@@ -38,13 +34,17 @@ inputs:
   addons:
     description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a
       list of files.
-  name-variable:
-    description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
   variables:
     description: Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat
       the environment's.
   secret-variables:
     description: More of the same, whose values are hidden from all output.
+  quota-wait:
+    description: 'How long to wait for room in the quotas. Default: `10m`.'
+  control-plane-replicas:
+    description: How many control-plane machines or pods. By default it is 1.
+  name-variable:
+    description: The template's variable for the cluster's name, if it is not `CLUSTER_NAME`.
   variable-files:
     description: Values for the template that are the content of files, as a list of `NAME=path`. They
       beat `variables`.
@@ -54,6 +54,14 @@ inputs:
   setup:
     description: A shell command that installs the controllers, in place of `clusterctl init`. It runs
       with `KUBECONFIG` set, on the kind cluster and again on the host.
+  run-id:
+    description: Names and tags everything that is made. Outside a workflow a fresh one is chosen.
+  name:
+    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
+  matrix-size:
+    description: The number of jobs in this job's matrix, which an action fills in. With more than one,
+      `name` is required.
+    default: ${{ strategy.job-total }}
   extra-tags:
     description: More AWS tags, as a list of `key=value`.
   ttl:
@@ -64,8 +72,6 @@ inputs:
   keep-on-failure:
     description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
       Default: `false`.'
-  quota-wait:
-    description: 'How long to wait for room in the quotas. Default: `10m`.'
   github-token:
     description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
     default: ${{ github.token }}

@@ -63,6 +63,8 @@ inputs:
     description: The repository that the clusters belong to, as `owner/name`.
   timeout:
     description: 'How long the phases may take together. Default: `30m`.'
+  provisioner:
+    description: 'What made the cluster, from: cluster-api. With `management-kubeconfig` it need not be given.'
 outputs:
   result:
     description: '`passed` or `failed`.'

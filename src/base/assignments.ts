@@ -46,4 +46,3 @@ export const assignments = (word: string): Value<Record<string, string>> =>
     }
     return Object.fromEntries(all);
   });
-

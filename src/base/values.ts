@@ -106,7 +106,11 @@ const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 
 /** A program's arguments. Quotes group as in a shell, and nothing is expanded. A comma is text, as in `--zones=a,b`. */
 export const words: Value<string[]> = parsed((given) => {
-  const line = given.replace(/\\\r?\n/g, ' ').split(/\r\n?|\n/).map(withoutComment).join(' ');
+  const line = given
+    .replace(/\\\r?\n/g, ' ')
+    .split(/\r\n?|\n/)
+    .map(withoutComment)
+    .join(' ');
   if (line.replace(WORD, '').trim() !== '') return undefined;
   return (line.match(WORD) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }, 'arguments whose quotes are all closed').describe('list');

@@ -109,8 +109,8 @@ class Cleanup {
     this.abandonment = new Abandonment({ warn: step.warn, repository, readRun: clients.readRun });
     const onProblem = (text: string): void => void this.problems.push(text);
     const { provisioners, openManagement } = clients;
-    this.controllers = provisioners.flatMap((one) =>
-      one.stop?.({ account, regions, repository, openManagement, step, onProblem }),
+    this.controllers = provisioners.flatMap(
+      (one) => one.stop?.({ account, regions, repository, openManagement, step, onProblem }) ?? [],
     );
     const aged = selector.by === 'prefix' ? new Aged(selector, step.warn) : undefined;
     this.scanner = new Scanner(regions, {

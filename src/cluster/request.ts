@@ -5,7 +5,18 @@ import { duration, files, integer, matching, oneOf, parsed, text, words } from '
 import { CONTROL_PLANES, type Leg } from '../identity/names.js';
 import { tagsToAdd } from '../identity/tag-values.js';
 import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../identity/tags.js';
-import { commonOptions, dryRunOption, githubTokenOption, keepOnFailureOption, legName, managementContextOption, namespaceOption, objectName, runIdValue, timeLimit } from './options.js';
+import {
+  commonOptions,
+  dryRunOption,
+  githubTokenOption,
+  keepOnFailureOption,
+  legName,
+  managementContextOption,
+  namespaceOption,
+  objectName,
+  runIdValue,
+  timeLimit,
+} from './options.js';
 import { DEFAULTS, OLDEST_MINOR, parseKubernetesVersion, type KubernetesVersion } from './version.js';
 
 /** Every provisioner takes these. */
@@ -42,7 +53,8 @@ export const legOptions = {
 /** A provisioner names those of these that it takes, and the others are refused. */
 export const sharedOptions = {
   'provisioner-args': {
-    description: "More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes.",
+    description:
+      "More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes.",
     value: words,
   },
   'control-plane': {

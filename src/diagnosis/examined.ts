@@ -33,7 +33,12 @@ export async function openExamined(
   { open, connectAws }: ClusterClients,
   context: Context,
 ): Promise<Cluster & { scope: Scope }> {
-  const cluster = await open(subject, { signal: context.signal, hide: hiding(context), mayBeDown: true, connectAws });
+  const cluster = await open(subject, {
+    signal: context.signal,
+    hide: hiding(context),
+    mayBeDown: true,
+    connectAws,
+  });
   const { controllerNamespaces, evidence: { isOfControlPlane } = {} } = cluster;
   return { ...cluster, scope: { ref: refOf(subject), controllerNamespaces, isOfControlPlane } };
 }

@@ -5,13 +5,16 @@ import { keyOf, type Options } from '../base/options.js';
 import { oneOf } from '../base/values.js';
 import type { OpenCluster } from '../cluster/cluster.js';
 import type { Provisioner } from '../cluster/provisioner.js';
-import { legOptions, provisionCommandOptions, sharedOptions, type ClusterRequest } from '../cluster/request.js';
+import {
+  legOptions,
+  provisionCommandOptions,
+  sharedOptions,
+  type ClusterRequest,
+} from '../cluster/request.js';
 import { clusterApi } from './cluster-api/index.js';
 
 /** Asked in this order. Cluster API is last, since it takes whatever no other does. */
-export const PROVISIONERS: Provisioner[] = [
-  clusterApi,
-];
+export const PROVISIONERS: Provisioner[] = [clusterApi];
 
 const NAMES = PROVISIONERS.map(({ name }) => name).sort();
 
@@ -48,10 +51,13 @@ export async function chooseProvisioner(request: ClusterRequest): Promise<Provis
   const given = new Map<string, unknown>(Object.entries(request));
   const inVain = Object.entries(all).flatMap(([name, option]) => {
     const value = given.get(keyOf(name, option));
-    const isUnset = [undefined, {}, option.value.safeParse(option.default).data].some((usual) => isDeepStrictEqual(value, usual));
+    const isUnset = [undefined, {}, option.value.safeParse(option.default).data].some((usual) =>
+      isDeepStrictEqual(value, usual),
+    );
     return isUnset || own.includes(name) ? [] : name;
   });
-  if (inVain.length > 0) throw new InputError(`The ${chosen.name} provisioner does not take ${inVain.join(', ')}.`);
+  if (inVain.length > 0)
+    throw new InputError(`The ${chosen.name} provisioner does not take ${inVain.join(', ')}.`);
   return chosen;
 }
 

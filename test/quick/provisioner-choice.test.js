@@ -6,7 +6,9 @@ const choose = async (given) => (await chooseProvisioner(read(given))).name;
 
 test('Cluster API is chosen when nothing asks for another', async () => {
   expect(await choose({ workers: '2' })).toBe('cluster-api');
-  expect(() => read({ provisioner: 'kops' })).toThrow(/provisioner is "kops", but it must be one of: cluster-api/);
+  expect(() => read({ provisioner: 'kops' })).toThrow(
+    /provisioner is "kops", but it must be one of: cluster-api/,
+  );
 });
 
 test('an option that the provisioner would ignore is refused', async () => {
@@ -17,6 +19,13 @@ test('an option that the provisioner would ignore is refused', async () => {
 
 test('provisioner-args keeps commas, repeats and quoted spaces', () => {
   const given = `--zones=a,b --tag "x y" \\\r\n--tag='$z' # why\r\n--tag ""`;
-  expect(read({ 'provisioner-args': given }).provisionerArgs).toEqual(['--zones=a,b', '--tag', 'x y', '--tag=$z', '--tag', '']);
+  expect(read({ 'provisioner-args': given }).provisionerArgs).toEqual([
+    '--zones=a,b',
+    '--tag',
+    'x y',
+    '--tag=$z',
+    '--tag',
+    '',
+  ]);
   expect(() => read({ 'provisioner-args': '--tag "x' })).toThrow('quotes are all closed');
 });

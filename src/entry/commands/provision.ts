@@ -30,7 +30,13 @@ export const command: Command<typeof provisionOptions> = {
     const outputs = outputsOf(cluster);
     // The library hands this to `validate`, which knows Cluster API by its management cluster.
     const maker = provisioner.name !== 'cluster-api' && { provisioner: provisioner.name };
-    const data = { result: 'passed', runId: options.leg.runId, managementKubeconfig: '', ...cluster, ...maker };
+    const data = {
+      result: 'passed',
+      runId: options.leg.runId,
+      managementKubeconfig: '',
+      ...cluster,
+      ...maker,
+    };
     return {
       passed: true,
       data,
@@ -45,7 +51,11 @@ export const clientsOf = ({ githubToken, env = {} }: ClusterRequest): ProvisionC
   github: githubOf(githubToken, env),
 });
 
-export async function printManifests(options: ClusterRequest, context: Context, provisioner: Provisioner): Promise<Outcome> {
+export async function printManifests(
+  options: ClusterRequest,
+  context: Context,
+  provisioner: Provisioner,
+): Promise<Outcome> {
   const manifests = await provisioner.plan(options, context);
   return { passed: true, data: { result: 'passed', manifests }, lines: [manifests.trimEnd()] };
 }

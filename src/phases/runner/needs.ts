@@ -64,7 +64,9 @@ export function checkValidateOptions(options: ValidateOptions): void {
   const hasOtherMaker = ![undefined, 'cluster-api'].includes(options.provisioner);
   if (hasOtherMaker && clusterName !== undefined) return;
   if (deleting)
-    throw new InputError(`The ${deleting.name} phase needs cluster-name${hasOtherMaker ? '' : ' and management-kubeconfig'}.`);
+    throw new InputError(
+      `The ${deleting.name} phase needs cluster-name${hasOtherMaker ? '' : ' and management-kubeconfig'}.`,
+    );
   if (kubeconfig === undefined && namedIn(options).some((phase) => !needsOf(phase, options).offline)) {
     throw new InputError(
       'There is no cluster to validate. Give kubeconfig, or cluster-name and management-kubeconfig.',

@@ -6,7 +6,21 @@ import { ManagementSide } from './stop/management-side.js';
 /** Cluster API, and k0rdent on top of it. Its parts load when they are called, so that cleanup never pays for the Kubernetes client. */
 export const clusterApi: Provisioner<ProvisionOptions> = {
   name: 'cluster-api',
-  takes: ['control-plane','host','management-kubeconfig','management-context','namespace','kubernetes-version','workers','instance-type','template','addons','variables','secret-variables','quota-wait'],
+  takes: [
+    'control-plane',
+    'host',
+    'management-kubeconfig',
+    'management-context',
+    'namespace',
+    'kubernetes-version',
+    'workers',
+    'instance-type',
+    'template',
+    'addons',
+    'variables',
+    'secret-variables',
+    'quota-wait',
+  ],
   options: ownOptions,
   lifecycleOptions: hostOptions,
   controllerNamespaces: CONTROLLER_NAMESPACES,

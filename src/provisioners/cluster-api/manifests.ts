@@ -25,7 +25,7 @@ export const SOME_HOST: HostNetwork = {
 };
 
 export const tagsFor = (options: ProvisionOptions, earlier?: Tags): Tags =>
- runTags(options, clusterName(options.leg, options.controlPlane), earlier);
+  runTags(options, clusterName(options.leg, options.controlPlane), earlier);
 
 /** `report` hears of options that were given in vain, and of what is doubtful in a template. */
 export function manifestsFor(

@@ -42,4 +42,3 @@ export function checkProvisionOptions(options: ProvisionOptions): string {
     throw new InputError('workers is 0, but a hosted cluster has no other nodes.');
   return clusterName(leg, controlPlane);
 }
-
