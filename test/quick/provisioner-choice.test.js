@@ -1,3 +1,4 @@
+import { expect, test } from '@jest/globals';
 import { readOptions, settingsOf } from '../../src/base/options.js';
 import { chooseProvisioner, provisionOptions } from '../../src/provisioners/index.js';
 
