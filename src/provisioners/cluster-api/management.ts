@@ -11,7 +11,7 @@ import type { Step } from '../../report/events.js';
 import { lastingKubeconfig } from './eks/kubeconfig.js';
 import { KindProgram } from './kind.js';
 import { AWS_CLUSTERS, awsClusterOf, findHost, type AwsCluster } from './kinds.js';
-import { claim, hasClaimed, nameTaken } from './ownership.js';
+import { claim, hasClaimed, nameTaken } from '../../cluster/ownership.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { obtainTool, type Releases } from './tools.js';
 
