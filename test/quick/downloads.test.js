@@ -1,8 +1,13 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { copyFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import tar from 'tar-stream';
 import { runProgram } from '../../src/base/program.js';
 import { obtainTool, publicReleases } from '../../src/provisioners/cluster-api/tools.js';
+import { obtainEksctl } from '../../src/provisioners/eksctl/tool.js';
 import { serve } from '../support/github.js';
 import { temporaryFolder } from '../support/processes.js';
 
@@ -80,4 +85,38 @@ test("another server's token is not sent to github.com", () => {
     publicReleases({ apiUrl: 'https://github.example.com/api/v3', token: 'theirs' }).token,
   ).toBeUndefined();
   expect(publicReleases({ apiUrl: 'https://api.github.com', token: 'ours' }).token).toBe('ours');
+});
+
+async function eksctlReleases({ file = 'eksctl', listed = true, isDamaged = false } = {}) {
+  const pack = tar.pack();
+  pack.entry({ name: 'LICENSE' }, 'words');
+  pack.entry({ name: file }, PROGRAM);
+  pack.finalize();
+  const archive = gzipSync(await buffer(pack));
+  const asset = `eksctl_${PLATFORM.replace('-', '_').replace(/^./, (first) => first.toUpperCase())}.tar.gz`;
+  const sums = [`${'0'.repeat(64)}  eksctl_Windows_amd64.zip`, ...(listed ? [`${createHash('sha256').update(archive).digest('hex')}  ${asset}`] : [])];
+  const answers = { '/v0.230.0/eksctl_checksums.txt': `${sums.join('\n')}\n`, [`/v0.230.0/${asset}`]: isDamaged ? gzipSync('other') : archive };
+  server = await serve(({ url }) => answers[url] && [200, answers[url]]);
+  return server.url;
+}
+
+test('eksctl is unpacked from its pinned release, once, unless it is on PATH', async () => {
+  const url = await eksctlReleases();
+  const path = await obtainEksctl(step, url);
+  expect(await runProgram(path, [])).toBe('downloaded\n');
+  expect(cachedFiles().map(({ name }) => name)).toEqual(['eksctl']);
+  server.requests.length = 0;
+  expect(await obtainEksctl(step, url)).toBe(path);
+  copyFileSync(path, join(process.env.PATH, 'eksctl'));
+  expect(await obtainEksctl(step, url)).toBe(join(process.env.PATH, 'eksctl'));
+  expect(server.requests).toEqual([]);
+});
+
+test.each([
+  [{ isDamaged: true }, 'but its makers publish'],
+  [{ listed: false }, 'No checksum is published'],
+  [{ file: 'other' }, 'holds no eksctl'],
+])('nothing is kept of a release of eksctl with %j', async (fault, words) => {
+  await expect(obtainEksctl(step, await eksctlReleases(fault))).rejects.toThrow(words);
+  expect(cachedFiles()).toEqual([]);
 });

@@ -13,7 +13,7 @@ export async function serve(answer) {
     };
     requests.push(request);
     const [status, body, headers] = (await answer(request)) ?? [404, { message: 'Not Found' }];
-    const isText = typeof body === 'string';
+    const isText = typeof body === 'string' || Buffer.isBuffer(body);
     response
       .writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...headers })
       .end(isText ? body : JSON.stringify(body));

@@ -11,15 +11,19 @@ export const CLUSTER_CONFIG = { apiVersion: 'eksctl.io/v1alpha5', kind: 'Cluster
 /** eksctl is the judge of what is in it. */
 export type ClusterConfig = Record<string, unknown>;
 
-/** At the top of a document, in YAML or JSON. It is asked before the variables are known, so it cannot parse. */
-const API_VERSION = /^(?:apiVersion|["']apiVersion["']|(?:.*[{,])?\s*"apiVersion")\s*:\s*["']?eksctl\.io\//m;
+/** Whether its first object is eksctl's. That is asked before the variables are known, so it cannot be parsed. */
+function isClusterConfig(text: string): boolean {
+  const [, indent = '', first] = /^(?!---)( *)([^\s#%])/m.exec(text) ?? [];
+  const lead = first === '{' ? '[{,]\\s*' : `^${indent}`;
+  return new RegExp(`${lead}["']?apiVersion["']? *:\\s*["']?eksctl\\.io/`, 'm').test(text);
+}
 
 /** A pipe can be read only once, and what cannot be read is for the chosen provisioner to complain of. */
 export const hasClusterConfig = (files: string[]): boolean =>
   files.some(
     (file) =>
       statSync(withHome(file), { throwIfNoEntry: false })?.isFile() &&
-      API_VERSION.test(readTextFile(withHome(file), `The template ${file}`)),
+      isClusterConfig(readTextFile(withHome(file), `The template ${file}`)),
   );
 
 /** The user's ClusterConfig. Any `${n}` but ours and those of `variables` may be meant for a node's shell, and stays. */
