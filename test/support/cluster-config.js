@@ -7,8 +7,11 @@ import { UPSTREAM_CRDS } from './sandbox.js';
 
 const SCHEMA = UPSTREAM_CRDS && join(UPSTREAM_CRDS, 'eksctl', 'schema.json');
 
+/** Its definitions of objects have no `type`, and zod would take anything for them. */
+const typed = (_key, value) => (value?.preferredOrder ? { ...value, type: 'object' } : value);
+
 /** eksctl's own JSON schema, which this repository does not carry. */
-export const eksctlSchema = SCHEMA && existsSync(SCHEMA) ? z.fromJSONSchema(JSON.parse(readFileSync(SCHEMA, 'utf8'))) : undefined;
+export const eksctlSchema = SCHEMA && existsSync(SCHEMA) ? z.fromJSONSchema(JSON.parse(readFileSync(SCHEMA, 'utf8'), typed)) : undefined;
 export const NO_SCHEMA = !eksctlSchema && "UPSTREAM_CRDS does not name a folder with eksctl's schema";
 
 /** eksctl's own examples, likewise. */

@@ -14,8 +14,9 @@ export const command: Command<typeof options> = {
   outputs: { ...RESULT_OUTPUT, ...REPORT_OUTPUT },
   async perform(settings, session) {
     const managementKubeconfig = await inContext(settings.managementKubeconfig, settings.managementContext);
-    // With a management cluster, KUBECONFIG may well open that one, and not the cluster that was named.
-    const ambient = managementKubeconfig === undefined ? variable('KUBECONFIG', session.env) : undefined;
+    // Where the cluster is found by its name, KUBECONFIG may well open another, such as its management cluster.
+    const isFoundByName = managementKubeconfig !== undefined || (settings.provisioner === 'eksctl' && settings.clusterName !== undefined);
+    const ambient = isFoundByName ? undefined : variable('KUBECONFIG', session.env);
     const kubeconfig = await inContext(settings.kubeconfig ?? ambient, settings.context);
     const data = await validate({ ...settings, kubeconfig, managementKubeconfig }, connectAws, session);
     const { result, phases } = data;
