@@ -7,8 +7,8 @@ branding:
   color: blue
 inputs:
   provisioner:
-    description: 'What makes the cluster, from: cluster-api. By default it follows from the other
-      options, or else is `cluster-api`.'
+    description: 'What makes the cluster, from: cluster-api, eksctl. By default it follows from the
+      other options, or else is `cluster-api`.'
   provisioner-args:
     description: More arguments for the provisioner's create command. They split at spaces and line
       breaks, except inside quotes.
@@ -26,15 +26,16 @@ inputs:
     description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
   kubernetes-version:
     description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has
-      released. By default it is `v1.36.3+k0s.2`.
+      released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in
+      `1.34`, and the default is eksctl's.
   workers:
     description: How many worker machines. By default it is 1.
   instance-type:
-    description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and
-      `t3.medium` for a hosted one.
+    description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster,
+      `t3.medium` for a hosted one and `t3.large` for eksctl.
   template:
     description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with
-      clusterctl's `${VARIABLES}`.
+      clusterctl's `${VARIABLES}`. Or one ClusterConfig for eksctl.
   addons:
     description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a
       list of files.

@@ -1,5 +1,6 @@
 import { owned, PAST, runTags } from '../test/support/fixtures.js';
 import { awsNuke } from './aws-nuke.js';
+import { chaosEksctl } from './chaos-eksctl.js';
 import { chaosEksTemplate } from './chaos-eks-template.js';
 import { chaos } from './chaos.js';
 import { hollowNodes } from './hollow-nodes.js';
@@ -118,6 +119,7 @@ export const BENCHMARKS = {
   'repeated-text': repeatedText,
   'start-up': startUp,
   chaos,
+  'chaos-eksctl': chaosEksctl,
   'chaos-eks-template': chaosEksTemplate,
   'random-accounts': randomAccounts,
 };

@@ -10,15 +10,23 @@ import { rolesTemplate } from './generators/roles.js';
 import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
-const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, deleteIfTagged, provisionPolicy, eksctlPolicy } =
-  await loadSource(
-    'entry/commands/index',
-    'base/variable-name',
-    'inventory/kinds/index',
-    'inventory/policy',
-    'provisioners/cluster-api/policy',
-    'provisioners/eksctl/policy',
-  );
+const {
+  COMPOSITE_ACTIONS,
+  loadCommand,
+  variableFor,
+  KINDS,
+  cleanupPolicy,
+  deleteIfTagged,
+  provisionPolicy,
+  eksctlPolicy,
+} = await loadSource(
+  'entry/commands/index',
+  'base/variable-name',
+  'inventory/kinds/index',
+  'inventory/policy',
+  'provisioners/cluster-api/policy',
+  'provisioners/eksctl/policy',
+);
 const [run, rootAction, ...actions] = await Promise.all(
   ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
 );

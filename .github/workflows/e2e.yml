@@ -37,7 +37,7 @@ on:
         type: number
         default: 180
       provisioner:
-        description: 'What makes the cluster, from: cluster-api. By default it follows from the other options, or else is `cluster-api`.'
+        description: 'What makes the cluster, from: cluster-api, eksctl. By default it follows from the other options, or else is `cluster-api`.'
         type: string
       provisioner-args:
         description: More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes.
@@ -50,16 +50,16 @@ on:
         description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
         type: string
       kubernetes-version:
-        description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`.
+        description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is eksctl's.
         type: string
       workers:
         description: How many worker machines. By default it is 1.
         type: string
       instance-type:
-        description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster and `t3.medium` for a hosted one.
+        description: The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster, `t3.medium` for a hosted one and `t3.large` for eksctl.
         type: string
       template:
-        description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`.
+        description: Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`. Or one ClusterConfig for eksctl.
         type: string
       addons:
         description: Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a list of files.

@@ -64,7 +64,8 @@ inputs:
   timeout:
     description: 'How long the phases may take together. Default: `30m`.'
   provisioner:
-    description: 'What made the cluster, from: cluster-api. With `management-kubeconfig` it need not be given.'
+    description: 'What made the cluster, from: cluster-api, eksctl. With `management-kubeconfig` it need
+      not be given.'
 outputs:
   result:
     description: '`passed` or `failed`.'

@@ -64,7 +64,8 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged, ek
       },
       AllowEksctl: {
         Type: 'String',
-        Description: 'true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right',
+        Description:
+          'true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right',
         AllowedValues: ['true', 'false'],
         Default: 'false',
       },

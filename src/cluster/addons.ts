@@ -20,5 +20,6 @@ export const readAddons = (files: string[] = []): Manifest[] =>
 /** The API server may quote a value that it rejects. */
 export function concealSecretsIn(addons: Manifest[], { recorder }: Context): void {
   for (const { stringData } of addons)
-    for (const secret of isRecord(stringData) ? Object.values(stringData) : []) recorder?.conceal(String(secret));
+    for (const secret of isRecord(stringData) ? Object.values(stringData) : [])
+      recorder?.conceal(String(secret));
 }

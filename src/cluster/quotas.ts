@@ -68,7 +68,13 @@ const QUOTAS: Quota[] = [
 const LOOK_EVERY = 10 * SECOND;
 
 /** Waits until the region has room for a cluster whose own network spans `zones`, which is 0 if it borrows one. A quota that cannot be read is a warning. */
-export async function awaitHeadroom(aws: Aws, zones: number, waitMs: number, step: Step, natGateways = zones): Promise<void> {
+export async function awaitHeadroom(
+  aws: Aws,
+  zones: number,
+  waitMs: number,
+  step: Step,
+  natGateways = zones,
+): Promise<void> {
   let quotas = QUOTAS.filter(({ needs }) => needs({ zones, natGateways }) > 0);
   const shortageOf = async (quota: Quota): Promise<string | undefined> => {
     const read = await Promise.all([limitOf(aws, quota), quota.used(aws)]).catch(recoverable);

@@ -167,22 +167,31 @@ export const SIGNATURES: Signature[] = [
     id: 'quota-used-up',
     statement: 'An AWS quota is used up, by parallel runs or by leaks.',
     nextStep: 'See what can be freed with: cluster-e2e cleanup --abandoned --dry-run',
-    find: fromAws(/(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers|maximum number of (VPCs|addresses|internet gateways)/),
+    find: fromAws(
+      /(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers|maximum number of (VPCs|addresses|internet gateways)/,
+    ),
   },
   {
     id: 'eksctl-denied',
     statement: 'IAM denies eksctl a call that it needs.',
-    nextStep: 'Deploy examples/aws/roles.yml with AllowEksctl=true, or give the role examples/aws/eksctl-policy.json.',
+    nextStep:
+      'Deploy examples/aws/roles.yml with AllowEksctl=true, or give the role examples/aws/eksctl-policy.json.',
     find: ({ failure, objects }) => {
-      const evidence = /^\S*eksctl exited with .*?^([^\n]*(not authorized to perform|AccessDenied|UnauthorizedOperation)[^\n]*)/ms.exec(failure)?.[1];
+      const evidence =
+        /^\S*eksctl exited with .*?^([^\n]*(not authorized to perform|AccessDenied|UnauthorizedOperation)[^\n]*)/ms.exec(
+          failure,
+        )?.[1];
       // What a stack's member was denied, eksctl only repeats.
-      return evidence === undefined || objects.some(({ kind }) => kind === 'StackMember') ? [] : [{ object: 'eksctl', evidence }];
+      return evidence === undefined || objects.some(({ kind }) => kind === 'StackMember')
+        ? []
+        : [{ object: 'eksctl', evidence }];
     },
   },
   {
     id: 'stack-failed',
     statement: "CloudFormation failed on a member of one of eksctl's stacks.",
-    nextStep: "The reason is AWS's own. The stack's other events show with: aws cloudformation describe-stack-events",
+    nextStep:
+      "The reason is AWS's own. The stack's other events show with: aws cloudformation describe-stack-events",
     find: (known) => inConditions(known, /./, ['StackMember']),
     because: ['node-group-unhealthy', ...AWS_REFUSALS],
     isFatal: true,
@@ -190,12 +199,16 @@ export const SIGNATURES: Signature[] = [
   {
     id: 'node-group-unhealthy',
     statement: 'EKS reports a health issue of a managed node group.',
-    nextStep: "If its instances do not launch, check the vCPU quota or choose another instance type. If they do not join, read one's console output.",
+    nextStep:
+      "If its instances do not launch, check the vCPU quota or choose another instance type. If they do not join, read one's console output.",
     find: (known) => inConditions(known, /./, ['NodeGroup']),
     because: AWS_REFUSALS,
     isFatal: true,
     // A new group never recovers, though EKS takes a quarter of an hour to say so. One that has worked may.
-    patienceMs: (known) => (ofKind(known, 'NodeGroup').some((group) => conditionOf(group, 'Ready')?.reason?.startsWith('CREAT')) ? 0 : 5 * MINUTE),
+    patienceMs: (known) =>
+      ofKind(known, 'NodeGroup').some((group) => conditionOf(group, 'Ready')?.reason?.startsWith('CREAT'))
+        ? 0
+        : 5 * MINUTE,
   },
   {
     id: 'parts-deleted-together',

@@ -59,7 +59,12 @@ export async function downloadProgram(
 }
 
 /** The same for a program that is released in a .tar.gz, under the name that `path` ends in. The checksum is the archive's. */
-export async function downloadFromArchive(url: string, sha256: string, path: string, signal: AbortSignal): Promise<void> {
+export async function downloadFromArchive(
+  url: string,
+  sha256: string,
+  path: string,
+  signal: AbortSignal,
+): Promise<void> {
   const [archive, draft] = [`${path}.${randomUUID()}`, `${path}.${randomUUID()}`];
   const unpack = async (entries: tar.Extract): Promise<boolean> => {
     let isFound = false;
@@ -72,7 +77,10 @@ export async function downloadFromArchive(url: string, sha256: string, path: str
   try {
     await downloadProgram(url, sha256, archive, signal);
     const entries = tar.extract();
-    const [isFound] = await Promise.all([unpack(entries), pipeline(createReadStream(archive), createGunzip(), entries, { signal })]);
+    const [isFound] = await Promise.all([
+      unpack(entries),
+      pipeline(createReadStream(archive), createGunzip(), entries, { signal }),
+    ]);
     if (!isFound) throw new Error(`${url} holds no ${basename(path)}.`);
     await rename(draft, path);
   } finally {

@@ -94,8 +94,14 @@ async function eksctlReleases({ file = 'eksctl', listed = true, isDamaged = fals
   pack.finalize();
   const archive = gzipSync(await buffer(pack));
   const asset = `eksctl_${PLATFORM.replace('-', '_').replace(/^./, (first) => first.toUpperCase())}.tar.gz`;
-  const sums = [`${'0'.repeat(64)}  eksctl_Windows_amd64.zip`, ...(listed ? [`${createHash('sha256').update(archive).digest('hex')}  ${asset}`] : [])];
-  const answers = { '/v0.230.0/eksctl_checksums.txt': `${sums.join('\n')}\n`, [`/v0.230.0/${asset}`]: isDamaged ? gzipSync('other') : archive };
+  const sums = [
+    `${'0'.repeat(64)}  eksctl_Windows_amd64.zip`,
+    ...(listed ? [`${createHash('sha256').update(archive).digest('hex')}  ${asset}`] : []),
+  ];
+  const answers = {
+    '/v0.230.0/eksctl_checksums.txt': `${sums.join('\n')}\n`,
+    [`/v0.230.0/${asset}`]: isDamaged ? gzipSync('other') : archive,
+  };
   server = await serve(({ url }) => answers[url] && [200, answers[url]]);
   return server.url;
 }

@@ -23,11 +23,15 @@ const TAGS = {
 /** What a dry run prints. Every config that it returns has met eksctl's schema, if that is here. */
 async function dryRun(given) {
   const values = readOptions(provisionOptions, { 'run-id': '7', region: 'us-west-2', ...given }, {});
-  const request = await toProvisionOptions(settingsOf(provisionOptions, values), { SHELL_ONLY: 'from the environment' });
+  const request = await toProvisionOptions(settingsOf(provisionOptions, values), {
+    SHELL_ONLY: 'from the environment',
+  });
   const warnings = [];
   const provisioner = await chooseProvisioner(request);
   expect(provisioner.name).toBe('eksctl');
-  const text = await provisioner.plan(request, { report: (event) => event.type === 'warning' && warnings.push(event.text) });
+  const text = await provisioner.plan(request, {
+    report: (event) => event.type === 'warning' && warnings.push(event.text),
+  });
   const config = load(text);
   expect(eksctlSchema?.safeParse(config).error).toBeUndefined();
   return { text, config, warnings };
@@ -38,12 +42,21 @@ const own = (text, given) => dryRun({ template: fileWith(HEAD + text), ...given 
 testUnless(NO_SCHEMA)("eksctl's schema tells a wrong config from a right one", async () => {
   const { config } = await dryRun({ provisioner: 'eksctl' });
   const [group] = config.managedNodeGroups;
-  for (const wrong of [{ nodegroups: [] }, { managedNodeGroups: [{ ...group, minSize: '1' }] }, { addons: [{ name: 'a', tag: {} }] }])
+  for (const wrong of [
+    { nodegroups: [] },
+    { managedNodeGroups: [{ ...group, minSize: '1' }] },
+    { addons: [{ name: 'a', tag: {} }] },
+  ])
     expect(eksctlSchema.safeParse({ ...config, ...wrong }).success).toBe(false);
 });
 
 test('the built-in cluster has the EBS driver, its rights and a default class, and follows the options', async () => {
-  const given = { workers: '3', 'instance-type': 'm6g.large', 'kubernetes-version': '1.30', 'extra-tags': 'team=a b,on=true' };
+  const given = {
+    workers: '3',
+    'instance-type': 'm6g.large',
+    'kubernetes-version': '1.30',
+    'extra-tags': 'team=a b,on=true',
+  };
   const { config, warnings } = await dryRun({ provisioner: 'eksctl', ...given });
   const tags = { ...TAGS, team: 'a b', on: 'true' };
   expect(config).toMatchObject({
@@ -53,7 +66,10 @@ test('the built-in cluster has the EBS driver, its rights and a default class, a
     managedNodeGroups: [{ instanceType: 'm6g.large', desiredCapacity: 3 }],
     addons: [{ name: 'aws-ebs-csi-driver', wellKnownPolicies: { ebsCSIController: true }, tags }],
   });
-  expect(JSON.parse(config.addons[0].configurationValues)).toEqual({ defaultStorageClass: { enabled: true }, controller: { extraVolumeTags: tags } });
+  expect(JSON.parse(config.addons[0].configurationValues)).toEqual({
+    defaultStorageClass: { enabled: true },
+    controller: { extraVolumeTags: tags },
+  });
   expect(warnings).toEqual([]);
 });
 
@@ -81,12 +97,19 @@ managedNodeGroups:
     const expected = load(HEAD + CONFIG);
     Object.assign(expected.metadata, { name: NAME, region: 'us-west-2' });
     expected.metadata.tags['karpenter.sh/discovery'] = NAME;
-    for (const holder of [expected.metadata, ...['addons', 'fargateProfiles', 'identityProviders', 'managedNodeGroups'].map((key) => expected[key][0])])
+    for (const holder of [
+      expected.metadata,
+      ...['addons', 'fargateProfiles', 'identityProviders', 'managedNodeGroups'].map(
+        (key) => expected[key][0],
+      ),
+    ])
       holder.tags = { ...holder.tags, ...TAGS };
     expected.managedNodeGroups[0].preBootstrapCommands[1] = `echo \${n} $$ $HOME \${SHELL_ONLY} \${A:-b} \${#c} $${NAME} us-west-2`;
     expect(config).toEqual(expected);
     expect(warnings).toEqual([
-      expect.stringContaining('own name, dev, at managedNodeGroups[0].tags.kubernetes.io/cluster/dev, managedNodeGroups[0].preBootstrapCommands[0]. '),
+      expect.stringContaining(
+        'own name, dev, at managedNodeGroups[0].tags.kubernetes.io/cluster/dev, managedNodeGroups[0].preBootstrapCommands[0]. ',
+      ),
       expect.stringContaining('own region, eu-west-1, at availabilityZones[0], availabilityZones[1]. '),
     ]);
   });
@@ -99,7 +122,9 @@ managedNodeGroups:
     ['an indented document', (text) => `# mine\n---\n${text.replace(/^/gm, '  ')}`],
   ])('saved with %s gives the same', async (_form, save) => {
     const withoutTime = ({ text }) => text.replace(/20\d\d-\S+Z/g, '');
-    expect(withoutTime(await dryRun({ template: fileWith(save(HEAD + CONFIG)) }))).toBe(withoutTime(await own(CONFIG)));
+    expect(withoutTime(await dryRun({ template: fileWith(save(HEAD + CONFIG)) }))).toBe(
+      withoutTime(await own(CONFIG)),
+    );
   });
 
   test('takes variables, each only in its own place, and a dry run shows no secret', async () => {
@@ -120,11 +145,16 @@ nodeGroups:
       availabilityZones: ['a', 'b'],
       nodeGroups: [{ name: `${NAME}-a`, desiredCapacity: 2, preBootstrapCommands: ['login ***'] }],
     });
-    expect(ran.warnings).toEqual([expect.stringContaining('does not use TYPO'), 'workers has no effect on a ClusterConfig of your own.']);
+    expect(ran.warnings).toEqual([
+      expect.stringContaining('does not use TYPO'),
+      'workers has no effect on a ClusterConfig of your own.',
+    ]);
   });
 
   test('has its version set by kubernetes-version, and only its first document counts', async () => {
-    const { config, warnings } = await own('metadata: { version: "1.33" }\n---\nkind: Other\n', { 'kubernetes-version': 'v1.35.2' });
+    const { config, warnings } = await own('metadata: { version: "1.33" }\n---\nkind: Other\n', {
+      'kubernetes-version': 'v1.35.2',
+    });
     expect(config.metadata.version).toBe('1.35');
     expect(warnings).toEqual([expect.stringContaining('second document at line 5')]);
   });
@@ -137,7 +167,11 @@ nodeGroups:
     ['karpenter: { version: "1" }', { name: 'twenty-one-characters' }, 'with karpenter 39 is the most'],
     ['', { variables: 'CLUSTER_NAME=mine' }, 'cleanup depends on its being'],
     ['', { 'control-plane': 'hosted' }, 'The eksctl provisioner does not take control-plane'],
-    ['', { 'provisioner-args': '--profile=other' }, 'cannot have --profile: cleanup would then look in another account'],
+    [
+      '',
+      { 'provisioner-args': '--profile=other' },
+      'cannot have --profile: cleanup would then look in another account',
+    ],
     ['', { 'provisioner-args': '-f other.yaml' }, 'cannot have -f'],
     ['', { 'provisioner-args': '--dry-run' }, 'cannot have --dry-run'],
     ['', { 'provisioner-args': '--nodes 3' }, 'eksctl refuses it beside a ClusterConfig'],
@@ -149,32 +183,64 @@ nodeGroups:
 
   test('is one file, and nothing else will do', async () => {
     const other = fileWith('apiVersion: v1\nkind: ConfigMap\n');
-    await expect(dryRun({ template: `${other},${fileWith(HEAD)}` })).rejects.toThrow('eksctl takes one ClusterConfig');
-    await expect(dryRun({ template: other, provisioner: 'eksctl' })).rejects.toThrow('does not start with a ClusterConfig');
-    await own('', { 'provisioner-args': '--nodegroup-parallelism 2 --install-nvidia-plugin=false --cfn-disable-rollback' });
+    await expect(dryRun({ template: `${other},${fileWith(HEAD)}` })).rejects.toThrow(
+      'eksctl takes one ClusterConfig',
+    );
+    await expect(dryRun({ template: other, provisioner: 'eksctl' })).rejects.toThrow(
+      'does not start with a ClusterConfig',
+    );
+    await own('', {
+      'provisioner-args': '--nodegroup-parallelism 2 --install-nvidia-plugin=false --cfn-disable-rollback',
+    });
   });
 
   test('inside a Cluster API template does not choose eksctl', async () => {
-    const template = [fileWith(`apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n${HEAD.replace(/^/gm, '    ')}`)];
+    const template = [
+      fileWith(`apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n${HEAD.replace(/^/gm, '    ')}`),
+    ];
     expect((await chooseProvisioner({ template })).name).toBe('cluster-api');
   });
 });
 
-testUnless(NO_EXAMPLES)("each of eksctl's examples comes out as it went in, but for what is ours", async () => {
-  const files = readdirSync(EXAMPLES).filter((file) => file.endsWith('.yaml'));
-  expect(files.length).toBeGreaterThan(2);
-  for (const file of files) {
-    const template = join(EXAMPLES, file);
-    const { metadata, ...rest } = load(readFileSync(template, 'utf8'));
-    const { config, warnings } = await dryRun({ template });
-    const discovery = metadata.tags?.['karpenter.sh/discovery'] && { 'karpenter.sh/discovery': NAME };
-    expect(config).toEqual({ ...rest, metadata: { ...metadata, name: NAME, region: 'us-west-2', tags: { ...metadata.tags, ...discovery, ...TAGS } } });
-    expect(warnings).toEqual(file.startsWith('15-') ? [expect.stringContaining('cluster-15, at managedNodeGroups[2].overrideBootstrapCommand.')] : []);
-  }
-});
+testUnless(NO_EXAMPLES)(
+  "each of eksctl's examples comes out as it went in, but for what is ours",
+  async () => {
+    const files = readdirSync(EXAMPLES).filter((file) => file.endsWith('.yaml'));
+    expect(files.length).toBeGreaterThan(2);
+    for (const file of files) {
+      const template = join(EXAMPLES, file);
+      const { metadata, ...rest } = load(readFileSync(template, 'utf8'));
+      const { config, warnings } = await dryRun({ template });
+      const discovery = metadata.tags?.['karpenter.sh/discovery'] && { 'karpenter.sh/discovery': NAME };
+      expect(config).toEqual({
+        ...rest,
+        metadata: {
+          ...metadata,
+          name: NAME,
+          region: 'us-west-2',
+          tags: { ...metadata.tags, ...discovery, ...TAGS },
+        },
+      });
+      expect(warnings).toEqual(
+        file.startsWith('15-')
+          ? [expect.stringContaining('cluster-15, at managedNodeGroups[2].overrideBootstrapCommand.')]
+          : [],
+      );
+    }
+  },
+);
 
 test('the command prints the config and contacts nothing, and only eksctl takes a version with no patch', async () => {
-  const flags = ['run', '--dry-run', '--region', 'us-east-1', '--run-id', '7', '--kubernetes-version', '1.34'];
+  const flags = [
+    'run',
+    '--dry-run',
+    '--region',
+    'us-east-1',
+    '--run-id',
+    '7',
+    '--kubernetes-version',
+    '1.34',
+  ];
   const [ran, refused] = await Promise.all([cli([...flags, '--provisioner', 'eksctl']), cli(flags)]);
   expect(ran).toExitWith(0);
   expect(load(ran.stdout).metadata).toMatchObject({ name: NAME, version: '1.34' });
@@ -192,4 +258,5 @@ test.each([
   expect(networkOf(config, 'us-west-2')).toEqual({ zones, natGateways }),
 );
 
-test("eksctl's rights fit in a managed policy", () => expect(JSON.stringify(eksctlPolicy).length).toBeLessThanOrEqual(6144));
+test("eksctl's rights fit in a managed policy", () =>
+  expect(JSON.stringify(eksctlPolicy).length).toBeLessThanOrEqual(6144));

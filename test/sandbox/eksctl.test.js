@@ -4,7 +4,16 @@ import { join } from 'node:path';
 import { EKSCTL_RIGHTS, openSandbox } from '../support/sandbox.js';
 
 const NAME = 'e2e-7-1-standalone';
-const PROVISION = ['provision', '--provisioner', 'eksctl', '--run-id', '7', '--extra-tags', 'team=a', '--json'];
+const PROVISION = [
+  'provision',
+  '--provisioner',
+  'eksctl',
+  '--run-id',
+  '7',
+  '--extra-tags',
+  'team=a',
+  '--json',
+];
 const VALIDATE = ['validate', '--provisioner', 'eksctl', '--cluster-name', NAME];
 let box, before, kubeconfig;
 
@@ -31,9 +40,15 @@ test("the built-in cluster needs no management cluster, and the run's tags are o
 
 test('its kubeconfig holds no token, and works with real kubectl and nothing on PATH', async () => {
   expect(readFileSync(kubeconfig, 'utf8')).not.toMatch(/k8s-aws-v1|token:/);
-  const kubectl = (variables) => box.sh(`${variables} ${join(box.env.CLUSTER_E2E_SANDBOX, 'bin/kubectl')} --kubeconfig ${kubeconfig} get nodes`);
+  const kubectl = (variables) =>
+    box.sh(
+      `${variables} ${join(box.env.CLUSTER_E2E_SANDBOX, 'bin/kubectl')} --kubeconfig ${kubeconfig} get nodes`,
+    );
   expect(await kubectl('PATH=/nowhere')).toMatchObject({ code: 0, all: expect.stringContaining(' Ready ') });
-  expect(await kubectl('AWS_SECRET_ACCESS_KEY=other')).toMatchObject({ code: 1, all: expect.stringContaining('must be logged in') });
+  expect(await kubectl('AWS_SECRET_ACCESS_KEY=other')).toMatchObject({
+    code: 1,
+    all: expect.stringContaining('must be logged in'),
+  });
 });
 
 test('provisioning it again is harmless, and another job cannot take its name', async () => {

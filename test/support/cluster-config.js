@@ -11,12 +11,19 @@ const SCHEMA = UPSTREAM_CRDS && join(UPSTREAM_CRDS, 'eksctl', 'schema.json');
 const typed = (_key, value) => (value?.preferredOrder ? { ...value, type: 'object' } : value);
 
 /** eksctl's own JSON schema, which this repository does not carry. */
-export const eksctlSchema = SCHEMA && existsSync(SCHEMA) ? z.fromJSONSchema(JSON.parse(readFileSync(SCHEMA, 'utf8'), typed)) : undefined;
+export const eksctlSchema =
+  SCHEMA && existsSync(SCHEMA)
+    ? z.fromJSONSchema(JSON.parse(readFileSync(SCHEMA, 'utf8'), typed))
+    : undefined;
 export const NO_SCHEMA = !eksctlSchema && "UPSTREAM_CRDS does not name a folder with eksctl's schema";
 
 /** eksctl's own examples, likewise. */
-export const EXAMPLES = join(process.env.UPSTREAM_TEMPLATES ?? join(ROOT, '..', 'shared', 'templates'), 'eksctl');
-export const NO_EXAMPLES = !existsSync(EXAMPLES) && "UPSTREAM_TEMPLATES does not name a folder with eksctl's examples";
+export const EXAMPLES = join(
+  process.env.UPSTREAM_TEMPLATES ?? join(ROOT, '..', 'shared', 'templates'),
+  'eksctl',
+);
+export const NO_EXAMPLES =
+  !existsSync(EXAMPLES) && "UPSTREAM_TEMPLATES does not name a folder with eksctl's examples";
 
 export const HEAD = 'apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\n';
 

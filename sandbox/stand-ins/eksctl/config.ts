@@ -32,8 +32,12 @@ const clusterConfig = z.strictObject({
   autoModeConfig: z.strictObject({ enabled: z.literal(false) }).optional(),
   availabilityZones: z.array(z.string()).min(2).optional(),
   iam: z.strictObject({ withOIDC: z.boolean().optional() }).optional(),
-  vpc: z.strictObject({ nat: z.strictObject({ gateway: z.enum(['Single', 'Disable']) }).optional() }).optional(),
-  cloudWatch: z.strictObject({ clusterLogging: z.strictObject({ enableTypes: z.array(z.string()) }) }).optional(),
+  vpc: z
+    .strictObject({ nat: z.strictObject({ gateway: z.enum(['Single', 'Disable']) }).optional() })
+    .optional(),
+  cloudWatch: z
+    .strictObject({ clusterLogging: z.strictObject({ enableTypes: z.array(z.string()) }) })
+    .optional(),
   nodeGroups: z.array(nodeGroup).default([]),
   managedNodeGroups: z.array(nodeGroup).default([]),
   addons: z
@@ -61,7 +65,11 @@ export function loadConfig(file: string): Config {
   throw new Error(`loading config file "${file}": the sandbox's eksctl cannot take ${issues.join('; ')}`);
 }
 
-export function sizeOf({ desiredCapacity, minSize = desiredCapacity ?? 2, maxSize }: Group): Record<'min' | 'max' | 'desired', number> {
+export function sizeOf({
+  desiredCapacity,
+  minSize = desiredCapacity ?? 2,
+  maxSize,
+}: Group): Record<'min' | 'max' | 'desired', number> {
   const desired = desiredCapacity ?? minSize;
   return { min: minSize, max: maxSize ?? Math.max(desired, 1), desired };
 }

@@ -17,11 +17,17 @@ export async function deleteCluster(session: Session, shouldWait: boolean): Prom
   await Promise.all(groups.map((stack) => session.deleteStack(stack)));
   if (isOperable) {
     const OpenIDConnectProviderArn = `arn:aws:iam::${arn.split(':')[4] ?? ''}:oidc-provider/${identity?.oidc?.issuer?.replace('https://', '') ?? ''}`;
-    await new IAMClient(session.settings).send(new DeleteOpenIDConnectProviderCommand({ OpenIDConnectProviderArn })).catch((error: unknown) => {
-      if (!(error instanceof NoSuchEntityException)) throw error;
-    });
+    await new IAMClient(session.settings)
+      .send(new DeleteOpenIDConnectProviderCommand({ OpenIDConnectProviderArn }))
+      .catch((error: unknown) => {
+        if (!(error instanceof NoSuchEntityException)) throw error;
+      });
   }
-  await Promise.all(stacks.filter((stack) => stack !== own && !groups.includes(stack)).map((stack) => session.deleteStack(stack, shouldWait)));
+  await Promise.all(
+    stacks
+      .filter((stack) => stack !== own && !groups.includes(stack))
+      .map((stack) => session.deleteStack(stack, shouldWait)),
+  );
   await session.deleteStack(own, shouldWait);
   log('all cluster resources were deleted', '✔');
 }

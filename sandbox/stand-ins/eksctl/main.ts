@@ -10,18 +10,29 @@ type Flags = Partial<Record<string, string | boolean>>;
 
 const COMMON = ['color', 'timeout', 'verbose'];
 const SWITCHES = ['wait', 'disable-nodegroup-eviction', 'approve'];
-const SHORT: Partial<Record<string, string>> = { 'config-file': 'f', name: 'n', region: 'r', color: 'C', verbose: 'v', wait: 'w' };
+const SHORT: Partial<Record<string, string>> = {
+  'config-file': 'f',
+  name: 'n',
+  region: 'r',
+  color: 'C',
+  verbose: 'v',
+  wait: 'w',
+};
 
 function required(flags: Flags, name: string): string {
   if (typeof flags[name] !== 'string') throw new Error(`--${name} must be set`);
   return flags[name];
 }
 
-const sessionOf = (flags: Flags, name: string): Session => new Session(required(flags, name), required({ region: process.env.AWS_REGION, ...flags }, 'region'));
+const sessionOf = (flags: Flags, name: string): Session =>
+  new Session(required(flags, name), required({ region: process.env.AWS_REGION, ...flags }, 'region'));
 
 const COMMANDS: Partial<Record<string, { flags: string[]; run: (flags: Flags) => unknown }>> = {
   version: { flags: [], run: () => console.log(VERSION) },
-  'create cluster': { flags: ['config-file'], run: (flags) => createCluster(loadConfig(required(flags, 'config-file'))) },
+  'create cluster': {
+    flags: ['config-file'],
+    run: (flags) => createCluster(loadConfig(required(flags, 'config-file'))),
+  },
   'delete cluster': {
     flags: ['name', 'region', 'wait', 'disable-nodegroup-eviction'],
     run: (flags) => deleteCluster(sessionOf(flags, 'name'), flags.wait === true),
@@ -34,7 +45,13 @@ try {
   const command = COMMANDS[words.join(' ')];
   if (!command) throw new Error(`the sandbox's eksctl has no command "${words.join(' ')}"`);
   const options = Object.fromEntries(
-    [...COMMON, ...command.flags].map((name) => [name, { type: SWITCHES.includes(name) ? 'boolean' : 'string', ...(SHORT[name] && { short: SHORT[name] }) } as const]),
+    [...COMMON, ...command.flags].map((name) => [
+      name,
+      {
+        type: SWITCHES.includes(name) ? 'boolean' : 'string',
+        ...(SHORT[name] && { short: SHORT[name] }),
+      } as const,
+    ]),
   );
   await command.run(parseArgs({ args: process.argv.slice(2 + words.length), options }).values);
   process.exit(0);

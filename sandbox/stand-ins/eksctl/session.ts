@@ -13,13 +13,17 @@ export const CLUSTER_TAG = 'alpha.eksctl.io/cluster-name';
 export const GROUP_TAG = 'alpha.eksctl.io/nodegroup-name';
 export const TYPE_TAG = 'alpha.eksctl.io/nodegroup-type';
 
-export const tagList = (tags: TagMap): { Key: string; Value: string }[] => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+export const tagList = (tags: TagMap): { Key: string; Value: string }[] =>
+  Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
-export const tagOf = ({ Tags = [] }: cloudFormation.Stack, key: string): string | undefined => Tags.find(({ Key }) => Key === key)?.Value;
+export const tagOf = ({ Tags = [] }: cloudFormation.Stack, key: string): string | undefined =>
+  Tags.find(({ Key }) => Key === key)?.Value;
 
 /** Like eksctl, it dies at the first line that nobody reads. */
 export const log = (text: string, level = 'ℹ'): void =>
-  void process.stdout.write(`${new Date().toISOString().slice(0, 19).replace('T', ' ')} [${level}]  ${text}\n`);
+  void process.stdout.write(
+    `${new Date().toISOString().slice(0, 19).replace('T', ' ')} [${level}]  ${text}\n`,
+  );
 
 /** One command's way to one cluster, with the credentials and the endpoint of its environment. */
 export class Session {
@@ -57,35 +61,64 @@ export class Session {
     const signer = (await new STSClient(this.settings).config.signer()) as unknown as RequestPresigner;
     const hostname = `sts.${this.region}.amazonaws.com`;
     const { query } = await signer.presign(
-      { method: 'GET', protocol: 'https:', hostname, path: '/', query: { Action: 'GetCallerIdentity', Version: '2011-06-15' }, headers: { host: hostname, 'x-k8s-aws-id': this.name } },
+      {
+        method: 'GET',
+        protocol: 'https:',
+        hostname,
+        path: '/',
+        query: { Action: 'GetCallerIdentity', Version: '2011-06-15' },
+        headers: { host: hostname, 'x-k8s-aws-id': this.name },
+      },
       { expiresIn: 60 },
     );
     const url = `https://${hostname}/?${new URLSearchParams(query as TagMap).toString()}`;
     const config = {
-      clusters: [{ name: 'eks', cluster: { server, 'certificate-authority-data': certificateAuthority?.data } }],
+      clusters: [
+        { name: 'eks', cluster: { server, 'certificate-authority-data': certificateAuthority?.data } },
+      ],
       users: [{ name: 'eks', user: { token: `k8s-aws-v1.${Buffer.from(url).toString('base64url')}` } }],
       contexts: [{ name: 'eks', context: { cluster: 'eks', user: 'eks' } }],
       'current-context': 'eks',
     };
-    return Kube.connect(parseKubeconfig(JSON.stringify(config), () => undefined), { signal: this.signal });
+    return Kube.connect(
+      parseKubeconfig(JSON.stringify(config), () => undefined),
+      { signal: this.signal },
+    );
   }
 
   /** Returns the stack's outputs. A stack that fails stays, and stays protected. */
   async createStack(suffix: string, template: object, tags: TagMap = {}): Promise<TagMap> {
     const StackName = `eksctl-${this.name}-${suffix}`;
-    const own = { [CLUSTER_TAG]: this.name, 'eksctl.cluster.k8s.io/v1alpha1/cluster-name': this.name, 'alpha.eksctl.io/eksctl-version': VERSION };
+    const own = {
+      [CLUSTER_TAG]: this.name,
+      'eksctl.cluster.k8s.io/v1alpha1/cluster-name': this.name,
+      'alpha.eksctl.io/eksctl-version': VERSION,
+    };
     log(`deploying stack "${StackName}"`);
     const { StackId } = await this.stacks.send(
-      new cloudFormation.CreateStackCommand({ StackName, TemplateBody: JSON.stringify(template), Tags: tagList({ ...own, ...tags }), Capabilities: ['CAPABILITY_IAM'], EnableTerminationProtection: true }),
+      new cloudFormation.CreateStackCommand({
+        StackName,
+        TemplateBody: JSON.stringify(template),
+        Tags: tagList({ ...own, ...tags }),
+        Capabilities: ['CAPABILITY_IAM'],
+        EnableTerminationProtection: true,
+      }),
     );
     const { Outputs = [] } = await this.outlast({ StackId, StackName }, 'CREATE');
-    return Object.fromEntries(Outputs.map(({ OutputKey = '', OutputValue = '' }) => [OutputKey, OutputValue]));
+    return Object.fromEntries(
+      Outputs.map(({ OutputKey = '', OutputValue = '' }) => [OutputKey, OutputValue]),
+    );
   }
 
   async deleteStack(stack: cloudFormation.Stack, shouldWait = true): Promise<void> {
     const { StackId: StackName } = stack;
     log(`will delete stack "${stack.StackName ?? ''}"`);
-    await this.stacks.send(new cloudFormation.UpdateTerminationProtectionCommand({ StackName, EnableTerminationProtection: false }));
+    await this.stacks.send(
+      new cloudFormation.UpdateTerminationProtectionCommand({
+        StackName,
+        EnableTerminationProtection: false,
+      }),
+    );
     await this.stacks.send(new cloudFormation.DeleteStackCommand({ StackName }));
     if (shouldWait) await this.outlast(stack, 'DELETE');
   }
@@ -101,12 +134,19 @@ export class Session {
     return all.filter((stack) => tagOf(stack, CLUSTER_TAG) === this.name);
   }
 
-  private outlast({ StackId, StackName = '' }: Partial<cloudFormation.Stack>, operation: string): Promise<cloudFormation.Stack> {
+  private outlast(
+    { StackId, StackName = '' }: Partial<cloudFormation.Stack>,
+    operation: string,
+  ): Promise<cloudFormation.Stack> {
     return this.until(`CloudFormation stack "${StackName}"`, async () => {
-      const { Stacks: [stack] = [] } = await this.stacks.send(new cloudFormation.DescribeStacksCommand({ StackName: StackId }));
+      const { Stacks: [stack] = [] } = await this.stacks.send(
+        new cloudFormation.DescribeStacksCommand({ StackName: StackId }),
+      );
       if (stack?.StackStatus === `${operation}_IN_PROGRESS`) return pending('');
       if (stack?.StackStatus === `${operation}_COMPLETE`) return stack;
-      throw new Error(`unexpected status "${stack?.StackStatus ?? ''}" while waiting for CloudFormation stack "${StackName}"`);
+      throw new Error(
+        `unexpected status "${stack?.StackStatus ?? ''}" while waiting for CloudFormation stack "${StackName}"`,
+      );
     });
   }
 }

@@ -7,7 +7,11 @@ import { CLUSTER_TAG, GROUP_TAG, tagList, type TagMap } from './session.js';
 const ref = (Ref: string): object => ({ Ref });
 const attribute = (...path: string[]): object => ({ 'Fn::GetAtt': path });
 const inStack = (suffix: string): object => ({ 'Fn::Sub': `\${AWS::StackName}${suffix}` });
-const member = (type: string, Properties: object = {}, more?: object): object => ({ Type: `AWS::${type}`, Properties, ...more });
+const member = (type: string, Properties: object = {}, more?: object): object => ({
+  Type: `AWS::${type}`,
+  Properties,
+  ...more,
+});
 
 export const awsPolicy = (name: string): string => `arn:aws:iam::aws:policy/${name}`;
 
@@ -15,13 +19,20 @@ const role = (Principal: object, ManagedPolicyArns: string[]): object =>
   member('IAM::Role', {
     AssumeRolePolicyDocument: {
       Version: '2012-10-17',
-      Statement: [{ Effect: 'Allow', Principal, Action: 'Federated' in Principal ? 'sts:AssumeRoleWithWebIdentity' : 'sts:AssumeRole' }],
+      Statement: [
+        {
+          Effect: 'Allow',
+          Principal,
+          Action: 'Federated' in Principal ? 'sts:AssumeRoleWithWebIdentity' : 'sts:AssumeRole',
+        },
+      ],
     },
     ManagedPolicyArns,
   });
 
 const VpcId = ref('VPC');
-const subnetName = (reach: string, zone: string): string => `Subnet${reach}${zone.replaceAll('-', '').toUpperCase()}`;
+const subnetName = (reach: string, zone: string): string =>
+  `Subnet${reach}${zone.replaceAll('-', '').toUpperCase()}`;
 
 function network(zones: string[], hasNat: boolean): object {
   const subnets = ['Public', 'Private'].flatMap((reach, i) =>
@@ -35,7 +46,13 @@ function network(zones: string[], hasNat: boolean): object {
           Tags: tagList({ [`kubernetes.io/role/${reach === 'Public' ? 'elb' : 'internal-elb'}`]: '1' }),
         }),
       ],
-      [`RouteTableAssociation${subnetName(reach, zone)}`, member('EC2::SubnetRouteTableAssociation', { SubnetId: ref(subnetName(reach, zone)), RouteTableId: ref(`${reach}RouteTable`) })],
+      [
+        `RouteTableAssociation${subnetName(reach, zone)}`,
+        member('EC2::SubnetRouteTableAssociation', {
+          SubnetId: ref(subnetName(reach, zone)),
+          RouteTableId: ref(`${reach}RouteTable`),
+        }),
+      ],
     ]),
   );
   const route = (table: string, target: object, more?: object): object =>
@@ -43,14 +60,24 @@ function network(zones: string[], hasNat: boolean): object {
   return {
     VPC: member('EC2::VPC', { CidrBlock: '192.168.0.0/16', Tags: [{ Key: 'Name', Value: inStack('/VPC') }] }),
     InternetGateway: member('EC2::InternetGateway'),
-    VPCGatewayAttachment: member('EC2::VPCGatewayAttachment', { VpcId, InternetGatewayId: ref('InternetGateway') }),
+    VPCGatewayAttachment: member('EC2::VPCGatewayAttachment', {
+      VpcId,
+      InternetGatewayId: ref('InternetGateway'),
+    }),
     PublicRouteTable: member('EC2::RouteTable', { VpcId }),
     PrivateRouteTable: member('EC2::RouteTable', { VpcId }),
-    PublicSubnetRoute: route('PublicRouteTable', { GatewayId: ref('InternetGateway') }, { DependsOn: ['VPCGatewayAttachment'] }),
+    PublicSubnetRoute: route(
+      'PublicRouteTable',
+      { GatewayId: ref('InternetGateway') },
+      { DependsOn: ['VPCGatewayAttachment'] },
+    ),
     ...Object.fromEntries(subnets),
     ...(hasNat && {
       NATIP: member('EC2::EIP', { Domain: 'vpc' }),
-      NATGateway: member('EC2::NatGateway', { AllocationId: attribute('NATIP', 'AllocationId'), SubnetId: ref(subnetName('Public', zones[0] ?? '')) }),
+      NATGateway: member('EC2::NatGateway', {
+        AllocationId: attribute('NATIP', 'AllocationId'),
+        SubnetId: ref(subnetName('Public', zones[0] ?? '')),
+      }),
       NATPrivateSubnetRoute: route('PrivateRouteTable', { NatGatewayId: ref('NATGateway') }),
     }),
   };
@@ -58,11 +85,21 @@ function network(zones: string[], hasNat: boolean): object {
 
 const LOG_TYPES = ['api', 'audit', 'authenticator', 'controllerManager', 'scheduler'];
 
-export function clusterTemplate({ metadata, vpc, cloudWatch }: Config, zones: string[], Version: string): object {
+export function clusterTemplate(
+  { metadata, vpc, cloudWatch }: Config,
+  zones: string[],
+  Version: string,
+): object {
   const subnets = (reach: string): object[] => zones.map((zone) => ref(subnetName(reach, zone)));
-  const [shared, own] = [ref('ClusterSharedNodeSecurityGroup'), attribute('ControlPlane', 'ClusterSecurityGroupId')];
-  const ingress = (GroupId: object, SourceSecurityGroupId: object): object => member('EC2::SecurityGroupIngress', { GroupId, SourceSecurityGroupId, IpProtocol: '-1' });
-  const logs = (cloudWatch?.clusterLogging.enableTypes ?? []).flatMap((type) => (['*', 'all'].includes(type) ? LOG_TYPES : type));
+  const [shared, own] = [
+    ref('ClusterSharedNodeSecurityGroup'),
+    attribute('ControlPlane', 'ClusterSecurityGroupId'),
+  ];
+  const ingress = (GroupId: object, SourceSecurityGroupId: object): object =>
+    member('EC2::SecurityGroupIngress', { GroupId, SourceSecurityGroupId, IpProtocol: '-1' });
+  const logs = (cloudWatch?.clusterLogging.enableTypes ?? []).flatMap((type) =>
+    ['*', 'all'].includes(type) ? LOG_TYPES : type,
+  );
   const exported = {
     VPC: VpcId,
     ClusterSecurityGroupId: own,
@@ -78,7 +115,10 @@ export function clusterTemplate({ metadata, vpc, cloudWatch }: Config, zones: st
       IngressInterNodeGroupSG: ingress(shared, shared),
       IngressDefaultClusterToNodeSG: ingress(shared, own),
       IngressNodeToDefaultClusterSG: ingress(own, shared),
-      ServiceRole: role({ Service: 'eks.amazonaws.com' }, ['AmazonEKSClusterPolicy', 'AmazonEKSVPCResourceController'].map(awsPolicy)),
+      ServiceRole: role(
+        { Service: 'eks.amazonaws.com' },
+        ['AmazonEKSClusterPolicy', 'AmazonEKSVPCResourceController'].map(awsPolicy),
+      ),
       ControlPlane: member('EKS::Cluster', {
         Name: metadata.name,
         Version,
@@ -87,29 +127,50 @@ export function clusterTemplate({ metadata, vpc, cloudWatch }: Config, zones: st
         BootstrapSelfManagedAddons: false,
         AccessConfig: { AuthenticationMode: 'API_AND_CONFIG_MAP' },
         Logging: { ClusterLogging: { EnabledTypes: logs.map((Type) => ({ Type })) } },
-        ResourcesVpcConfig: { SubnetIds: [...subnets('Public'), ...subnets('Private')], SecurityGroupIds: [ref('ControlPlaneSecurityGroup')] },
+        ResourcesVpcConfig: {
+          SubnetIds: [...subnets('Public'), ...subnets('Private')],
+          SecurityGroupIds: [ref('ControlPlaneSecurityGroup')],
+        },
       }),
     },
-    Outputs: Object.fromEntries(Object.entries(exported).map(([key, Value]) => [key, { Value, Export: { Name: inStack(`::${key}`) } }])),
+    Outputs: Object.fromEntries(
+      Object.entries(exported).map(([key, Value]) => [key, { Value, Export: { Name: inStack(`::${key}`) } }]),
+    ),
   };
 }
 
-const imported = (cluster: string, key: string): object => ({ 'Fn::ImportValue': `eksctl-${cluster}-cluster::${key}` });
+const imported = (cluster: string, key: string): object => ({
+  'Fn::ImportValue': `eksctl-${cluster}-cluster::${key}`,
+});
 const subnetsOf = (cluster: string, { privateNetworking }: Group): object => ({
   'Fn::Split': [',', imported(cluster, privateNetworking ? 'SubnetsPrivate' : 'SubnetsPublic')],
 });
-const labelsOf = (cluster: string, { name, labels }: Group): TagMap => ({ ...labels, [CLUSTER_TAG]: cluster, [GROUP_TAG]: name });
+const labelsOf = (cluster: string, { name, labels }: Group): TagMap => ({
+  ...labels,
+  [CLUSTER_TAG]: cluster,
+  [GROUP_TAG]: name,
+});
 
 const nodeRole = (): object =>
-  role({ Service: 'ec2.amazonaws.com' }, ['AmazonEKSWorkerNodePolicy', 'AmazonEC2ContainerRegistryPullOnly', 'AmazonSSMManagedInstanceCore'].map(awsPolicy));
+  role(
+    { Service: 'ec2.amazonaws.com' },
+    ['AmazonEKSWorkerNodePolicy', 'AmazonEC2ContainerRegistryPullOnly', 'AmazonSSMManagedInstanceCore'].map(
+      awsPolicy,
+    ),
+  );
 
 const launchTemplate = (cluster: string, group: Group, tags: TagMap, data: object): object =>
   member('EC2::LaunchTemplate', {
     LaunchTemplateName: inStack(''),
     LaunchTemplateData: {
-      BlockDeviceMappings: [{ DeviceName: '/dev/xvda', Ebs: { VolumeSize: group.volumeSize, VolumeType: 'gp3' } }],
+      BlockDeviceMappings: [
+        { DeviceName: '/dev/xvda', Ebs: { VolumeSize: group.volumeSize, VolumeType: 'gp3' } },
+      ],
       MetadataOptions: { HttpPutResponseHopLimit: 2, HttpTokens: 'required' },
-      TagSpecifications: ['instance', 'volume', 'network-interface'].map((ResourceType) => ({ ResourceType, Tags: tagList({ Name: `${cluster}-${group.name}-Node`, ...tags }) })),
+      TagSpecifications: ['instance', 'volume', 'network-interface'].map((ResourceType) => ({
+        ResourceType,
+        Tags: tagList({ Name: `${cluster}-${group.name}-Node`, ...tags }),
+      })),
       ...data,
     },
   });
@@ -119,7 +180,9 @@ export function managedGroupTemplate(cluster: string, group: Group, tags: TagMap
   return {
     Resources: {
       NodeInstanceRole: nodeRole(),
-      LaunchTemplate: launchTemplate(cluster, group, tags, { SecurityGroupIds: [imported(cluster, 'ClusterSecurityGroupId')] }),
+      LaunchTemplate: launchTemplate(cluster, group, tags, {
+        SecurityGroupIds: [imported(cluster, 'ClusterSecurityGroupId')],
+      }),
       ManagedNodeGroup: member('EKS::Nodegroup', {
         ClusterName: cluster,
         NodegroupName: group.name,
@@ -135,22 +198,47 @@ export function managedGroupTemplate(cluster: string, group: Group, tags: TagMap
   };
 }
 
-export function selfManagedGroupTemplate({ name = '', endpoint, certificateAuthority }: Cluster, group: Group, tags: TagMap, ImageId: string): object {
+export function selfManagedGroupTemplate(
+  { name = '', endpoint, certificateAuthority }: Cluster,
+  group: Group,
+  tags: TagMap,
+  ImageId: string,
+): object {
   const { min, max, desired } = sizeOf(group);
   const labels = Object.entries(labelsOf(name, group)).map((pair) => pair.join('='));
   const nodeConfig = {
     apiVersion: 'node.eks.aws/v1alpha1',
     kind: 'NodeConfig',
-    spec: { cluster: { name, apiServerEndpoint: endpoint, certificateAuthority: certificateAuthority?.data }, kubelet: { flags: [`--node-labels=${labels.join()}`] } },
+    spec: {
+      cluster: { name, apiServerEndpoint: endpoint, certificateAuthority: certificateAuthority?.data },
+      kubelet: { flags: [`--node-labels=${labels.join()}`] },
+    },
   };
-  const userData = ['MIME-Version: 1.0', 'Content-Type: multipart/mixed; boundary=part', '', '--part', 'Content-Type: application/node.eks.aws', '', stringify(nodeConfig, { lineWidth: 0 }), '--part--'];
+  const userData = [
+    'MIME-Version: 1.0',
+    'Content-Type: multipart/mixed; boundary=part',
+    '',
+    '--part',
+    'Content-Type: application/node.eks.aws',
+    '',
+    stringify(nodeConfig, { lineWidth: 0 }),
+    '--part--',
+  ];
   const owned = { [`kubernetes.io/cluster/${name}`]: 'owned' };
   return {
     Resources: {
       NodeInstanceRole: nodeRole(),
       NodeInstanceProfile: member('IAM::InstanceProfile', { Roles: [ref('NodeInstanceRole')] }),
-      AccessEntry: member('EKS::AccessEntry', { ClusterName: name, PrincipalArn: attribute('NodeInstanceRole', 'Arn'), Type: 'EC2_LINUX' }),
-      SG: member('EC2::SecurityGroup', { VpcId: imported(name, 'VPC'), GroupDescription: `nodes of ${group.name}`, Tags: tagList(owned) }),
+      AccessEntry: member('EKS::AccessEntry', {
+        ClusterName: name,
+        PrincipalArn: attribute('NodeInstanceRole', 'Arn'),
+        Type: 'EC2_LINUX',
+      }),
+      SG: member('EC2::SecurityGroup', {
+        VpcId: imported(name, 'VPC'),
+        GroupDescription: `nodes of ${group.name}`,
+        Tags: tagList(owned),
+      }),
       NodeGroupLaunchTemplate: launchTemplate(name, group, tags, {
         ImageId,
         InstanceType: group.instanceType,
@@ -159,7 +247,10 @@ export function selfManagedGroupTemplate({ name = '', endpoint, certificateAutho
         UserData: btoa(userData.join('\n')),
       }),
       NodeGroup: member('AutoScaling::AutoScalingGroup', {
-        LaunchTemplate: { LaunchTemplateId: ref('NodeGroupLaunchTemplate'), Version: attribute('NodeGroupLaunchTemplate', 'LatestVersionNumber') },
+        LaunchTemplate: {
+          LaunchTemplateId: ref('NodeGroupLaunchTemplate'),
+          Version: attribute('NodeGroupLaunchTemplate', 'LatestVersionNumber'),
+        },
         MinSize: min,
         MaxSize: max,
         DesiredCapacity: desired,

@@ -29,7 +29,10 @@ export const command: Command<typeof provisionOptions> = {
     const cluster = await provisioner.up(options, { ...clientsOf(options), onClaim }, session);
     const outputs = outputsOf(cluster);
     // The library hands this to `validate`, which knows Cluster API by its management cluster.
-    const maker = provisioner.name !== 'cluster-api' && { provisioner: provisioner.name, region: options.region };
+    const maker = provisioner.name !== 'cluster-api' && {
+      provisioner: provisioner.name,
+      region: options.region,
+    };
     const data = {
       result: 'passed',
       runId: options.leg.runId,

@@ -15,7 +15,9 @@ export const command: Command<typeof options> = {
   async perform(settings, session) {
     const managementKubeconfig = await inContext(settings.managementKubeconfig, settings.managementContext);
     // Where the cluster is found by its name, KUBECONFIG may well open another, such as its management cluster.
-    const isFoundByName = managementKubeconfig !== undefined || (settings.provisioner === 'eksctl' && settings.clusterName !== undefined);
+    const isFoundByName =
+      managementKubeconfig !== undefined ||
+      (settings.provisioner === 'eksctl' && settings.clusterName !== undefined);
     const ambient = isFoundByName ? undefined : variable('KUBECONFIG', session.env);
     const kubeconfig = await inContext(settings.kubeconfig ?? ambient, settings.context);
     const data = await validate({ ...settings, kubeconfig, managementKubeconfig }, connectAws, session);

@@ -31,7 +31,9 @@ export const hostOptions = {
 export function checkProvisionOptions(options: ProvisionOptions): string {
   const { controlPlane, leg, host, workers, template, setup, providers, version } = options;
   if (version?.lacksPatch)
-    throw new InputError(`kubernetes-version is "1.${version.minor}", but it must be a version such as v1.36.3 or v1.36.3+k0s.2.`);
+    throw new InputError(
+      `kubernetes-version is "1.${version.minor}", but it must be a version such as v1.36.3 or v1.36.3+k0s.2.`,
+    );
   if (template === undefined && version && !suitsBuiltInTemplates(version))
     throw new InputError(
       `kubernetes-version is "${version.plain}", but it must be a version from 1.${OLDEST_MINOR} on that k0s has released, or come with your own template.`,

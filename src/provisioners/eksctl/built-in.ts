@@ -8,7 +8,10 @@ import { CLUSTER_CONFIG, type ClusterConfig } from './read.js';
 const INSTANCE_TYPE = 't3.large';
 
 /** A small cluster with load balancers and volumes that work. */
-export function builtInConfig({ workers = DEFAULTS.workers, instanceType = INSTANCE_TYPE }: ClusterRequest, tags: Tags): ClusterConfig {
+export function builtInConfig(
+  { workers = DEFAULTS.workers, instanceType = INSTANCE_TYPE }: ClusterRequest,
+  tags: Tags,
+): ClusterConfig {
   if (workers === 0) throw new InputError('workers is 0, but an EKS cluster has no other nodes.');
   return {
     ...CLUSTER_CONFIG,
@@ -18,12 +21,24 @@ export function builtInConfig({ workers = DEFAULTS.workers, instanceType = INSTA
     iam: { withOIDC: true },
     // The nodes are in public subnets, so the cluster takes none of the region's five Elastic IPs.
     vpc: { nat: { gateway: 'Disable' } },
-    managedNodeGroups: [{ name: 'workers', instanceType, desiredCapacity: workers, minSize: workers, maxSize: workers, volumeSize: 40 }],
+    managedNodeGroups: [
+      {
+        name: 'workers',
+        instanceType,
+        desiredCapacity: workers,
+        minSize: workers,
+        maxSize: workers,
+        volumeSize: 40,
+      },
+    ],
     addons: [
       {
         name: 'aws-ebs-csi-driver',
         wellKnownPolicies: { ebsCSIController: true },
-        configurationValues: JSON.stringify({ defaultStorageClass: { enabled: true }, controller: { extraVolumeTags: tags } }),
+        configurationValues: JSON.stringify({
+          defaultStorageClass: { enabled: true },
+          controller: { extraVolumeTags: tags },
+        }),
       },
     ],
   };

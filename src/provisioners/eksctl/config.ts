@@ -16,12 +16,21 @@ const TAGGED_APART = ['addons', 'fargateProfiles', 'identityProviders'];
 const NODE_GROUPS = ['managedNodeGroups', 'nodeGroups'];
 
 /** The ClusterConfig that eksctl is given: the user's or the built-in one, with our name, region and tags. */
-export function configFor(request: ClusterRequest, name: string, tags: Tags, warn: (text: string) => void): ClusterConfig {
+export function configFor(
+  request: ClusterRequest,
+  name: string,
+  tags: Tags,
+  warn: (text: string) => void,
+): ClusterConfig {
   const { template, region, version, workers, instanceType } = request;
   const given = template ? readClusterConfig(template, name, request, warn) : builtInConfig(request, tags);
   const inVain = template
-    ? present([workers !== undefined && 'workers', instanceType && 'instance-type']).map((option) => `${option} has no effect on a ClusterConfig of your own.`)
-    : present([Object.keys(request.variables ?? {}).length > 0 && 'variables has no effect without template.']);
+    ? present([workers !== undefined && 'workers', instanceType && 'instance-type']).map(
+        (option) => `${option} has no effect on a ClusterConfig of your own.`,
+      )
+    : present([
+        Object.keys(request.variables ?? {}).length > 0 && 'variables has no effect without template.',
+      ]);
   inVain.forEach(warn);
 
   const what = `The template ${template?.[0] ?? ''}`;
@@ -31,7 +40,9 @@ export function configFor(request: ClusterRequest, name: string, tags: Tags, war
   };
   const old = mapAt('metadata', given.metadata);
   if (typeof old.version === 'number' && !version)
-    throw new InputError(`${what}: metadata.version must be in quotes, such as "1.30", or YAML takes it for a number.`);
+    throw new InputError(
+      `${what}: metadata.version must be in quotes, such as "1.30", or YAML takes it for a number.`,
+    );
   if (given.karpenter && name.length > LONGEST_WITH_KARPENTER) {
     throw new InputError(
       `The cluster name "${name}" has ${name.length} characters, and with karpenter ${LONGEST_WITH_KARPENTER} is the most. Shorten name or run-id.`,
@@ -43,23 +54,36 @@ export function configFor(request: ClusterRequest, name: string, tags: Tags, war
     const map = mapAt(path, holder);
     return { ...map, tags: { ...mapAt(`${path}.tags`, map.tags), ...tags } };
   };
-  config.metadata = { ...tagged('metadata', config.metadata), name, region, ...(version && { version: `1.${version.minor}` }) };
+  config.metadata = {
+    ...tagged('metadata', config.metadata),
+    name,
+    region,
+    ...(version && { version: `1.${version.minor}` }),
+  };
   for (const key of [...TAGGED_APART, ...NODE_GROUPS]) {
     const entries: unknown = config[key];
     if (!Array.isArray(entries)) continue;
     const needsTags = (entry: unknown): boolean =>
-      TAGGED_APART.includes(key) || (isRecord(entry) && isRecord(entry.tags) && Object.keys(entry.tags).some((tag) => tag in tags));
-    config[key] = entries.map((entry: unknown, i) => (needsTags(entry) ? tagged(`${key}[${i}]`, entry) : entry));
+      TAGGED_APART.includes(key) ||
+      (isRecord(entry) && isRecord(entry.tags) && Object.keys(entry.tags).some((tag) => tag in tags));
+    config[key] = entries.map((entry: unknown, i) =>
+      needsTags(entry) ? tagged(`${key}[${i}]`, entry) : entry,
+    );
   }
 
   // A region is also the start of its zones' names.
-  for (const [noun, was, now, end] of [['name', old.name, name, '(?![a-z0-9])'], ['region', old.region, region, '(?!\\d)']] as const) {
+  for (const [noun, was, now, end] of [
+    ['name', old.name, name, '(?![a-z0-9])'],
+    ['region', old.region, region, '(?!\\d)'],
+  ] as const) {
     if (typeof was !== 'string' || was === now || !/^[\w-]+$/.test(was)) continue;
     const word = new RegExp(`(?<![a-z0-9])${was}${end}`, 'i');
     const places = placesOf(config, (text) => word.test(text.replaceAll(now, '')));
     const variable = noun === 'name' ? '${CLUSTER_NAME}' : '${AWS_REGION}';
     if (places.length > 0)
-      warn(`${what} still has its own ${noun}, ${was}, at ${summarise(places)}. The cluster's is ${now}: write ${variable} where that is meant.`);
+      warn(
+        `${what} still has its own ${noun}, ${was}, at ${summarise(places)}. The cluster's is ${now}: write ${variable} where that is meant.`,
+      );
   }
   return config;
 }
@@ -69,7 +93,10 @@ function withDiscovery(data: unknown, old: unknown, name: string): unknown {
   if (Array.isArray(data)) return data.map((item) => withDiscovery(item, old, name));
   if (!isRecord(data)) return data;
   return Object.fromEntries(
-    Object.entries(data).map(([key, value]) => [key, key === DISCOVERY_TAG && value === old ? name : withDiscovery(value, old, name)]),
+    Object.entries(data).map(([key, value]) => [
+      key,
+      key === DISCOVERY_TAG && value === old ? name : withDiscovery(value, old, name),
+    ]),
   );
 }
 

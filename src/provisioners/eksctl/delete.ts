@@ -16,17 +16,33 @@ import type { Step } from '../../report/events.js';
 import { obtainEksctl, runEksctl } from './tool.js';
 
 /** Deletes a cluster as its users would: what its own controllers made, and then the rest with eksctl. */
-export async function deleteCluster(aws: Aws, name: string, cluster: Kube, checks: DeletionChecks, step: Step): Promise<string[]> {
+export async function deleteCluster(
+  aws: Aws,
+  name: string,
+  cluster: Kube,
+  checks: DeletionChecks,
+  step: Step,
+): Promise<string[]> {
   const [program, kube] = [await obtainEksctl(step), cluster.with({ signal: step.signal })];
   await refuseOthersKeys(aws, name);
   await checks.prepare();
-  await releaseCloudResources(kube, `the load balancers and volumes of ${name} to go`, { services: true, isTaken: () => true }, step);
+  await releaseCloudResources(
+    kube,
+    `the load balancers and volumes of ${name} to go`,
+    { services: true, isTaken: () => true },
+    step,
+  );
   await releaseKarpenter(kube, step);
 
   // Those waits may have been long.
   await checks.refuseIfKept();
   // Without --force, since an error of eksctl's is what this phase is to show.
-  await runEksctl(program, 'delete cluster', ['--name', name, '--region', aws.region, '--wait', '--disable-nodegroup-eviction'], step);
+  await runEksctl(
+    program,
+    'delete cluster',
+    ['--name', name, '--region', aws.region, '--wait', '--disable-nodegroup-eviction'],
+    step,
+  );
 
   // eksctl never deletes the control plane's logs.
   const { doomed } = await scanCluster(aws, name);
@@ -42,9 +58,13 @@ export async function deleteCluster(aws: Aws, name: string, cluster: Kube, check
 /** eksctl deletes every key that it imported whose name starts as this cluster's do, so `dev` takes those of `dev2`. */
 async function refuseOthersKeys(aws: Aws, name: string): Promise<void> {
   const keys = await keyPair.list?.(aws, { Name: 'key-name', Values: [`eksctl-${name}*`] });
-  const others = (keys ?? []).filter(({ tags }) => ownersOf(tags).some((owner) => owner !== name)).map(({ note = '' }) => note);
+  const others = (keys ?? [])
+    .filter(({ tags }) => ownersOf(tags).some((owner) => owner !== name))
+    .map(({ note = '' }) => note);
   if (others.length > 0)
-    throw new Error(`${name} is not deleted: eksctl would also delete another cluster's key pair ${summarise(others)}. Cleanup would not.`);
+    throw new Error(
+      `${name} is not deleted: eksctl would also delete another cluster's key pair ${summarise(others)}. Cleanup would not.`,
+    );
 }
 
 const NODE_POOLS = api('karpenter.sh/v1', 'NodePool');
@@ -59,7 +79,8 @@ async function releaseKarpenter(kube: Kube, step: Step): Promise<void> {
     kube,
     'Karpenter to remove its instances',
     { classes: { api: NODE_CLASSES } },
-    ({ classes }) => (classes.length === 0 ? undefined : pending(`EC2NodeClass ${summarise(classes.map(nameOf))}`)),
+    ({ classes }) =>
+      classes.length === 0 ? undefined : pending(`EC2NodeClass ${summarise(classes.map(nameOf))}`),
     step,
   );
 }

@@ -11,7 +11,13 @@ import { managedGroupsOf } from './node-groups.js';
 import { failedMembersOf, isSound, stacksOf } from './stacks.js';
 
 /** Something in AWS, in the form in which the diagnosis reads a controller's object. */
-const objectOf = (kind: string, name = '', isReady: boolean, reason = '', message = ''): ProvisionerObject => ({
+const objectOf = (
+  kind: string,
+  name = '',
+  isReady: boolean,
+  reason = '',
+  message = '',
+): ProvisionerObject => ({
   kind,
   metadata: { name },
   status: { conditions: [{ type: 'Ready', status: isReady ? 'True' : 'False', reason, message }] },
@@ -22,22 +28,39 @@ interface OfEks {
   health?: { issues?: { code?: string; message?: string }[] };
 }
 
-export const issuesOf = ({ health }: OfEks): string => (health?.issues ?? []).map(({ code = '', message = '' }) => `${code}: ${message}`).join('; ');
+export const issuesOf = ({ health }: OfEks): string =>
+  (health?.issues ?? []).map(({ code = '', message = '' }) => `${code}: ${message}`).join('; ');
 
 const eksObjectOf = (kind: string, name: string | undefined, part: OfEks): ProvisionerObject =>
   objectOf(kind, name, part.status === 'ACTIVE' && issuesOf(part) === '', part.status, issuesOf(part));
 
 /** What CloudFormation and EKS say of a cluster. A listing that fails hides none of the others. */
-export async function readEvidence(aws: Aws, name: string): Promise<{ objects: ProvisionerObject[]; isDeleting: boolean }> {
-  const unread = (what: string) => (error: unknown): ProvisionerObject[] => [objectOf('Listing', what, false, 'Failed', messageOf(error))];
+export async function readEvidence(
+  aws: Aws,
+  name: string,
+): Promise<{ objects: ProvisionerObject[]; isDeleting: boolean }> {
+  const unread =
+    (what: string) =>
+    (error: unknown): ProvisionerObject[] => [objectOf('Listing', what, false, 'Failed', messageOf(error))];
   const parts = await Promise.all([
     readStacks(aws, name).catch(unread('stacks')),
-    describeEksCluster(aws, name).then((cluster) => (cluster ? [eksObjectOf('EksCluster', name, cluster)] : []), unread('cluster')),
-    managedGroupsOf(aws, name).then((groups) => groups.map((group) => eksObjectOf('NodeGroup', group.nodegroupName, group)), unread('node groups')),
-    addonsOf(aws, name).then((addons) => addons.map((addon) => eksObjectOf('Addon', addon.addonName, addon)), unread('add-ons')),
+    describeEksCluster(aws, name).then(
+      (cluster) => (cluster ? [eksObjectOf('EksCluster', name, cluster)] : []),
+      unread('cluster'),
+    ),
+    managedGroupsOf(aws, name).then(
+      (groups) => groups.map((group) => eksObjectOf('NodeGroup', group.nodegroupName, group)),
+      unread('node groups'),
+    ),
+    addonsOf(aws, name).then(
+      (addons) => addons.map((addon) => eksObjectOf('Addon', addon.addonName, addon)),
+      unread('add-ons'),
+    ),
   ]);
   const objects = parts.flat();
-  const isDeleting = objects.some((object) => object.kind === 'Stack' && conditionOf(object, 'Ready')?.reason?.startsWith('DELETE_'));
+  const isDeleting = objects.some(
+    (object) => object.kind === 'Stack' && conditionOf(object, 'Ready')?.reason?.startsWith('DELETE_'),
+  );
   return { objects, isDeleting };
 }
 
@@ -46,10 +69,23 @@ async function readStacks(aws: Aws, cluster: string): Promise<ProvisionerObject[
     const { StackName = '', StackStatus, StackStatusReason } = stack;
     const failed = isSound(stack) ? [] : await failedMembersOf(aws, stack);
     return [
-      ...failed.map(({ LogicalResourceId = '', ResourceType = '', ResourceStatus = '', ResourceStatusReason = '' }) =>
-        objectOf('StackMember', `${StackName}/${LogicalResourceId}`, false, ResourceStatus, `${ResourceType} ${ResourceStatus}: ${ResourceStatusReason}`),
+      ...failed.map(
+        ({ LogicalResourceId = '', ResourceType = '', ResourceStatus = '', ResourceStatusReason = '' }) =>
+          objectOf(
+            'StackMember',
+            `${StackName}/${LogicalResourceId}`,
+            false,
+            ResourceStatus,
+            `${ResourceType} ${ResourceStatus}: ${ResourceStatusReason}`,
+          ),
       ),
-      objectOf('Stack', StackName, isSound(stack), StackStatus, present([StackStatus, StackStatusReason]).join(': ')),
+      objectOf(
+        'Stack',
+        StackName,
+        isSound(stack),
+        StackStatus,
+        present([StackStatus, StackStatusReason]).join(': '),
+      ),
     ];
   });
   return (await Promise.all(read)).flat();
@@ -62,6 +98,8 @@ export async function addonsOf(aws: Aws, clusterName: string): Promise<Addon[]> 
       return [answer.addons, answer.nextToken];
     }),
   );
-  const answers = await Promise.all((names ?? []).map((addonName) => unlessGone(eks(aws, 'DescribeAddon', { clusterName, addonName }))));
+  const answers = await Promise.all(
+    (names ?? []).map((addonName) => unlessGone(eks(aws, 'DescribeAddon', { clusterName, addonName }))),
+  );
   return present(answers.map((answer) => answer?.addon));
 }

@@ -26,14 +26,20 @@ export async function managedGroupsOf(aws: Aws, clusterName: string): Promise<No
       return [answer.nodegroups, answer.nextToken];
     }),
   );
-  const answers = await Promise.all((names ?? []).map((nodegroupName) => unlessGone(eks(aws, 'DescribeNodegroup', { clusterName, nodegroupName }))));
+  const answers = await Promise.all(
+    (names ?? []).map((nodegroupName) =>
+      unlessGone(eks(aws, 'DescribeNodegroup', { clusterName, nodegroupName })),
+    ),
+  );
   return present(answers.map((answer) => answer?.nodegroup));
 }
 
 /** Managed and self-managed, at the sizes that they have now. */
 export async function nodeGroupsOf(aws: Aws, cluster: string): Promise<NodeGroup[]> {
   const [managed, stacks] = await Promise.all([managedGroupsOf(aws, cluster), stacksOf(aws, cluster)]);
-  const others = stacks.filter(({ Tags }) => fromAwsTags(Tags)['alpha.eksctl.io/nodegroup-type'] === 'unmanaged');
+  const others = stacks.filter(
+    ({ Tags }) => fromAwsTags(Tags)['alpha.eksctl.io/nodegroup-type'] === 'unmanaged',
+  );
   return [
     ...managed.map((group) => {
       const { desiredSize: size = 0, minSize = size, maxSize = size } = group.scalingConfig ?? {};
@@ -44,9 +50,14 @@ export async function nodeGroupsOf(aws: Aws, cluster: string): Promise<NodeGroup
 }
 
 async function selfManagedGroupOf(aws: Aws, { StackId, StackName = '', Tags }: Stack): Promise<NodeGroup> {
-  const { StackResources: [member] = [] } = await cloudFormation(aws, 'DescribeStackResources', { StackName: StackId, LogicalResourceId: 'NodeGroup' });
+  const { StackResources: [member] = [] } = await cloudFormation(aws, 'DescribeStackResources', {
+    StackName: StackId,
+    LogicalResourceId: 'NodeGroup',
+  });
   const id = member?.PhysicalResourceId;
-  const { AutoScalingGroups: [group] = [] } = id ? await aws.autoScaling(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [id] })) : {};
+  const { AutoScalingGroups: [group] = [] } = id
+    ? await aws.autoScaling(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [id] }))
+    : {};
   if (!group) throw new Error(`The stack ${StackName} has no Auto Scaling group.`);
   const { DesiredCapacity: size = 0, MinSize: minSize = size, MaxSize: maxSize = size } = group;
   return { name: fromAwsTags(Tags)[GROUP_NAME] ?? StackName, size, minSize, maxSize };

@@ -15,9 +15,14 @@ export async function openEks(address: ClusterAddress, access: OpenAccess): Prom
   const reading = readEksKubeconfig(aws, name);
   const text = await (access.mayBeDown ? reading.catch(() => null) : reading);
   if (text === undefined && !access.mayBeDown)
-    throw new Error(`EKS has no cluster ${name} with an endpoint in ${region}. If an earlier job or attempt made it, it is gone: re-run all jobs.`);
+    throw new Error(
+      `EKS has no cluster ${name} with an endpoint in ${region}. If an earlier job or attempt made it, it is gone: re-run all jobs.`,
+    );
 
-  const [given, own] = [openKubeconfig(address.kubeconfig, access), text ? connectTo(parseKubeconfig(text, access.hide), access) : undefined];
+  const [given, own] = [
+    openKubeconfig(address.kubeconfig, access),
+    text ? connectTo(parseKubeconfig(text, access.hide), access) : undefined,
+  ];
   // The phases would judge one cluster, and change or delete the other.
   if (given && own && given.server.toLowerCase() !== own.server.toLowerCase() && !access.mayBeDown)
     throw new InputError(`kubeconfig opens ${given.server}, but ${name} is at ${own.server}.`);

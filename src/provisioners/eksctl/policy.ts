@@ -1,7 +1,8 @@
 import { allow, policyOf, type Policy } from '../../aws/policy.js';
 import { QUOTA_ACTIONS } from '../../cluster/quotas.js';
 
-const of = (service: string, ...operations: string[]): string[] => operations.map((operation) => `${service}:${operation}`);
+const of = (service: string, ...operations: string[]): string[] =>
+  operations.map((operation) => `${service}:${operation}`);
 
 /** eksctl, and CloudFormation for it, start every name with this. */
 const OWN_NAMES = ['role', 'policy', 'instance-profile'].map((type) => `arn:*:iam::*:${type}/eksctl-*`);
@@ -17,25 +18,109 @@ export const eksctlPolicy: Policy = policyOf(
     ...of('ec2', 'Describe*', 'GetSecurityGroupsForVpc'),
     ...of('autoscaling', 'Describe*'),
     ...of('elasticloadbalancing', 'Describe*'),
-    ...of('iam', 'GetInstanceProfile', 'GetOpenIDConnectProvider', 'GetPolicy', 'GetRole', 'GetRolePolicy', 'GetUser', 'ListAttachedRolePolicies', 'ListRolePolicies'),
+    ...of(
+      'iam',
+      'GetInstanceProfile',
+      'GetOpenIDConnectProvider',
+      'GetPolicy',
+      'GetRole',
+      'GetRolePolicy',
+      'GetUser',
+      'ListAttachedRolePolicies',
+      'ListRolePolicies',
+    ),
     'kms:DescribeKey',
   ]),
   allow('Images', of('ssm', 'GetParameter', 'GetParameters'), 'arn:*:ssm:*:*:parameter/aws/*'),
-  allow('Stacks', of('cloudformation', '*ChangeSet', 'CreateStack', 'DeleteStack', 'TagResource', 'UntagResource', 'Update*'), 'arn:*:cloudformation:*:*:stack/eksctl-*'),
+  allow(
+    'Stacks',
+    of(
+      'cloudformation',
+      '*ChangeSet',
+      'CreateStack',
+      'DeleteStack',
+      'TagResource',
+      'UntagResource',
+      'Update*',
+    ),
+    'arn:*:cloudformation:*:*:stack/eksctl-*',
+  ),
   allow('Eks', ['eks:*']),
   allow('NetworkAndNodes', [
-    ...of('ec2', 'AllocateAddress', 'Associate*CidrBlock', 'AssociateRouteTable', 'AttachInternetGateway', 'AuthorizeSecurityGroup*', 'Create*InternetGateway', 'CreateLaunchTemplate*', 'CreateNatGateway', 'CreatePlacementGroup', 'CreateRoute', 'CreateRouteTable', 'CreateSecurityGroup', 'CreateSubnet', 'CreateTags', 'CreateVpc', 'CreateVpcEndpoint', 'DeletePlacementGroup', 'ImportKeyPair', 'ModifySubnetAttribute', 'ModifyVpcAttribute', 'RevokeSecurityGroup*', 'RunInstances'),
-    ...of('autoscaling', 'CreateAutoScalingGroup', 'CreateOrUpdateTags', 'EnableMetricsCollection', 'SuspendProcesses', 'UpdateAutoScalingGroup'),
+    ...of(
+      'ec2',
+      'AllocateAddress',
+      'Associate*CidrBlock',
+      'AssociateRouteTable',
+      'AttachInternetGateway',
+      'AuthorizeSecurityGroup*',
+      'Create*InternetGateway',
+      'CreateLaunchTemplate*',
+      'CreateNatGateway',
+      'CreatePlacementGroup',
+      'CreateRoute',
+      'CreateRouteTable',
+      'CreateSecurityGroup',
+      'CreateSubnet',
+      'CreateTags',
+      'CreateVpc',
+      'CreateVpcEndpoint',
+      'DeletePlacementGroup',
+      'ImportKeyPair',
+      'ModifySubnetAttribute',
+      'ModifyVpcAttribute',
+      'RevokeSecurityGroup*',
+      'RunInstances',
+    ),
+    ...of(
+      'autoscaling',
+      'CreateAutoScalingGroup',
+      'CreateOrUpdateTags',
+      'EnableMetricsCollection',
+      'SuspendProcesses',
+      'UpdateAutoScalingGroup',
+    ),
     'kms:CreateGrant',
   ]),
   allow('Logs', of('logs', 'PutRetentionPolicy', 'TagResource'), 'arn:*:logs:*:*:log-group:/aws/eks/*'),
-  allow('Roles', of('iam', '*InstanceProfile', '*RolePolicy', 'CreatePolicy', 'CreateRole', 'DeletePolicy', 'DeleteRole', 'ListPolicyVersions', 'PassRole', 'Tag*', 'Untag*'), OWN_NAMES),
+  allow(
+    'Roles',
+    of(
+      'iam',
+      '*InstanceProfile',
+      '*RolePolicy',
+      'CreatePolicy',
+      'CreateRole',
+      'DeletePolicy',
+      'DeleteRole',
+      'ListPolicyVersions',
+      'PassRole',
+      'Tag*',
+      'Untag*',
+    ),
+    OWN_NAMES,
+  ),
   allow('Oidc', of('iam', '*OpenIDConnectProvider'), 'arn:*:iam::*:oidc-provider/oidc.eks.*'),
-  allow('KarpenterQueue', of('sqs', 'CreateQueue', 'GetQueueAttributes', 'SetQueueAttributes', 'TagQueue'), 'arn:*:sqs:*:*:e2e-*'),
-  allow('KarpenterRules', of('events', 'DeleteRule', 'DescribeRule', 'PutRule', 'PutTargets', 'RemoveTargets', 'TagResource'), 'arn:*:events:*:*:rule/eksctl-*'),
+  allow(
+    'KarpenterQueue',
+    of('sqs', 'CreateQueue', 'GetQueueAttributes', 'SetQueueAttributes', 'TagQueue'),
+    'arn:*:sqs:*:*:e2e-*',
+  ),
+  allow(
+    'KarpenterRules',
+    of('events', 'DeleteRule', 'DescribeRule', 'PutRule', 'PutTargets', 'RemoveTargets', 'TagResource'),
+    'arn:*:events:*:*:rule/eksctl-*',
+  ),
   allow('FirstUseOfEks', ['iam:CreateServiceLinkedRole'], '*', {
     StringEquals: {
-      'iam:AWSServiceName': ['autoscaling', 'eks', 'eks-fargate', 'eks-nodegroup', 'elasticloadbalancing', 'spot'].map((service) => `${service}.amazonaws.com`),
+      'iam:AWSServiceName': [
+        'autoscaling',
+        'eks',
+        'eks-fargate',
+        'eks-nodegroup',
+        'elasticloadbalancing',
+        'spot',
+      ].map((service) => `${service}.amazonaws.com`),
     },
   }),
 );

@@ -68,13 +68,20 @@ export function renderConfig(request: ClusterRequest, context: Context): string 
 /** It is there once eksctl has made the whole cluster. */
 const markerOf = (name: string): string => join(stateFolder(), `${name}.made`);
 
-export function provision(request: ClusterRequest, clients: ProvisionClients, outer: Context): Promise<Provisioned> {
+export function provision(
+  request: ClusterRequest,
+  clients: ProvisionClients,
+  outer: Context,
+): Promise<Provisioned> {
   const plan = planFor(request, outer);
   const { name } = plan;
   return withDeadline(outer.signal, request.timeoutMs, async (signal) => {
     const context = { ...outer, signal };
-    const connect = (running: Step): Aws => clients.connectAws({ region: request.region, signal: running.signal });
-    const program = await step(context, { name: 'prepare', subject: name }, (running) => prepare(request, plan, connect(running), clients, running));
+    const connect = (running: Step): Aws =>
+      clients.connectAws({ region: request.region, signal: running.signal });
+    const program = await step(context, { name: 'prepare', subject: name }, (running) =>
+      prepare(request, plan, connect(running), clients, running),
+    );
     await claim(name);
     clients.onClaim?.(name);
 
@@ -82,7 +89,9 @@ export function provision(request: ClusterRequest, clients: ProvisionClients, ou
     const examining = { connectAws: clients.connectAws, open: openEks };
     try {
       await failingFast(subject, examining, context, (watched) =>
-        step(watched, { name: 'provision', subject: name }, (running) => create(request, plan, program, connect(running), running)),
+        step(watched, { name: 'provision', subject: name }, (running) =>
+          create(request, plan, program, connect(running), running),
+        ),
       );
     } catch (error) {
       await diagnoseCluster(subject, { step: 'provision', message: messageOf(error) }, examining, outer);
@@ -93,13 +102,21 @@ export function provision(request: ClusterRequest, clients: ProvisionClients, ou
 }
 
 /** Returns the eksctl to run, or undefined if this job has made the cluster already. */
-async function prepare(request: ClusterRequest, { name, config }: Plan, aws: Aws, { onAccount }: ProvisionClients, running: Step): Promise<string | undefined> {
+async function prepare(
+  request: ClusterRequest,
+  { name, config }: Plan,
+  aws: Aws,
+  { onAccount }: ProvisionClients,
+  running: Step,
+): Promise<string | undefined> {
   const account = await confirmAccount(aws, request.accountId);
   running.info(`account ${account}, region ${aws.region}`);
   onAccount?.(account);
   if (hasClaimed(name) && (await stacksOf(aws, name)).length > 0) {
     if (!existsSync(markerOf(name)))
-      throw new InputError(`An earlier try left a part of ${name}, and eksctl cannot go on from there. Remove it first: ${cleanupCommandFor(request)}`);
+      throw new InputError(
+        `An earlier try left a part of ${name}, and eksctl cannot go on from there. Remove it first: ${cleanupCommandFor(request)}`,
+      );
     running.warn(`${name} exists already, and stays as it is: eksctl cannot apply a ClusterConfig again.`);
     return undefined;
   }
@@ -112,7 +129,13 @@ async function prepare(request: ClusterRequest, { name, config }: Plan, aws: Aws
   return program;
 }
 
-async function create(request: ClusterRequest, { name, tags, config, addons }: Plan, program: string | undefined, aws: Aws, running: Step): Promise<void> {
+async function create(
+  request: ClusterRequest,
+  { name, tags, config, addons }: Plan,
+  program: string | undefined,
+  aws: Aws,
+  running: Step,
+): Promise<void> {
   const make = async (within: Step): Promise<void> => {
     if (program === undefined) return;
     await runEksctl(program, 'create cluster', request.provisionerArgs ?? [], within, toYaml(config));

@@ -34,20 +34,27 @@ export function readClusterConfig(
   warn: (text: string) => void,
 ): ClusterConfig {
   if (others.length > 0)
-    throw new InputError(`template has ${others.length + 1} files, but eksctl takes one ClusterConfig. Give manifests as addons.`);
+    throw new InputError(
+      `template has ${others.length + 1} files, but eksctl takes one ClusterConfig. Give manifests as addons.`,
+    );
   const what = `The template ${file}`;
   const own = { CLUSTER_NAME: name, AWS_REGION: region };
-  const values = new Map(Object.entries(variables).map(([key, value]) => [key, value.replaceAll('${CLUSTER_NAME}', name)]));
+  const values = new Map(
+    Object.entries(variables).map(([key, value]) => [key, value.replaceAll('${CLUSTER_NAME}', name)]),
+  );
   for (const [key, value] of Object.entries(own)) {
     if ((values.get(key) ?? value) !== value)
-      throw new InputError(`variables sets ${key}, but cleanup depends on its being ${value}. Remove it, and use the options name and region.`);
+      throw new InputError(
+        `variables sets ${key}, but cleanup depends on its being ${value}. Remove it, and use the options name and region.`,
+      );
     values.set(key, value);
   }
 
   const unused = new Set(Object.keys(variables));
   // To the reader, `$$` is a dollar sign.
-  const escaped = readTextFile(withHome(file), what).replace(/\$(?:\{(\w+)\})?/g, (text, key: string | undefined) =>
-    key !== undefined && values.has(key) ? text : `$${text}`,
+  const escaped = readTextFile(withHome(file), what).replace(
+    /\$(?:\{(\w+)\})?/g,
+    (text, key: string | undefined) => (key !== undefined && values.has(key) ? text : `$${text}`),
   );
   const lookup = (key: string): string | undefined => {
     unused.delete(key);
@@ -55,9 +62,16 @@ export function readClusterConfig(
   };
   const [first, second] = readWithVariables(escaped, what, lookup, warn);
   const config = first?.value;
-  if (!isRecord(config) || config.kind !== CLUSTER_CONFIG.kind || config.apiVersion !== CLUSTER_CONFIG.apiVersion)
-    throw new InputError(`${what} does not start with a ${CLUSTER_CONFIG.kind} of ${CLUSTER_CONFIG.apiVersion}, which is what eksctl takes.`);
-  if (second) warn(`${what} has a second document at line ${second.line}. As with eksctl, only the first counts.`);
+  if (
+    !isRecord(config) ||
+    config.kind !== CLUSTER_CONFIG.kind ||
+    config.apiVersion !== CLUSTER_CONFIG.apiVersion
+  )
+    throw new InputError(
+      `${what} does not start with a ${CLUSTER_CONFIG.kind} of ${CLUSTER_CONFIG.apiVersion}, which is what eksctl takes.`,
+    );
+  if (second)
+    warn(`${what} has a second document at line ${second.line}. As with eksctl, only the first counts.`);
   if (unused.size > 0) warn(`${what} does not use ${summarise([...unused], 20)}, from variables.`);
   return config;
 }

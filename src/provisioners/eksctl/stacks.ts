@@ -13,7 +13,8 @@ export async function stacksOf(aws: Aws, cluster: string): Promise<Stack[]> {
   return all.filter(({ Tags }) => EKSCTL_KEYS.some((key) => fromAwsTags(Tags)[key] === cluster));
 }
 
-export const isSound = ({ StackStatus }: Stack): boolean => /^(CREATE|UPDATE)_COMPLETE$/.test(StackStatus ?? '');
+export const isSound = ({ StackStatus }: Stack): boolean =>
+  /^(CREATE|UPDATE)_COMPLETE$/.test(StackStatus ?? '');
 
 /** When one member fails, CloudFormation fails those that are under way with this. */
 const FOLLOWING = /^Resource (creation|update) cancelled/;
@@ -21,14 +22,23 @@ const FOLLOWING = /^Resource (creation|update) cancelled/;
 /** The members that have failed in the stack's latest operation, the first to fail first. */
 export async function failedMembersOf(aws: Aws, { StackId: StackName }: Stack): Promise<StackEvent[]> {
   const isOfStack = (event: StackEvent): boolean => event.PhysicalResourceId === StackName;
-  const isStart = (event: StackEvent): boolean => isOfStack(event) && /^(CREATE|UPDATE|DELETE)_IN_PROGRESS$/.test(event.ResourceStatus ?? '');
+  const isStart = (event: StackEvent): boolean =>
+    isOfStack(event) && /^(CREATE|UPDATE|DELETE)_IN_PROGRESS$/.test(event.ResourceStatus ?? '');
   // The newest comes first.
   const events = await allPages(async (NextToken) => {
-    const { StackEvents: page = [], NextToken: next } = await cloudFormation(aws, 'DescribeStackEvents', { StackName, NextToken });
+    const { StackEvents: page = [], NextToken: next } = await cloudFormation(aws, 'DescribeStackEvents', {
+      StackName,
+      NextToken,
+    });
     const start = page.findIndex(isStart);
     return start < 0 ? [page, next] : [page.slice(0, start), undefined];
   });
   return events
-    .filter((event) => !isOfStack(event) && event.ResourceStatus?.endsWith('_FAILED') && !FOLLOWING.test(event.ResourceStatusReason ?? ''))
+    .filter(
+      (event) =>
+        !isOfStack(event) &&
+        event.ResourceStatus?.endsWith('_FAILED') &&
+        !FOLLOWING.test(event.ResourceStatusReason ?? ''),
+    )
     .reverse();
 }

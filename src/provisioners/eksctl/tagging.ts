@@ -22,19 +22,32 @@ export async function tagTheRest(aws: Aws, name: string, tags: Tags, { warn }: S
     const answer = await unlessGone(call).catch(recoverable);
     if (answer instanceof AwsError) warn(`The run's tags did not reach everything: ${answer.message}`);
   };
-  const { selection, failures } = await scanCluster(aws, name, { repository: tags[TAG.repository], ignoreKeep: true });
+  const { selection, failures } = await scanCluster(aws, name, {
+    repository: tags[TAG.repository],
+    ignoreKeep: true,
+  });
   for (const { message } of failures) warn(`The run's tags may not have reached everything: ${message}`);
-  const selected = [...selection.verdicts.values()].flatMap(({ fate, resource }) => (fate === 'selected' ? resource : []));
+  const selected = [...selection.verdicts.values()].flatMap(({ fate, resource }) =>
+    fate === 'selected' ? resource : [],
+  );
   const members = new Set(selected.flatMap((resource) => resource.members ?? []));
   // Only on proof: with these tags, a thing is the run's whoever made it.
-  const bare = selected.filter(({ id, tags: own }) => !(TAG.run in own) && (members.has(id) || ownersOf(own).includes(name)));
+  const bare = selected.filter(
+    ({ id, tags: own }) => !(TAG.run in own) && (members.has(id) || ownersOf(own).includes(name)),
+  );
 
   for (const [tagging, all] of indexBy(bare, (resource) => present([kindOf(resource)?.tagging])))
     for (const batch of chunks(all, 200)) await attempt(tagging.add(aws, batch, tags));
   const Tags = toAwsTags(tags);
   for (const { id } of bare.filter(({ kind }) => kind === autoScalingGroup.name)) {
-    const group = { ResourceId: id.replace('autoScalingGroup/', ''), ResourceType: 'auto-scaling-group', PropagateAtLaunch: false };
-    await attempt(aws.autoScaling(new CreateOrUpdateTagsCommand({ Tags: Tags.map((tag) => ({ ...tag, ...group })) })));
+    const group = {
+      ResourceId: id.replace('autoScalingGroup/', ''),
+      ResourceType: 'auto-scaling-group',
+      PropagateAtLaunch: false,
+    };
+    await attempt(
+      aws.autoScaling(new CreateOrUpdateTagsCommand({ Tags: Tags.map((tag) => ({ ...tag, ...group })) })),
+    );
   }
   for (const { id } of bare.filter(({ kind }) => kind === oidcProvider.name))
     await attempt(aws.iam(new TagOpenIDConnectProviderCommand({ OpenIDConnectProviderArn: id, Tags })));

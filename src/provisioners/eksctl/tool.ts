@@ -22,8 +22,13 @@ export async function obtainEksctl({ signal, info }: Step, releases = RELEASES):
   const url = `${releases}/${PINNED.eksctl}/${asset}`;
   info(`downloading ${url}`);
   const published = await downloadText(`${releases}/${PINNED.eksctl}/eksctl_checksums.txt`, signal);
-  const [sha256] = published.split('\n').map((line) => line.trim().split(/\s+/)).find(([, file]) => file === asset) ?? [];
-  if (sha256 === undefined) throw new Error(`No checksum is published for ${url}. Install eksctl on PATH yourself.`);
+  const [sha256] =
+    published
+      .split('\n')
+      .map((line) => line.trim().split(/\s+/))
+      .find(([, file]) => file === asset) ?? [];
+  if (sha256 === undefined)
+    throw new Error(`No checksum is published for ${url}. Install eksctl on PATH yourself.`);
   await downloadFromArchive(url, sha256, cached, signal);
   return cached;
 }
@@ -32,7 +37,13 @@ export async function obtainEksctl({ signal, info }: Step, releases = RELEASES):
 const NO_TIME_LIMIT = ['--timeout', '24h'];
 
 /** Runs a command such as `create cluster`, and passes on its log. `config` is a ClusterConfig's text. */
-export async function runEksctl(program: string, command: string, flags: string[], step: Step, config?: string): Promise<void> {
+export async function runEksctl(
+  program: string,
+  command: string,
+  flags: string[],
+  step: Step,
+  config?: string,
+): Promise<void> {
   await mkdir(stateFolder(), { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(stateFolder(), 'eksctl-'));
   const file = join(folder, 'cluster.yaml');
@@ -44,12 +55,25 @@ export async function runEksctl(program: string, command: string, flags: string[
   };
   try {
     if (config !== undefined) await writeFile(file, config);
-    const args = [...command.split(' '), ...(config === undefined ? [] : ['--config-file', file]), '--color', 'false', ...NO_TIME_LIMIT, ...flags];
+    const args = [
+      ...command.split(' '),
+      ...(config === undefined ? [] : ['--config-file', file]),
+      '--color',
+      'false',
+      ...NO_TIME_LIMIT,
+      ...flags,
+    ];
     // It adds to, and removes from, whichever kubeconfig this names, which must not be the user's own.
-    await runProgram(program, args, { signal: step.signal, env: { KUBECONFIG: join(folder, 'kubeconfig') }, onLine });
+    await runProgram(program, args, {
+      signal: step.signal,
+      env: { KUBECONFIG: join(folder, 'kubeconfig') },
+      onLine,
+    });
   } catch (error) {
     if (!step.signal.aborted) throw error;
-    throw new Interruption(`${messageOf(step.signal.reason)} waiting for eksctl ${command}${lastLine && `: ${lastLine}`}`);
+    throw new Interruption(
+      `${messageOf(step.signal.reason)} waiting for eksctl ${command}${lastLine && `: ${lastLine}`}`,
+    );
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
