@@ -39,9 +39,9 @@ export async function* chaosEksctl() {
   try {
     const template = join(box.env.CLUSTER_E2E_SANDBOX, 'cluster.yaml');
     writeFileSync(template, CONFIG);
-    // Run 200 is the first to be killed, and `e2e-20` starts the names of all of them.
-    await box.make.eksctlCluster('e2e-20-1-standalone');
-    await box.make.eksctlCluster('e2e-2000-1-standalone');
+    // The first to be killed is run 2000.
+    await box.make.eksctlCluster('e2e-200-1-standalone');
+    await box.make.eksctlCluster('e2e-20000-1-standalone');
     for (let number = 0; number < POINTS; number++) {
       const flags = number % 2 === 0 ? ['--provisioner', 'eksctl'] : ['--template', template];
       const { step, atKill, swept, left, harmed } = await killJob(box, seed, number, stagesWith(flags));

@@ -160,13 +160,7 @@ export class Region {
       if (error instanceof ApiError && /NotFound/.test(error.code)) return [] as string[];
       throw error;
     });
-    if (!listed.includes(id)) return this.forget(id);
-    if (kind !== EC2.launchTemplate) return;
-    // moto shows a launch template with the tags that it was made with, whatever has become of them.
-    const answer = await this.ec2('DescribeTags', { 'Filter.1.Name': 'resource-id', 'Filter.1.Value.1': id });
-    this.correct(id, {
-      tagSet: { item: nodesAt(answer, 'tagSet').map(({ key, value }) => ({ key, value })) },
-    });
+    if (!listed.includes(id)) this.forget(id);
   }
 
   /** Refreshes whatever a write may have changed: what it names, and what those are attached to. */
