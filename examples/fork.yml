@@ -1,15 +1,28 @@
-# Tests a fork's commit once a maintainer has read it and added the label `e2e`.
-# The approval is the labelling event, and covers only the commit that it saw: after another push,
-# remove the label and add it again. That commit's code runs with the AWS credentials.
-# A public repository must allow pull_request_target in its Actions policy.
-name: e2e
-on: # zizmor: ignore[dangerous-triggers] see above
-  pull_request_target:
-    types: [labeled]
+# Tests a commit of a fork's or Dependabot's pull request. Its code runs with the AWS credentials.
+# A maintainer reads the commit, and then names it: gh workflow run e2e-commit -f commit=<full id>
+# A label would not do, since it names no commit: a push just before the click is what would run.
+name: e2e-commit # Add this name to backstop.yml.
+on:
+  workflow_dispatch:
+    inputs:
+      commit:
+        description: The full id of the commit that you have read.
+        type: string
+        required: true
 permissions: {}
 jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - name: Refuse a branch or a short id, which could come to mean other code
+        env:
+          COMMIT: ${{ inputs.commit }}
+        shell: bash
+        run: |
+          [[ $COMMIT =~ ^[0-9a-f]{40}$ ]] || { echo "::error::commit must be a full id of 40 characters."; exit 2; }
   e2e:
-    if: github.event.label.name == 'e2e'
+    needs: check
     uses: OWNER/cluster-e2e/.github/workflows/e2e.yml@main
     permissions:
       contents: read
@@ -17,6 +30,5 @@ jobs:
     with:
       region: us-east-1
       role-to-assume: ${{ vars.AWS_ROLE }}
-      ref: ${{ github.event.pull_request.head.sha }}
-      allow-unsafe-pr-checkout: true
+      ref: ${{ inputs.commit }}
       test: make test-e2e

@@ -3,8 +3,10 @@ on: pull_request
 permissions: {}
 jobs:
   e2e:
-    # A fork's pull request gets no credentials. See fork.yml.
-    if: github.event.pull_request.head.repo.full_name == github.repository
+    # Nobody has read a fork's code or Dependabot's, so they get no credentials. See fork.yml.
+    if: >-
+      github.event.pull_request.head.repo.full_name == github.repository
+      && github.event.pull_request.user.login != 'dependabot[bot]'
     uses: OWNER/cluster-e2e/.github/workflows/e2e.yml@main
     permissions:
       contents: read

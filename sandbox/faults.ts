@@ -10,6 +10,12 @@ export const FAULTS = {
   'credentials-expired': 'AWS tells the AWS provider that its credentials have expired.',
   'access-denied': 'AWS denies the AWS provider `RunInstances`.',
   'quota-used-up': 'AWS has no Elastic IP left for the AWS provider.',
+  'account-blocked': 'EC2 tells the AWS provider that the account is blocked.',
+  'account-unverified': 'EC2 tells the AWS provider that the account is still being verified.',
+  'no-load-balancers': 'The account may not make load balancers.',
+  'free-plan': 'EC2 refuses the AWS provider every instance type, as on the free plan.',
+  'type-not-in-zone': 'EC2 tells the AWS provider that the zone lacks the instance type.',
+  'extra-control-plane-machine': 'A control plane gets one Machine more than its replicas.',
   'no-ami': 'The image lookup finds nothing.',
   'no-eks-role': 'IAM tells the AWS provider that no role exists.',
   'eks-version-unsupported': 'EKS refuses the AWS provider every Kubernetes version.',
@@ -19,7 +25,7 @@ export const FAULTS = {
   'machine-without-node': 'Nothing gives new nodes their provider id.',
   'cloud-controller-unscheduled':
     "Nulls are dropped from the cloud controller's values, as if the template had none.",
-  'no-suitable-subnets': "The cloud controller sees every subnet as another cluster's.",
+  'no-suitable-subnets': 'The cloud controller finds no public subnet.',
   'csi-not-registered':
     "The EBS driver does not register on new workers. On a host, that keeps a hosted cluster's etcd Pending.",
   'csi-without-credentials': 'The EBS controller cannot reach the metadata service.',

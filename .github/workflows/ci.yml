@@ -14,7 +14,7 @@ permissions:
 
 jobs:
   ci:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     strategy:
       matrix:
@@ -26,7 +26,11 @@ jobs:
       - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         with:
           node-version: ${{ matrix.node }}
-      # As root, since act runs only in a network namespace of its own. The runner's image has conda.
+      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
+        with:
+          micromamba-version: 2.9.0-0
+          init-shell: none
+      # As root, since act runs only in a network namespace of its own.
       - run: |
           sudo git config --global --add safe.directory "$PWD"
-          sudo env "PATH=$PATH:$CONDA/bin" CI=true bash .ci/run
+          sudo env "PATH=$PATH" CI=true bash .ci/run

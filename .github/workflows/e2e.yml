@@ -224,11 +224,17 @@ jobs:
           ref: ${{ job.workflow_sha || vars.CLUSTER_E2E_WORKFLOW_SHA }}
           path: .cluster-e2e
           persist-credentials: false
+      - name: Note when the credentials will expire
+        if: inputs.role-to-assume
+        env:
+          LIFETIME: ${{ inputs.role-duration-seconds }}
+        run: echo "AWS_CREDENTIAL_EXPIRATION=$(date -u -d "+$LIFETIME seconds" +%FT%TZ)" >> "$GITHUB_ENV"
       - name: Get AWS credentials
         id: credentials
         uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
         with:
           aws-region: ${{ inputs.region }}
+          audience: ${{ startsWith(inputs.region, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
           aws-access-key-id: ${{ secrets.aws-access-key-id }}
           aws-secret-access-key: ${{ secrets.aws-secret-access-key }}
           aws-session-token: ${{ secrets.aws-session-token }}
@@ -307,6 +313,7 @@ jobs:
         uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
         with:
           aws-region: ${{ inputs.region }}
+          audience: ${{ startsWith(inputs.region, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
           aws-access-key-id: ${{ secrets.aws-access-key-id }}
           aws-secret-access-key: ${{ secrets.aws-secret-access-key }}
           aws-session-token: ${{ secrets.aws-session-token }}

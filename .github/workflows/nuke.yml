@@ -144,6 +144,7 @@ jobs:
         uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
         with:
           aws-region: ${{ steps.inputs.outputs.first-region }}
+          audience: ${{ startsWith(steps.inputs.outputs.first-region, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
           role-to-assume: ${{ inputs.role-to-assume || vars.AWS_CLEANUP_ROLE || vars.AWS_ROLE }}
           aws-access-key-id: ${{ secrets.aws-access-key-id }}
           aws-secret-access-key: ${{ secrets.aws-secret-access-key }}

@@ -14,6 +14,7 @@ jobs:
       vars.AWS_ROLE != ''
       && contains(github.event.pull_request.labels.*.name, 'e2e')
       && github.event.pull_request.head.repo.full_name == github.repository
+      && github.event.pull_request.user.login != 'dependabot[bot]'
     uses: ./.github/workflows/e2e.yml
     permissions:
       contents: read

@@ -9,7 +9,13 @@ helm upgrade --install kcm "${KCM_CHART:-oci://ghcr.io/k0rdent/kcm/charts/kcm}" 
 # k0rdent installs the AWS provider by itself, some minutes later.
 until kubectl get awsclusterstaticidentities > /dev/null 2>&1; do sleep 5; done
 
-kubectl apply --server-side -f - << END
+# Until then, the provider's webhooks refuse an identity, and k0rdent's a ClusterDeployment.
+if kubectl get crd managements.k0rdent.mirantis.com > /dev/null 2>&1; then
+  kubectl wait management/kcm --for condition=Ready --timeout 20m
+fi
+
+apply_credentials() {
+  kubectl apply --server-side -f - << END
 apiVersion: v1
 kind: Secret
 metadata: { name: aws, namespace: kcm-system }
@@ -35,8 +41,12 @@ metadata: { name: aws, namespace: kcm-system }
 spec:
   identityRef: { apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSClusterStaticIdentity, name: aws }
 END
+}
 
-# A ClusterDeployment is refused until its template has been found valid.
-if kubectl get crd managements.k0rdent.mirantis.com > /dev/null 2>&1; then
-  kubectl wait management/kcm --for condition=Ready --timeout 20m
-fi
+# A webhook can still refuse calls for a moment after its pod is ready.
+tries=0
+until apply_credentials; do
+  tries=$((tries + 1))
+  [ "$tries" -lt 24 ] || exit 1
+  sleep 5
+done

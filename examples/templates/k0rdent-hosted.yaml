@@ -5,6 +5,8 @@ metadata:
 spec:
   template: ${HOSTED_TEMPLATE:=aws-hosted-cp-1-0-45}
   credential: aws-cluster-identity-cred
+  # The nodes use their instance profile.
+  propagateCredentials: false
   config:
     region: ${AWS_REGION}
     publicIP: true

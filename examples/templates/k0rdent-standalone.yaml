@@ -5,6 +5,8 @@ metadata:
 spec:
   template: ${STANDALONE_TEMPLATE:=aws-standalone-cp-1-0-43}
   credential: aws-cluster-identity-cred
+  # The nodes use their instance profile.
+  propagateCredentials: false
   config:
     region: ${AWS_REGION}
     publicIP: true

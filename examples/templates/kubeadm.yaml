@@ -29,6 +29,12 @@ spec:
   controlPlaneLoadBalancer:
     loadBalancerType: nlb
   network:
+    cni:
+      # These replace the provider's own, which lack Typha.
+      cniIngressRules:
+        - { description: Calico BGP, protocol: tcp, fromPort: 179, toPort: 179 }
+        - { description: Calico IP-in-IP, protocol: '4', fromPort: -1, toPort: 65535 }
+        - { description: Calico Typha, protocol: tcp, fromPort: 5473, toPort: 5473 }
     vpc:
       # Each zone takes an Elastic IP, and a region has five by default.
       availabilityZoneUsageLimit: ${ZONES:=1}
@@ -118,8 +124,10 @@ spec:
       add-ons: ${CLUSTER_NAME}
   repoURL: https://docs.tigera.io/calico/charts
   chartName: tigera-operator
+  # From v3.32 the CRDs are a chart of their own, and this one no longer installs alone.
+  version: v3.31.7
   namespace: tigera-operator
-  # The provider's security groups let through only Calico's BGP and IP-in-IP.
+  # The AWSCluster's rules let through IP-in-IP, and not VXLAN.
   valuesTemplate: |
     installation:
       cni: { type: Calico }

@@ -5,6 +5,22 @@ import { ApiError, type Call } from './wire.js';
 /** As the AWS provider names itself to AWS. */
 export const PROVIDER_AGENT = 'aws.cluster.x-k8s.io';
 
+/** What EC2 answers to `RunInstances` in an account or a zone that cannot have the instance. */
+const LAUNCH_REFUSALS: [FaultName, code: string, message: string][] = [
+  ['account-blocked', 'Blocked', 'This account is currently blocked and not recognized as a valid account.'],
+  [
+    'account-unverified',
+    'PendingVerification',
+    'Your request for accessing resources in this region is being validated.',
+  ],
+  ['free-plan', 'InvalidParameterCombination', 'The specified instance type is not eligible for Free Tier.'],
+  [
+    'type-not-in-zone',
+    'Unsupported',
+    'Your requested instance type is not supported in your requested Availability Zone.',
+  ],
+];
+
 /** The faults that AWS shows to the AWS provider alone, so that the command can still examine and clean up. */
 export function providerFault(
   { action, headers }: Call,
@@ -21,6 +37,13 @@ export function providerFault(
       'Value for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name',
     );
   }
+  for (const [fault, code, message] of action === 'RunInstances' ? LAUNCH_REFUSALS : [])
+    if (isOn(fault)) throw new ApiError(code, message);
+  if (action === 'CreateLoadBalancer' && isOn('no-load-balancers'))
+    throw new ApiError(
+      'OperationNotPermitted',
+      'This AWS account currently does not support creating load balancers.',
+    );
   if (action === 'GetRole' && isOn('no-eks-role'))
     throw new ApiError('NoSuchEntity', 'The role cannot be found.', 404);
   if (action === 'CreateCluster' && isOn('eks-version-unsupported'))

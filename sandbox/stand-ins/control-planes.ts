@@ -132,7 +132,8 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       const secret = { name: `${clusterName}-kubeconfig`, namespace };
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
-      for (const name of missingNames(plane, replicas, machines)) {
+      const wanted = replicas + Number(sandbox.hasFault('extra-control-plane-machine'));
+      for (const name of missingNames(plane, wanted, machines)) {
         const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
         await writeSecret(kube, name, userData, plane);
         const spec = {

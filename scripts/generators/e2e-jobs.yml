@@ -32,6 +32,10 @@ e2e:
       id: toolkit
       uses: *checkout
       with: { repository: *repository, ref: *sha, path: .cluster-e2e, persist-credentials: false }
+    - name: Note when the credentials will expire # The next step does not export that.
+      if: inputs.role-to-assume
+      env: { LIFETIME: '${{ inputs.role-duration-seconds }}' }
+      run: echo "AWS_CREDENTIAL_EXPIRATION=$(date -u -d "+$LIFETIME seconds" +%FT%TZ)" >> "$GITHUB_ENV"
     - &credentials
       name: Get AWS credentials
       id: credentials
@@ -39,6 +43,7 @@ e2e:
       with:
         <<: &keys
           aws-region: ${{ inputs.region }}
+          audience: ${{ startsWith(inputs.region, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
           aws-access-key-id: ${{ secrets.aws-access-key-id }}
           aws-secret-access-key: ${{ secrets.aws-secret-access-key }}
           aws-session-token: ${{ secrets.aws-session-token }}

@@ -1,5 +1,5 @@
 import { present } from '../base/lists.js';
-import { pathOf, unmet } from '../kube/objects.js';
+import { isTrue, pathOf, unmet, type KubeEvent } from '../kube/objects.js';
 import type { Link } from '../report/diagnosis.js';
 import { isQuoted, type Evidence } from './evidence.js';
 import { QUIET_CONDITIONS, SIGNATURES, type Signature } from './signatures.js';
@@ -56,7 +56,7 @@ function observationsOf(known: Evidence): string[] {
       ({ involvedObject }) => ref && involvedObject.name?.includes(ref.name),
     ),
   ]
-    .filter(({ metadata }) => isQuoted(metadata.namespace, known))
+    .filter((event) => isQuoted(event.metadata.namespace, known) && !hasCleared(event, known))
     .sort((a, b) => (b.metadata.creationTimestamp ?? '').localeCompare(a.metadata.creationTimestamp ?? ''))
     .map(
       ({ involvedObject: { kind = '', name = '' }, reason = '', message = '' }) =>
@@ -66,4 +66,27 @@ function observationsOf(known: Evidence): string[] {
     evidence.unread.slice(0, 1).map((text) => `Could not read ${text}`),
   );
   return [...unread, ...conditions, ...nodes.slice(0, 3), ...warnings];
+}
+
+/** A warning stays for an hour after its object has recovered. One whose object has gone may still tell why. */
+function hasCleared({ involvedObject }: KubeEvent, { objects, guest, management }: Evidence): boolean {
+  const well = [
+    ...objects.filter(
+      (object) =>
+        !object.metadata.deletionTimestamp && ['Ready', 'Available'].some((type) => isTrue(object, type)),
+    ),
+    ...present([guest, management]).flatMap(({ nodes, pods, claims, services }) => [
+      ...nodes.filter((node) => isTrue(node, 'Ready')),
+      ...pods.filter((pod) => isTrue(pod, 'Ready') || pod.status?.phase === 'Succeeded'),
+      ...claims.filter(({ status }) => status?.phase === 'Bound'),
+      ...services.filter(
+        ({ metadata, status }) => !metadata.deletionTimestamp && status?.loadBalancer?.ingress,
+      ),
+    ]),
+  ];
+  // kubelet gives a node's name as its uid.
+  return well.some(
+    ({ kind, metadata }) =>
+      involvedObject.uid === metadata.uid || (kind === 'Node' && involvedObject.uid === metadata.name),
+  );
 }

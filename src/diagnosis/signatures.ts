@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../base/duration.js';
-import { present } from '../base/lists.js';
+import { present, unique } from '../base/lists.js';
 import type { ProvisionerObject } from '../cluster/cluster.js';
 import { REJECTED } from '../kube/manifest-files.js';
 import { chooseNodes } from '../kube/nodes.js';
@@ -42,12 +42,18 @@ const AWS_REFUSALS = [
   'credentials-expired',
   'access-denied',
   'quota-used-up',
+  'account-blocked',
+  'account-unverified',
+  'no-load-balancers',
+  'free-plan',
+  'type-not-in-zone',
   'no-ami',
   'no-instance-profile',
   'no-eks-role',
   'eks-version-unsupported',
 ];
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+const CONTROL_PLANE = 'cluster.x-k8s.io/control-plane';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 
 const OF_EKS = ['AWSManagedControlPlane', 'AWSManagedMachinePool', 'AWSFargateProfile'];
@@ -110,7 +116,41 @@ export const SIGNATURES: Signature[] = [
     statement: 'IAM denies a controller a call that it needs.',
     nextStep:
       'Compare the role with examples/aws/provision-policy.json, or for a Service or a claim check the instance profile.',
-    find: fromAws(/UnauthorizedOperation|AccessDenied/),
+    find: fromAws(/UnauthorizedOperation|AccessDenied|ServiceLinkedRoleCreationNotPermitted/),
+    isFatal: true,
+  },
+  {
+    id: 'account-blocked',
+    statement: 'AWS has blocked this account from starting instances.',
+    nextStep: 'Open a case with AWS Support, under account verification.',
+    find: fromAws(/currently blocked and not recognized as a valid account/),
+    isFatal: true,
+  },
+  {
+    id: 'account-unverified',
+    statement: 'AWS is still verifying this account for the region, and starts no instance until it has.',
+    nextStep: "That takes from minutes to 4 hours. Run again after AWS's email.",
+    find: fromAws(/PendingVerification/),
+  },
+  {
+    id: 'no-load-balancers',
+    statement: 'AWS does not yet let this account make load balancers.',
+    nextStep: 'Open a case with AWS Support, which alone can lift that.',
+    find: fromAws(/does not support creating load balancers/),
+    isFatal: true,
+  },
+  {
+    id: 'free-plan',
+    statement: "The account is on AWS's free plan, which does not allow this instance type.",
+    nextStep: 'Move the account to the paid plan, in the billing console.',
+    find: fromAws(/not eligible for Free Tier/),
+    isFatal: true,
+  },
+  {
+    id: 'type-not-in-zone',
+    statement: "The machine's zone does not offer its instance type.",
+    nextStep: 'Choose another instance-type or region, or give the template subnets in a zone that has it.',
+    find: fromAws(/is not supported in your requested Availability Zone/),
     isFatal: true,
   },
   {
@@ -165,8 +205,9 @@ export const SIGNATURES: Signature[] = [
   },
   {
     id: 'quota-used-up',
-    statement: 'An AWS quota is used up, by parallel runs or by leaks.',
-    nextStep: 'See what can be freed with: cluster-e2e cleanup --abandoned --dry-run',
+    statement: 'An AWS quota is too small, or is used up by parallel runs or by leaks.',
+    nextStep:
+      'See what can be freed with: cluster-e2e cleanup --abandoned --dry-run. If nothing can, raise the quota.',
     find: fromAws(/(Address|Vpc|Vcpu|NatGateway|InternetGateway)LimitExceeded|TooManyLoadBalancers/),
   },
   {
@@ -220,7 +261,7 @@ export const SIGNATURES: Signature[] = [
       known.hasKubeconfig !== false && !known.isDeleting
         ? silentPlanes(known).map((plane) => match(plane, 'it is not Available'))
         : [],
-    because: ['ssl-health-check', ...AWS_REFUSALS],
+    because: ['ssl-health-check', 'extra-control-plane-machine', ...AWS_REFUSALS],
   },
   {
     id: 'hosted-etcd-pending',
@@ -312,8 +353,9 @@ export const SIGNATURES: Signature[] = [
   },
   {
     id: 'no-suitable-subnets',
-    statement: 'Every subnet is tagged for another cluster, so the cloud controller uses none.',
-    nextStep: 'Tag the public subnets kubernetes.io/cluster/<name>=shared.',
+    statement: 'The cloud controller found no public subnet that it may use.',
+    nextStep:
+      'Check that a subnet has a route to an internet gateway, and the tag kubernetes.io/cluster/<name>=shared.',
     find: (known) => inWarnings(known, /could not find any suitable subnets/),
   },
   {
@@ -374,7 +416,30 @@ export const SIGNATURES: Signature[] = [
       "Cluster API takes the control plane's k0s version suffix for an upgrade, and makes no workers.",
     nextStep:
       'Annotate the MachineDeployment machineset.cluster.x-k8s.io/skip-preflight-checks: ControlPlaneIsStable.',
-    find: (known) => inConditions(known, /"ControlPlaneIsStable" preflight check failed/, ['MachineSet']),
+    // The same check also fails with "is provisioning", which is normal until the control plane is up.
+    find: (known) =>
+      ['K0sControlPlane', 'K0smotronControlPlane'].some((kind) => ofKind(known, kind).length > 0)
+        ? inConditions(known, /is upgrading.*"ControlPlaneIsStable" preflight check failed/, ['MachineSet'])
+        : [],
+  },
+  {
+    id: 'extra-control-plane-machine',
+    statement: 'k0smotron made more control-plane Machines than it was asked for.',
+    nextStep:
+      'That is a race in k0smotron up to v2.1.0 (its issue 1534). Run again, or give a later one in providers.',
+    find: (known) => {
+      const machines = ofKind(known, 'Machine').filter(
+        ({ metadata }) => CONTROL_PLANE in (metadata.labels ?? {}) && !metadata.deletionTimestamp,
+      );
+      // An upgrade adds a Machine before it removes one.
+      const isUpgrading = unique(machines.map((machine) => fieldAt(machine, 'spec.version'))).length > 1;
+      return ofKind(known, 'K0sControlPlane').flatMap((plane) => {
+        const replicas = Number(fieldAt(plane, 'spec.replicas') ?? 1);
+        return machines.length > replicas && !isUpgrading
+          ? match(plane, `it has ${machines.length} Machines, and replicas is ${replicas}`)
+          : [];
+      });
+    },
   },
   {
     id: 'machine-without-node',

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command as Program, CommanderError, InvalidArgumentError, Option as Flag } from 'commander';
+import about from '../../package.json' with { type: 'json' };
 import type { Option } from '../base/options.js';
 import { inert, inertJson } from '../report/text.js';
 import type { NamedCommand } from './command.js';
@@ -28,6 +29,8 @@ function flagFor(name: string, option: Option): Flag {
 function addCommand(program: Program, command: NamedCommand): void {
   const flags = Object.entries(command.options).map(([name, option]) => flagFor(name, option));
   const subcommand = program.command(command.name).description(command.summary);
+  // Commander would add its own word for a switch's value.
+  subcommand.configureHelp({ optionDescription: ({ description }) => description });
   for (const flag of flags) subcommand.addOption(flag);
   subcommand.option('--json', 'Print the result as one JSON document.');
   subcommand.action(async (parsed: Record<string, string | undefined>) => {
@@ -46,6 +49,7 @@ const program = new Program('cluster-e2e')
   .description(
     'End-to-end tests on real Kubernetes clusters in AWS. Each flag --foo-bar is also the variable CLUSTER_E2E_FOO_BAR.',
   )
+  .version(about.version)
   .configureOutput({ outputError: (text, write) => write(inert(text)) })
   .enablePositionalOptions()
   .exitOverride();

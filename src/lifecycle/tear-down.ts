@@ -80,6 +80,11 @@ export async function tearDown(
   if (result.result === 'clean' && result.kept.length === 0) {
     await Promise.all(names.map((name) => rm(kubeconfigPathOf(name), { force: true })));
   }
+  for (const name of result.kept.length > 0 ? names : []) {
+    const path = kubeconfigPathOf(name);
+    if (existsSync(path))
+      context.report({ type: 'info', text: `the kubeconfig of ${name} stays at ${path}` });
+  }
   return result;
 }
 

@@ -16,19 +16,29 @@ const MARKS = { passed: '✅', failed: '❌', skipped: '➖' };
 /** Steps that are only worth a row when they go wrong. */
 const ROUTINE = ['connect', 'stop kind'];
 
+function oneLine(text: string): string {
+  const line = inert(text).replace(/\s+/g, ' ').trim();
+  return line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT)}…` : line;
+}
+
+/** Leaves the punctuation of a plain sentence, so that the file can be read as it is. */
+const escaped = (text: string): string =>
+  text.replace(
+    /[^\p{L}\p{N} ,.;:'"()=/?…-]|:(?! )|(?<=www)\./giu,
+    (sign) => `&#${sign.codePointAt(0) ?? 0};`,
+  );
+
 /** Any text as itself on one line: no markup, table cell, link or mention. */
 function literal(text: string): string {
-  const line = inert(text).replace(/\s+/g, ' ').trim();
-  const shown = line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT)}…` : line;
+  const shown = oneLine(text);
   // GitHub finds mentions and references after it has decoded entities, but not inside code.
-  return shown === ''
-    ? ''
-    : `<code>${shown.replace(/[^\p{L}\p{N} ,-]/gu, (sign) => `&#${sign.codePointAt(0) ?? 0};`)}</code>`;
+  if (/[`|]/.test(shown)) return `<code>${escaped(shown)}</code>`;
+  return shown === '' ? '' : `\`${shown}\``;
 }
 
 /** Our own sentences, outside code. They come through a file all the same, so a mention or a link in them is broken up. */
 const prose = (text: string): string =>
-  literal(text.replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, '$&\u200b')).replace(/^<code>|<\/code>$/g, '');
+  escaped(oneLine(text.replace(/[@#]|:(?=\/\/)|www(?=\.)/gi, '$&\u200b')));
 
 /** The verdict and its cause, the phases with their times, and what cleanup removed or left, as Markdown. */
 export function summaryOf(commands: ReadCommand[]): string {

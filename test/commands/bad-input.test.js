@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ROOT } from '../support/paths.js';
 import { cli, temporaryFolder } from '../support/processes.js';
 
 describe('exit code 2, before any call', () => {
@@ -55,4 +56,12 @@ test('a kubeconfig that is broken, or given by its content, is refused without b
   expect(broken.stderr).toContain('bad YAML at line 5');
   expect(inline.stderr).toContain('by its path');
   expect(broken.all + inline.all).not.toContain('planted-token');
+});
+
+test("--version is the package's, and the help shows a switch with no word of the parser's", async () => {
+  const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  expect(await cli(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });
+  const { stdout } = await cli(['cleanup', '--help']);
+  expect(stdout).toContain('--dry-run [true|false]');
+  expect(stdout).not.toContain('preset');
 });

@@ -73,7 +73,7 @@ test("one comment is updated in place, never by an older run, and a person's cop
   await comment('5', [command([step()])]);
   expect(comments).toMatchObject([copy, { id: 1 }]);
   expect(comments[1].body).toMatch(
-    /cluster-e2e failed.*ccm.*1m1s.*removed <code>2 subnets.*vpc-1 is held by eni-2.*runs\/6\)$/s,
+    /cluster-e2e failed.*ccm.*1m1s.*removed `2 subnets.*vpc-1 is held by eni-2.*runs\/6\)$/s,
   );
 });
 

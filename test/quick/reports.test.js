@@ -36,11 +36,25 @@ function failedWith(text) {
   };
 }
 
-test("text changes nothing in a summary's structure or its chart", () => {
-  const [plain, hostile] = ['plain', HOSTILE].map((text) => summaryOf([failedWith(text)]));
-  const structure = (markdown) => markdown.replace(/&#\d+;/g, '').replace(/[^\n|`<>*:#@[\]]/g, '');
-  expect(structure(hostile)).toBe(structure(plain));
-  expect(hostile.match(/^ {2}✖ [\w -]+ :crit, \d+, \d+$/gm)).toHaveLength(2);
+test.each([HOSTILE, HOSTILE.replace(/[`|]/g, '')])(
+  "text changes nothing in a summary's structure or its chart",
+  (given) => {
+    const [plain, hostile] = ['plain', given].map((text) => summaryOf([failedWith(text)]));
+    const structure = (markdown) =>
+      markdown
+        .replace(/<code>[^\n|`<>*@[\]]*<\/code>|(?<!`)`[^\n|`]+`/g, '<>')
+        .replace(/&#\d+;/g, '')
+        .replace(/[^\n|`<>*:#@[\]]/g, '');
+    expect(structure(hostile)).toBe(structure(plain));
+    expect(hostile.match(/^ {2}✖ [\w -]+ :crit, \d+, \d+$/gm)).toHaveLength(2);
+  },
+);
+
+test('a summary of ordinary text can be read as a file', () => {
+  const text = "The node's driver (ebs.csi.aws.com) is missing. Run: kubectl get csinode/a --output=yaml";
+  const summary = summaryOf([failedWith(text)]);
+  expect(summary).not.toContain('&#');
+  expect(summary).toContain(`**Next:** ${text}`);
 });
 
 test('JUnit is well formed whatever the text, and a command that fails outside any step fails in it', () => {
@@ -112,4 +126,91 @@ test('a summary says what a clean result did not cover', () => {
   const data = { selector: 'run 1', deleted: [], remaining: [], kept: [], problems: [], covered };
   const command = { command: 'cleanup', result: 'passed', startedAt: '', steps: [], diagnoses: [], data };
   expect(summaryOf([command])).toMatch(/left nothing\.\n\nIt did not cover .*IAM roles/);
+});
+
+const chainOf = (...objects) =>
+  diagnose({ failure: '', objects, inAws: [] }).chain.map(({ signature }) => signature);
+
+test.each([
+  [
+    'AuthFailure.ServiceLinkedRoleCreationNotPermitted: The provided credentials do not have permission',
+    'access-denied',
+  ],
+  ['Blocked: This account is currently blocked and not recognized as a valid account.', 'account-blocked'],
+  [
+    'PendingVerification: Your request for accessing resources in this region is being validated',
+    'account-unverified',
+  ],
+  [
+    'OperationNotPermitted: This AWS account currently does not support creating load balancers.',
+    'no-load-balancers',
+  ],
+  ['InvalidParameterCombination: The specified instance type is not eligible for Free Tier.', 'free-plan'],
+  [
+    'Unsupported: Your requested instance type (t3.micro) is not supported in your requested Availability Zone (us-east-1e).',
+    'type-not-in-zone',
+  ],
+])('%s is %s', (message, signature) => {
+  expect(chainOf(awsCluster(`api error ${message}`))).toEqual([signature]);
+});
+
+const plane = (kind) => ({ kind, metadata: { name: 'cp' }, spec: { replicas: 1 }, status: { ready: true } });
+
+test.each([
+  ['K0sControlPlane', 'upgrading', ['workers-held-back']],
+  ['K0sControlPlane', 'provisioning', []],
+  ['KubeadmControlPlane', 'upgrading', []],
+])("workers that wait for a %s that is %s are put down to k0s's suffix: %j", (kind, state, chain) => {
+  const message = `${kind} default/cp is ${state} ("ControlPlaneIsStable" preflight check failed)`;
+  const set = {
+    kind: 'MachineSet',
+    metadata: { name: 'md' },
+    status: { conditions: [{ type: 'ScalingUp', message }] },
+  };
+  expect(chainOf(plane(kind), set)).toEqual(chain);
+});
+
+test('a control-plane Machine too many is named, unless an upgrade made it', () => {
+  const machine = (version) => ({
+    kind: 'Machine',
+    metadata: { name: 'm', labels: { 'cluster.x-k8s.io/control-plane': 'true' } },
+    spec: { version },
+  });
+  const chainWith = (...versions) => chainOf(plane('K0sControlPlane'), ...versions.map(machine));
+  expect([chainWith('1'), chainWith('1', '1'), chainWith('1', '2')]).toEqual([
+    [],
+    ['extra-control-plane-machine'],
+    [],
+  ]);
+});
+
+test('a warning about a pod that has since become ready is not also seen', () => {
+  const pod = (name, status) => ({
+    metadata: { name, uid: name },
+    status: { conditions: [{ type: 'Ready', status }] },
+  });
+  const warning = (name) => ({
+    metadata: {},
+    involvedObject: { kind: 'Pod', name, uid: name },
+    reason: 'Failed',
+    message: 'no',
+  });
+  const guest = {
+    ...{
+      nodes: [],
+      daemonSets: [],
+      csiNodes: [],
+      logs: [],
+      unread: [],
+      storageClasses: [],
+      services: [],
+      claims: [],
+    },
+    pods: [pod('mended', 'True'), pod('broken', 'False')],
+    warnings: ['mended', 'broken', 'gone'].map(warning),
+  };
+  expect(diagnose({ failure: '', objects: [], inAws: [], guest }).observations).toEqual([
+    'Pod broken: Failed: no',
+    'Pod gone: Failed: no',
+  ]);
 });

@@ -53,7 +53,7 @@ test('a missing kubeconfig Secret is followed to the node on which the CSI drive
   expect(chain[2].evidence).toContain('no topology key found on CSINode');
   expect(chain[3].object).toBe('Node e2e-1-1-standalone-md-0');
   expect(readFileSync(join(reports, 'summary.md'), 'utf8')).toMatch(
-    /^### ❌.*\n\n\*\*Infrastructure fault&#58; The CSI driver is not registered/,
+    /^### ❌.*\n\n\*\*Infrastructure fault: The CSI driver is not registered/,
   );
   expect(readFileSync(join(reports, 'e2e-1-1-hosted-management/cluster-api.yaml'), 'utf8')).toContain(
     'kind: K0smotronControlPlane',
