@@ -31,6 +31,8 @@ function file(text) {
 let [box, killing] = [];
 beforeAll(async () => {
   [box, killing] = await Promise.all([1, 2].map(() => openSandbox(['--nodes', 'simulated'])));
+  // This loads the SDK's clients, which jest refuses once one of the concurrent tests has ended.
+  await wholeAccount(box);
 });
 afterAll(() => Promise.all([box?.close(), killing?.close()]));
 
@@ -77,9 +79,11 @@ test.concurrent(
 
 test.concurrent('a version that EKS lacks ends the wait, and is named as the cause', async () => {
   const template = file(EXAMPLE.replace('associateOIDCProvider: true', ''));
+  const make = new Fixtures(box.env.AWS_ENDPOINT_URL, 'us-west-2');
+  const before = await make.everything();
   const ran = await job('2', 'us-west-2', template, '--kubernetes-version', 'v1.99.0');
   expectChain(ran, 'no-kubeconfig', 'eks-version-unsupported');
-  expect(JSON.parse(ran.stdout).cleanup.result).toBe('clean');
+  expect(await make.everything()).toEqual(before);
 });
 
 test.concurrent('a role that is missing is named before anything is made', async () => {
