@@ -132,7 +132,7 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       const secret = { name: `${clusterName}-kubeconfig`, namespace };
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
-      const wanted = replicas + Number(sandbox.hasFault('extra-control-plane-machine'));
+      const wanted = (replicas ?? 1) + Number(sandbox.hasFault('extra-control-plane-machine'));
       for (const name of missingNames(plane, wanted, machines)) {
         const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
         await writeSecret(kube, name, userData, plane);
