@@ -15,11 +15,24 @@ export class Bench {
     Object.assign(gateway.settings, AT_ONCE, { quotas });
   }
 
-  /** Wall time from start to exit, calls received (throttled ones too), and how many resources went. */
-  async measure(file, args, settings = {}) {
-    const before = (await this.make.ids()).length;
+  /** Of all that is in the account. */
+  async ids() {
+    return Object.keys(await this.make.whole());
+  }
+
+  /** What `run` gives, and how many resources went. */
+  async measure(file, args, settings) {
+    const before = (await this.ids()).length;
+    const ran = await this.run(file, args, settings);
+    return { ...ran, removed: before - (await this.ids()).length };
+  }
+
+  /** Wall time from start to exit, and calls received (throttled ones too). */
+  async run(file, args, settings = {}) {
     let calls = 0;
-    this.gateway.intercept = ({ accessKey }) => void (calls += Number(accessKey !== FIXTURE_KEY));
+    // CloudFormation calls with its caller's key, but not through an SDK.
+    this.gateway.intercept = ({ accessKey, headers }) =>
+      void (calls += Number(accessKey !== FIXTURE_KEY && 'user-agent' in headers));
     Object.assign(this.gateway.settings, AS_AWS, settings);
 
     const started = performance.now();
@@ -32,14 +45,14 @@ export class Bench {
     const seconds = (performance.now() - started) / 1000;
 
     Object.assign(this.gateway.settings, AT_ONCE);
-    return { ...ran, seconds, calls, removed: before - (await this.make.ids()).length };
+    return { ...ran, seconds, calls };
   }
 
   /** Runs the built command, and throws unless it leaves exactly the resources in `expected`. */
   async cleanup(args, expected, settings) {
     const [command, megabytes] = this.watchedCommand();
     const ran = await this.measure(process.execPath, [...command, 'cleanup', ...args], settings);
-    const left = await this.make.ids();
+    const left = await this.ids();
     if (ran.code !== 0 || left.sort().join() !== expected.toSorted().join())
       throw new Error(`The account is not as it should be:\n${ran.all.slice(-3000)}`);
     return { ...ran, megabytes: megabytes() };

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { BUILD } from '../test/support/paths.js';
 import { owned, PAST, runTags } from '../test/support/fixtures.js';
 import { awsNuke } from './aws-nuke.js';
 import { chaos } from './chaos.js';
@@ -8,6 +10,8 @@ import { startUp } from './start-up.js';
 
 /** The slowest single deletion, a NAT gateway's. */
 const FLOOR_SECONDS = 60;
+/** A node group, then the control plane. The NAT gateway goes beside those, and the rest of the network at once. */
+const EKS_FLOOR_SECONDS = 180 + 240;
 
 async function addRun(make, id, more) {
   const [standalone, hosted] = ['standalone', 'hosted'].map((kind) => `e2e-${id}-1-${kind}`);
@@ -23,26 +27,35 @@ async function addExpiredRuns(make, count) {
   for (let i = 0; i < count; i++) await addRun(make, `n${count}r${i}`, { 'cluster-e2e/expires': PAST });
 }
 
-const timed = ({ seconds, calls, removed }, most) => ({
-  figure: `${seconds.toFixed(1)} s, ${(seconds / FLOOR_SECONDS).toFixed(2)} times the floor, ${calls} calls, ${removed} resources`,
+const timed = ({ seconds, calls, removed }, most, floor = FLOOR_SECONDS) => ({
+  figure: `${seconds.toFixed(1)} s, ${(seconds / floor).toFixed(2)} times the floor, ${calls} calls, ${removed} resources`,
   target: `at most ${most} times`,
-  isMet: seconds <= most * FLOOR_SECONDS,
+  isMet: seconds <= most * floor,
 });
 
 export const BENCHMARKS = {
   async *'one-run'(bench) {
     await addRun(bench.make, '1012');
-    const neighbour = await bench.make.ids();
+    const neighbour = await bench.ids();
     await addRun(bench.make, '101');
     yield timed(await bench.cleanup(['--run-id', '101'], neighbour), 1.1);
   },
 
+  async *eks(bench) {
+    const { make } = bench;
+    await make.eksctlCluster('dev-2');
+    const neighbour = await bench.ids();
+    await make.service(await make.eksctlCluster('dev'), 'dev');
+    await make.csiVolume('data', owned('dev'));
+    yield timed(await bench.cleanup(['--cluster-name', 'dev'], neighbour), 1.05, EKS_FLOOR_SECONDS);
+  },
+
   async *'aws-nuke'(bench) {
     await addRun(bench.make, '1012');
-    const neighbour = await bench.make.ids();
+    const neighbour = await bench.ids();
     await addRun(bench.make, '101');
     const { seconds, calls, code } = await awsNuke(bench, '101');
-    const left = await bench.make.ids();
+    const left = await bench.ids();
     const [leaked, taken] = [
       left.filter((id) => !neighbour.includes(id)),
       neighbour.filter((id) => !left.includes(id)),
@@ -53,13 +66,13 @@ export const BENCHMARKS = {
   },
 
   async *'ten-runs'(bench) {
-    const empty = await bench.make.ids();
+    const empty = await bench.ids();
     await addExpiredRuns(bench.make, 10);
     yield timed(await bench.cleanup(['--abandoned'], empty), 1.3);
   },
 
   async *'hundred-runs'(bench) {
-    const empty = await bench.make.ids();
+    const empty = await bench.ids();
     const results = [];
     for (const count of [10, 100]) {
       await addExpiredRuns(bench.make, count);
@@ -87,22 +100,42 @@ export const BENCHMARKS = {
   async *'crowded-account'(bench) {
     const { make } = bench;
     const callsForOneRun = async (id) => {
-      const before = await make.ids();
+      const before = await bench.ids();
       await addRun(make, id);
       return (await bench.cleanup(['--run-id', id], before)).calls;
     };
     const alone = await callsForOneRun('101');
 
     // A hundred of each cluster's kinds, 200 load balancers among them, and volumes for the rest.
-    const empty = (await make.ids()).length;
+    const empty = (await bench.ids()).length;
     for (let i = 0; i < 100; i++) await make.standalone(`e2e-${1020 + i}-1-standalone`);
-    for (let n = (await make.ids()).length - empty; n < 5000; n++)
+    for (let n = (await bench.ids()).length - empty; n < 5000; n++)
       await make.volume(owned(`other-${n % 100}`));
     const crowded = await callsForOneRun('102');
     yield {
       figure: `${crowded} calls against ${alone}, ${(crowded / alone).toFixed(2)} times`,
       target: 'at most 1.2 times',
       isMet: crowded <= 1.2 * alone,
+    };
+  },
+
+  async *'crowded-services'(bench) {
+    const { make } = bench;
+    const calls = [];
+    for (const count of [0, 5000]) {
+      for (let i = 0; i < count; i++)
+        await Promise.all([make.role(owned('other')), make.logGroup(owned('other'))]);
+      const tags = runTags('e2e-101-1-standalone');
+      await Promise.all([make.role(tags), make.logGroup(tags)]);
+      const ran = await bench.run(process.execPath, [join(BUILD, 'cli.mjs'), 'cleanup', '--run-id', '101']);
+      if (!ran.all.includes('clean: 2 deleted')) throw new Error(ran.all);
+      calls.push(ran.calls);
+    }
+    const [alone, crowded] = calls;
+    yield {
+      figure: `${crowded} calls against ${alone}`,
+      target: 'under one more for 20 strangers',
+      isMet: crowded - alone < 10_000 / 20,
     };
   },
 

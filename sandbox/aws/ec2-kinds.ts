@@ -53,7 +53,12 @@ export const EC2 = {
   instance: kind(
     'Instance',
     'i',
-    { ...IN_VPC, 'subnet-id': 'subnetId', 'instance-state-name': 'instanceState.name' },
+    {
+      ...IN_VPC,
+      'subnet-id': 'subnetId',
+      'instance-state-name': 'instanceState.name',
+      'iam-instance-profile.arn': 'iamInstanceProfile.arn',
+    },
     { set: 'reservationSet.instancesSet' },
   ),
   spotRequest: kind('SpotInstanceRequest', 'sir', { state: 'state' }, { type: 'spot-instances-request' }),

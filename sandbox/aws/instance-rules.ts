@@ -10,10 +10,11 @@ const SHUTTING_DOWN = { code: '32', name: 'shutting-down' };
 
 export const instanceRules: Rules = {
   async RunInstances({ region, call, param, forward }) {
-    await checkProfile(region, param('IamInstanceProfile.Name'));
+    const arn = await profileArn(region, param('IamInstanceProfile.Name'));
     return forward(async (answer) => {
       for (const id of textsAt(answer, 'instancesSet.instanceId')) {
         correctLaunch(region, id);
+        if (arn) region.correct(id, { iamInstanceProfile: { arn } });
         // moto drops this parameter.
         if (call.params.get('DisableApiTermination') === 'true') {
           await region.ec2('ModifyInstanceAttribute', {
@@ -158,9 +159,9 @@ async function applyLaunchTemplate(region: Region, id: string): Promise<void> {
 }
 
 /** moto answers with IAM's error, where EC2 has one of its own. */
-async function checkProfile(region: Region, InstanceProfileName: string): Promise<void> {
-  if (InstanceProfileName === '') return;
-  await region.moto
+async function profileArn(region: Region, InstanceProfileName: string): Promise<string | undefined> {
+  if (InstanceProfileName === '') return undefined;
+  const answer = await region.moto
     .ask('iam', HOME_REGION, 'GetInstanceProfile', { InstanceProfileName })
     .catch((error: unknown) => {
       if (!(error instanceof ApiError) || error.code !== 'NoSuchEntity') throw error;
@@ -169,6 +170,7 @@ async function checkProfile(region: Region, InstanceProfileName: string): Promis
         `Value (${InstanceProfileName}) for parameter iamInstanceProfile.name is invalid. Invalid IAM Instance Profile name`,
       );
     });
+  return textAt(answer, 'GetInstanceProfileResult.InstanceProfile.Arn');
 }
 
 /** Returns whether it was still running. */

@@ -188,3 +188,26 @@ test('include-shared takes a shared network, but not from a cluster that lives o
   await make.role(tags);
   await expectClean(selector, before);
 });
+
+test("strangers' roles, log groups and queues cost no call each", async () => {
+  const { make } = account;
+  const callsAmong = async (count) => {
+    account.gateway.settings.backdateMs = 24 * HOUR;
+    for (let i = 0; i < count; i++)
+      await Promise.all([
+        make.role(owned('other')),
+        make.logGroup(owned('other')),
+        make.queue(owned('other')),
+      ]);
+    const ours = [
+      await make.role(owned('dev')),
+      await make.logGroup(owned('dev')),
+      await make.queue(owned('dev')),
+    ];
+    account.calls.length = 0;
+    expect((await account.cleanup(named('dev'))).deleted).toHaveLength(ours.length);
+    return account.calls.length;
+  };
+  const few = await callsAmong(60);
+  expect((await callsAmong(60)) - few).toBeLessThan(30);
+});

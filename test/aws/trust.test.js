@@ -223,14 +223,15 @@ describe('it is not clean', () => {
         Tags: [{ Key: 'cluster-e2e/run', Value: '101' }],
       }),
     );
-    expect(whyLeft(await account.cleanup(run('101')))).toEqual([expect.stringContaining(':role/ci')]);
-
     await account.make.standalone(OURS);
     deny('iam:GetAccountAuthorizationDetails', 'tag:GetTagKeys', 'tag:GetTagValues', 'ec2:DescribeRegions');
     expect(await account.cleanup(run('101'))).toMatchObject({
       result: 'clean',
-      covered: { regions: ['us-east-1'], gaps: ['IAM roles (needs iam:GetAccountAuthorizationDetails)'] },
+      covered: { regions: ['us-east-1'], gaps: ['IAM (needs iam:GetAccountAuthorizationDetails)'] },
     });
+
+    deny('iam:DeleteRole');
+    expect(whyLeft(await account.cleanup(run('101')))).toEqual([expect.stringContaining(':role/ci')]);
   });
 
   test('until a volume that no index shows yet has gone', async () => {

@@ -8,6 +8,8 @@ const account = useAccount();
 const OURS = 'e2e-101-1-standalone';
 const KEEP = { 'cluster-e2e/keep': FUTURE };
 const only = (Type, Properties, more) => ({ Resources: { It: { Type, Properties, ...more } } });
+// CloudFormation calls with its caller's key, but not through the SDK.
+const isByStack = ({ headers }) => !headers['amz-sdk-invocation-id'];
 const writes = () => account.calls.filter(isWrite);
 
 async function expectClean(selector, before, options) {
@@ -33,10 +35,14 @@ describe("eksctl's cluster", () => {
     const dev = await make.eksctlCluster('dev');
     await make.service(dev, 'dev');
     await make.csiVolume('data', owned('dev'));
+    const own = new Set();
+    account.fault = (action, call) => void (isByStack(call) || own.add(action));
     const { log } = await expectClean(named('dev'), before);
     expect(log).toMatch(/lifted eksctl's termination protection/);
-    for (const action of ['eks:DeleteCluster', 'eks:DeleteNodegroup', 'ec2:DeleteVpc', 'iam:DeleteRole'])
-      expect(account.calls).not.toContain(action);
+    const ofMembers = ['eks:DeleteCluster', 'eks:DeleteNodegroup', 'ec2:DeleteVpc', 'iam:DeleteRole'];
+    expect([...ofMembers, 'cloudformation:DeleteStack'].filter((action) => own.has(action))).toEqual([
+      'cloudformation:DeleteStack',
+    ]);
   });
 
   test("goes by its run's tags under a name of its own, with what Karpenter and Fargate added", async () => {
@@ -70,6 +76,31 @@ describe("eksctl's cluster", () => {
     expect(order.indexOf('ec2:DeleteNetworkInterface')).toBeLessThan(
       order.indexOf('cloudformation:DeleteStack'),
     );
+  });
+
+  test('goes when cleanup is killed at any write and run again', async () => {
+    const { make } = account;
+    const before = await make.whole();
+    const { 'cluster-e2e/cluster': _, ...tags } = runTags(OURS);
+    const dev = await make.eksctlCluster('dev', tags);
+    await make.service(dev, 'dev');
+    await make.csiVolume('data', owned('dev'));
+    await make.instanceProfile({ ...owned('dev'), 'eks:eks-cluster-name': 'dev' }, { role: dev.nodeRole });
+
+    // Each cleanup is killed by its own first write, so every state between two writes is started from.
+    const results = [];
+    while (results.at(-1) !== 'clean' && results.length < 40) {
+      const life = new AbortController();
+      account.fault = (action, call) => {
+        if (isByStack(call)) return undefined;
+        if (life.signal.aborted) return 'hang';
+        if (isWrite(action) && action !== 'cloudformation:UpdateTerminationProtection')
+          life.abort(new Error('killed'));
+      };
+      results.push((await account.cleanup(run('101'), { signal: life.signal })).result);
+    }
+    expect(results.length).toBeGreaterThan(8);
+    expect([results.at(-1), await make.whole()]).toEqual(['clean', before]);
   });
 
   test('stays whole with a keep tag on the EKS cluster alone', async () => {

@@ -15,10 +15,10 @@ export const sortKey = (name: string, type = '', identifier = ''): string =>
 const keyOf = (record: Xml): string =>
   sortKey(textAt(record, 'Name') ?? '', textAt(record, 'Type'), textAt(record, 'SetIdentifier'));
 
-export function firstRecords(Name: string): Records {
+export function firstRecords(Name: string, nameServer: string): Records {
   const values = {
-    NS: 'ns-1.sandbox.invalid.',
-    SOA: 'ns-1.sandbox.invalid. hostmaster.sandbox.invalid. 1 7200 900 1209600 86400',
+    NS: `${nameServer}.`,
+    SOA: `${nameServer}. hostmaster.sandbox.invalid. 1 7200 900 1209600 86400`,
   };
   const records = Object.entries(values).map(([Type, Value]) => ({
     Name,

@@ -35,6 +35,12 @@ const show = ({ id, name, reference, comment, vpcs, records }: Zone): Xml => ({
   ResourceRecordSetCount: String(records.size),
 });
 
+const nameServerOf = (id: string): string => `ns-${id.toLowerCase()}.sandbox.invalid`;
+
+/** A private zone has none. */
+const delegationOf = ({ id, vpcs }: Zone): Xml =>
+  vpcs.length > 0 ? {} : { DelegationSet: { NameServers: { NameServer: nameServerOf(id) } } };
+
 const showTags = ({ id, tags }: Zone): Xml => ({
   ResourceType: 'hostedzone',
   ResourceId: id,
@@ -73,15 +79,16 @@ export function route53Rules(region: Region): Rules {
         reference,
         comment: textAt(body, 'HostedZoneConfig.Comment'),
         vpcs: nodesAt(body, 'VPC'),
-        records: firstRecords(name),
+        records: firstRecords(name, nameServerOf(id)),
         tags: {},
       };
       zones.set(id, zone);
       region.tagged.set(`arn:aws:route53:::hostedzone/${id}`, zone.tags);
-      return { HostedZone: show(zone), ...changeInfo(), VPC: zone.vpcs[0] };
+      return { HostedZone: show(zone), ...changeInfo(), ...delegationOf(zone), VPC: zone.vpcs[0] };
     }),
     GetHostedZone: rule((param) => ({
       HostedZone: show(find(param('Id'))),
+      ...delegationOf(find(param('Id'))),
       VPCs: { VPC: find(param('Id')).vpcs },
     })),
     AssociateVPCWithHostedZone: rule((param, body) => {
