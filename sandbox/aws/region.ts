@@ -161,6 +161,15 @@ export class Region {
       throw error;
     });
     if (!listed.includes(id)) this.forget(id);
+    else if (kind === EC2.launchTemplate) {
+      // moto goes on listing a template with the tags that it was made with.
+      const answer = await this.ec2('DescribeTags', {
+        'Filter.1.Name': 'resource-id',
+        'Filter.1.Value.1': id,
+      });
+      const item = nodesAt(answer, 'tagSet').map(({ key, value }) => ({ key, value }));
+      this.correct(id, { tagSet: { item } });
+    }
   }
 
   /** Refreshes whatever a write may have changed: what it names, and what those are attached to. */

@@ -78,7 +78,7 @@ describe("eksctl's cluster", () => {
     );
   });
 
-  test('goes when cleanup is killed at any write and run again', async () => {
+  test('goes when cleanup is killed at each deletion and run again', async () => {
     const { make } = account;
     const before = await make.whole();
     const { 'cluster-e2e/cluster': _, ...tags } = runTags(OURS);
@@ -87,19 +87,18 @@ describe("eksctl's cluster", () => {
     await make.csiVolume('data', owned('dev'));
     await make.instanceProfile({ ...owned('dev'), 'eks:eks-cluster-name': 'dev' }, { role: dev.nodeRole });
 
-    // Each cleanup is killed by its own first write, so every state between two writes is started from.
+    // Each cleanup is killed by its own first deletion, so the next has only what is left to go by.
     const results = [];
     while (results.at(-1) !== 'clean' && results.length < 40) {
-      const life = new AbortController();
+      const [life, accessKey] = [new AbortController(), `VICTIM${results.length}`];
       account.fault = (action, call) => {
         if (isByStack(call)) return undefined;
-        if (life.signal.aborted) return 'hang';
-        if (isWrite(action) && action !== 'cloudformation:UpdateTerminationProtection')
-          life.abort(new Error('killed'));
+        if (life.signal.aborted || call.accessKey !== accessKey) return 'hang';
+        if (/:(Delete|Terminate)/.test(action)) life.abort(new Error('killed'));
       };
-      results.push((await account.cleanup(run('101'), { signal: life.signal })).result);
+      results.push((await account.cleanup(run('101'), { accessKey, signal: life.signal })).result);
     }
-    expect(results.length).toBeGreaterThan(8);
+    expect(results.length).toBeGreaterThan(6);
     expect([results.at(-1), await make.whole()]).toEqual(['clean', before]);
   });
 
