@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { BUILD } from '../test/support/paths.js';
 import { owned, PAST, runTags } from '../test/support/fixtures.js';
 import { awsNuke } from './aws-nuke.js';
+import { chaosEksTemplate } from './chaos-eks-template.js';
 import { chaos } from './chaos.js';
 import { hollowNodes } from './hollow-nodes.js';
 import { repeatedText, secrets } from './secrets.js';
@@ -150,5 +151,6 @@ export const BENCHMARKS = {
   'repeated-text': repeatedText,
   'start-up': startUp,
   chaos,
+  'chaos-eks-template': chaosEksTemplate,
   'random-accounts': randomAccounts,
 };

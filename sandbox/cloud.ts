@@ -6,6 +6,7 @@ import { keyPairMaker } from './aws/key-pair.js';
 import { Moto } from './aws/moto.js';
 import { policyCheck } from './aws/policy.js';
 import { providerFault } from './aws/provider-faults.js';
+import { addProviderRoles } from './aws/provider-roles.js';
 import { environmentFor } from './environment.js';
 import { isFaultOn } from './faults.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
@@ -15,6 +16,7 @@ import type { RealNodeResources } from './kubernetes/real-node.js';
 import { bootInstances } from './machine/boot.js';
 import { say, type SandboxPlan } from './plan.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
+import { serveEksClusters } from './stand-ins/eks-cluster.js';
 import { serveTools } from './tools.js';
 import type { Sandbox } from './sandbox.js';
 
@@ -52,6 +54,7 @@ export async function startCloud(
         InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
       });
   }
+  await addProviderRoles(gateway);
 
   const sandbox: Sandbox = {
     folder,
@@ -67,6 +70,7 @@ export async function startCloud(
     hasFault: (fault) => isFaultOn(folder, fault),
   };
   bootInstances(sandbox);
+  serveEksClusters(sandbox);
   return environmentFor(sandbox, await serveTools(sandbox), process.env);
 }
 

@@ -6,7 +6,7 @@ import { parseAllDocuments } from 'yaml';
 import { InputError } from '../../src/base/errors.js';
 import { readYaml } from '../../src/base/yaml.js';
 import { readOptions } from '../../src/base/options.js';
-import { provisionOptions } from '../../src/provisioners/cluster-api/options.js';
+import { provisionOptions } from '../../src/provisioners/index.js';
 import { refuseOutsideReferences } from '../../src/provisioners/cluster-api/apply.js';
 import { readWithVariables } from '../../src/provisioners/cluster-api/own-template/substitute.js';
 import { initArguments, providersFor } from '../../src/provisioners/cluster-api/providers.js';
@@ -380,8 +380,12 @@ spec: { template: { spec: { region: replaced } } }`;
       ),
       'cleanup looks in',
     ],
-    ["k0rdent's EKS", K0RDENT.replace('aws-standalone-cp', 'aws-eks'), 'cleanup cannot delete'],
-    ['EKS', KUBEADM.replaceAll('KubeadmControlPlane', 'AWSManagedControlPlane'), 'cleanup cannot delete'],
+    ["k0rdent's ROSA", K0RDENT.replace('aws-standalone-cp', 'aws-rosa'), 'cleanup cannot delete'],
+    [
+      'EKS on an AWSCluster',
+      KUBEADM.replaceAll('KubeadmControlPlane', 'AWSManagedControlPlane'),
+      'an AWSManagedCluster as',
+    ],
     ['a dry run', `${K0RDENT}  dryRun: true`, 'would make no cluster'],
     ['two clusters', `${KUBEADM}---\n${K0RDENT}`, 'and has 2'],
     ['a misspelt kind', K0RDENT.replace('kind: ClusterD', 'kind: clusterd'), 'clusterdeployment at line 1'],
