@@ -6,6 +6,9 @@ import { eksctlTags } from '../support/makers/eksctl.js';
 
 const account = useAccount();
 const OURS = 'e2e-101-1-standalone';
+const RUN_ONLY = Object.fromEntries(
+  Object.entries(runTags(OURS)).filter(([key]) => key !== 'cluster-e2e/cluster'),
+);
 const KEEP = { 'cluster-e2e/keep': FUTURE };
 const only = (Type, Properties, more) => ({ Resources: { It: { Type, Properties, ...more } } });
 // CloudFormation calls with its caller's key, but not through the SDK.
@@ -49,8 +52,7 @@ describe("eksctl's cluster", () => {
     const { make } = account;
     const shared = await make.role();
     const before = await make.whole();
-    const { 'cluster-e2e/cluster': _, ...tags } = runTags(OURS);
-    const dev = await make.eksctlCluster('dev', tags);
+    const dev = await make.eksctlCluster('dev', RUN_ONLY);
     await make.fargateProfile('dev', {}, { role: shared });
     const karpenter = { ...owned('dev'), 'karpenter.sh/nodepool': 'default', 'eks:eks-cluster-name': 'dev' };
     const Name = await make.instanceProfile(karpenter, { role: shared });
@@ -81,8 +83,7 @@ describe("eksctl's cluster", () => {
   test('goes when cleanup is killed at each deletion and run again', async () => {
     const { make } = account;
     const before = await make.whole();
-    const { 'cluster-e2e/cluster': _, ...tags } = runTags(OURS);
-    const dev = await make.eksctlCluster('dev', tags);
+    const dev = await make.eksctlCluster('dev', RUN_ONLY);
     await make.service(dev, 'dev');
     await make.csiVolume('data', owned('dev'));
     await make.instanceProfile({ ...owned('dev'), 'eks:eks-cluster-name': 'dev' }, { role: dev.nodeRole });
