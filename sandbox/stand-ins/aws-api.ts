@@ -12,6 +12,7 @@ export type TagMap = Record<string, string>;
 export interface Credentials {
   accessKeyId: string;
   secretAccessKey: string;
+  sessionToken?: string;
 }
 
 /** The stand-ins call AWS through the gateway like anybody else, and so meet its rules. */
@@ -35,7 +36,7 @@ export const INSTANCE_ROLE: Credentials = { accessKeyId: 'SANDBOXINSTANCEROLE', 
 const connections = new Map<string, AwsApi>();
 
 export function awsApi({ gateway }: Sandbox, region: string, credentials: Credentials): AwsApi {
-  const key = `${gateway.url} ${region} ${credentials.accessKeyId}`;
+  const key = `${gateway.url} ${region} ${JSON.stringify(credentials)}`;
   const config = {
     region,
     credentials: { ...credentials },

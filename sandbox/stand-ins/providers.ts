@@ -186,7 +186,11 @@ export async function installProviders(
 function keysIn({ AWS_B64ENCODED_CREDENTIALS: encoded = '' }: NodeJS.ProcessEnv): Credentials {
   const profile = /^\[default\]$([^[]*)/m.exec(Buffer.from(encoded, 'base64').toString())?.[1] ?? '';
   const field = (name: string): string => new RegExp(`^${name} *= *(\\S+)`, 'm').exec(profile)?.[1] ?? '';
-  return { accessKeyId: field('aws_access_key_id'), secretAccessKey: field('aws_secret_access_key') };
+  return {
+    accessKeyId: field('aws_access_key_id'),
+    secretAccessKey: field('aws_secret_access_key'),
+    sessionToken: field('aws_session_token') || undefined,
+  };
 }
 
 /** A static identity's Secret is in the provider's own namespace. */
@@ -199,7 +203,7 @@ async function keysOf({ kube }: Manager, ref: kinds.Ref, namespace: string): Pro
   ];
   if (!accessKeyId || !secretAccessKey)
     throw new Error(`failed to get the credentials of identity ${ref.name}`);
-  return { accessKeyId, secretAccessKey };
+  return { accessKeyId, secretAccessKey, sessionToken: decodeSecret(secret, 'SessionToken') };
 }
 
 export function providersAvailable(manager: Manager): Promise<unknown> {
