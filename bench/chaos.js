@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { ROOT } from '../test/support/paths.js';
 import { cli } from '../test/support/processes.js';
+import { LEAST_RIGHTS } from '../test/support/sandbox.js';
 
 const POINTS = 56;
 /** Each has a sandbox, and so an account, of its own. */
@@ -13,7 +14,16 @@ export async function* chaos() {
     Array.from({ length: LANES }, (_, lane) => {
       const own = numbers.slice((lane * POINTS) / LANES, ((lane + 1) * POINTS) / LANES).map(String);
       const command = [process.execPath, join(ROOT, 'test/support/chaos.js'), seed, ...own];
-      return cli(['sandbox', '--nodes', 'simulated', '--delay-scale', '0.02', '--', ...command]);
+      return cli([
+        'sandbox',
+        '--nodes',
+        'simulated',
+        '--delay-scale',
+        '0.02',
+        ...LEAST_RIGHTS,
+        '--',
+        ...command,
+      ]);
     }),
   );
   for (const { code, all } of lanes) if (code !== 0) console.error(all.slice(-6000));

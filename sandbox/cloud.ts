@@ -4,7 +4,7 @@ import { messageOf } from '../src/base/errors.js';
 import { Gateway } from './aws/gateway.js';
 import { keyPairMaker } from './aws/key-pair.js';
 import { Moto } from './aws/moto.js';
-import { policyCheck } from './aws/policy.js';
+import { INSTANCE_KEY, policyCheck } from './aws/policy.js';
 import { providerFault } from './aws/provider-faults.js';
 import { addProviderRoles } from './aws/provider-roles.js';
 import { environmentFor } from './environment.js';
@@ -38,23 +38,18 @@ export async function startCloud(
   gateway.settings.delayScale = plan.delayScale;
   gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
 
-  const byPolicy = await policyCheck(plan.policy);
+  const byPolicy = await policyCheck(plan.policy, gateway);
+  const byNodePolicy = await policyCheck(plan.nodePolicy, gateway, INSTANCE_KEY);
   const addKeyPair = keyPairMaker(moto);
   gateway.intercept = async (call) => {
     await addKeyPair(call);
-    return byPolicy(call) ?? providerFault(call, (fault) => isFaultOn(folder, fault));
+    return (
+      (await byPolicy(call)) ??
+      (await byNodePolicy(call)) ??
+      providerFault(call, (fault) => isFaultOn(folder, fault))
+    );
   };
-  // What `clusterawsadm bootstrap iam` leaves in an account.
-  for (const role of isFaultOn(folder, 'no-instance-profile') ? [] : ['control-plane', 'nodes']) {
-    await (
-      await gateway.region('us-east-1')
-    )
-      .clientOf('cloudformation')
-      .query('iam', 'CreateInstanceProfile', {
-        InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
-      });
-  }
-  await addProviderRoles(gateway);
+  await addProviderRoles(gateway, !isFaultOn(folder, 'no-instance-profile'));
 
   const sandbox: Sandbox = {
     folder,

@@ -33,6 +33,11 @@ export function addSandboxCommand(program: Program, exit: (code: number) => Prom
       "Deny the command's credentials every action that this IAM policy lacks. Given again, the policies add up.",
       (file, earlier: string[] = []) => [...earlier, file],
     )
+    .option(
+      '--node-policy <file>',
+      'The same for the cloud controller and the EBS driver.',
+      (file, earlier: string[] = []) => [...earlier, file],
+    )
     .option('--delay-scale <factor>', "Multiplies AWS's delays: 1 is its own pace.", scaleOf, 0.05)
     .option('--fault <name>', `Make something go wrong: ${Object.keys(FAULTS).join(', ')}.`, withFault, [])
     .option('--keep-files', "Leave the folder with every program's log.", false)

@@ -15,6 +15,7 @@ export interface SandboxOptions {
   nodes: 'auto' | 'real' | 'simulated';
   crds?: string;
   policy?: string[];
+  nodePolicy?: string[];
   delayScale: number;
   faults: FaultName[];
   /** Leaves the folder with every program's log. */
@@ -58,10 +59,14 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
 }
 
 async function install(
-  { nodes, crds, policy = [] }: SandboxOptions,
+  { nodes, crds, policy = [], nodePolicy = [] }: SandboxOptions,
   signal: AbortSignal,
 ): Promise<Pick<SandboxPlan, 'programs' | 'unpacked'>> {
-  for (const [flag, path] of [['crds', crds], ...policy.map((file) => ['policy', file] as const)] as const) {
+  for (const [flag, path] of [
+    ['crds', crds],
+    ...policy.map((file) => ['policy', file] as const),
+    ...nodePolicy.map((file) => ['node-policy', file] as const),
+  ] as const) {
     if (path !== undefined && !existsSync(path))
       throw new InputError(`--${flag} is ${path}, which does not exist.`);
   }

@@ -7,6 +7,8 @@ export interface SandboxPlan {
   crds?: string;
   /** The files with the IAM policies that the command's credentials have. */
   policy?: string[];
+  /** The same for the controllers inside a cluster. */
+  nodePolicy?: string[];
   delayScale: number;
   command: string[];
 }

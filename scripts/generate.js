@@ -10,16 +10,12 @@ import { rolesTemplate } from './generators/roles.js';
 import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
-const {
-  COMPOSITE_ACTIONS,
-  loadCommand,
-  variableFor,
-  KINDS,
-  cleanupPolicy,
-  deleteIfTagged,
-  provisionPolicy,
-  eksctlPolicy,
-} = await loadSource(
+const source = await loadSource(
+  'aws/policy',
+  'cluster/account/actions',
+  'cluster/account/set-up',
+  'provisioners/cluster-api/eks/policy',
+  'provisioners/cluster-api/node-policy',
   'entry/commands/index',
   'base/variable-name',
   'inventory/kinds/index',
@@ -27,13 +23,23 @@ const {
   'provisioners/cluster-api/policy',
   'provisioners/eksctl/policy',
 );
-const [run, rootAction, ...actions] = await Promise.all(
-  ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
+const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS } = source;
+const [run, doctor, rootAction, ...actions] = await Promise.all(
+  ['run', 'doctor', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
 );
 
 const secrets = actions.flatMap(({ options }) =>
   Object.keys(options).filter((name) => options[name].isSecret),
 );
+
+const POLICIES = {
+  cleanup: source.cleanupPolicy,
+  provision: source.provisionPolicy,
+  'own-templates': source.ownTemplatesPolicy,
+  'eks-templates': source.eksTemplatesPolicy,
+  eksctl: source.eksctlPolicy,
+  node: source.nodePolicy,
+};
 
 const files = {
   'src/entry/secret-options.ts': `// Written by \`npm run generate\`, since the library does not load the option tables.\nexport const SECRET_OPTIONS = ${JSON.stringify([...new Set(secrets)])};`,
@@ -42,12 +48,15 @@ const files = {
     actions.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),
   ),
   '.github/workflows/e2e.yml': workflow(await loadCommand('lifecycle'), variableFor),
-  'docs/options.md': optionsPage([...actions, run, rootAction], variableFor),
+  'docs/options.md': optionsPage([...actions, run, doctor, rootAction], variableFor),
   'docs/kinds.md': kindsPage(KINDS),
-  'examples/aws/cleanup-policy.json': JSON.stringify(cleanupPolicy, null, 2),
-  'examples/aws/provision-policy.json': JSON.stringify(provisionPolicy, null, 2),
-  'examples/aws/eksctl-policy.json': JSON.stringify(eksctlPolicy, null, 2),
-  'examples/aws/roles.yml': rolesTemplate(provisionPolicy, cleanupPolicy, deleteIfTagged, eksctlPolicy),
+  ...Object.fromEntries(
+    Object.entries(POLICIES).map(([name, policy]) => [
+      `examples/aws/${name}-policy.json`,
+      JSON.stringify(policy, null, 2),
+    ]),
+  ),
+  'examples/aws/roles.yml': rolesTemplate(source),
 };
 
 for (const [name, text] of Object.entries(files)) {

@@ -1,12 +1,17 @@
 # Written by `npm run generate`.
 AWSTemplateFormatVersion: 2010-09-09
-Description: Roles that one repository's workflows assume through OIDC, for cluster-e2e
+Description: "What cluster-e2e needs in an account: roles for one repository's workflows, and one for nodes"
 Parameters:
   Repository:
     Type: String
     Description: 'As in its OIDC subject: owner/name, or owner@id/name@id for a repository created from
       2026-07-15'
     AllowedPattern: ^[A-Za-z0-9_.@-]+/[A-Za-z0-9_.@-]+$
+  Regions:
+    Type: String
+    Description: The regions in which the roles may change anything, with commas. Empty is every region
+    AllowedPattern: ^([a-z0-9-]+(,[a-z0-9-]+)*)?$
+    Default: ''
   CreateProvider:
     Type: String
     Description: false if the account already has GitHub's OIDC provider
@@ -14,6 +19,35 @@ Parameters:
       - 'true'
       - 'false'
     Default: 'true'
+  CreateNodeRole:
+    Type: String
+    Description: false if another repository's stack has made the nodes' role in this account
+    AllowedValues:
+      - 'true'
+      - 'false'
+    Default: 'true'
+  SessionSeconds:
+    Type: Number
+    Description: The provisioning role's longest session, which has to outlast a job
+    MinValue: 3600
+    MaxValue: 43200
+    Default: 14400
+  AllowOwnTemplates:
+    Type: String
+    Description: true for Cluster API templates of your own. A run can then give its nodes any of
+      clusterawsadm's roles
+    AllowedValues:
+      - 'true'
+      - 'false'
+    Default: 'false'
+  AllowEksTemplates:
+    Type: String
+    Description: true for the AWS provider's EKS templates. It includes AllowOwnTemplates, and lets a
+      run make roles with EKS's policies
+    AllowedValues:
+      - 'true'
+      - 'false'
+    Default: 'false'
   AllowEksctl:
     Type: String
     Description: true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right
@@ -31,6 +65,31 @@ Conditions:
     Fn::Equals:
       - Ref: CreateProvider
       - 'true'
+  MakesNodeRole:
+    Fn::Equals:
+      - Ref: CreateNodeRole
+      - 'true'
+  AllowsOwnTemplates:
+    Fn::Or:
+      - Fn::Equals:
+          - Ref: AllowOwnTemplates
+          - 'true'
+      - Fn::Equals:
+          - Ref: AllowEksTemplates
+          - 'true'
+  AllowsEksTemplates:
+    Fn::Equals:
+      - Ref: AllowEksTemplates
+      - 'true'
+  IsInChina:
+    Fn::Equals:
+      - Ref: AWS::Partition
+      - aws-cn
+  HasRegions:
+    Fn::Not:
+      - Fn::Equals:
+          - Ref: Regions
+          - ''
   AllowsEksctl:
     Fn::Equals:
       - Ref: AllowEksctl
@@ -47,7 +106,10 @@ Resources:
     Properties:
       Url: https://token.actions.githubusercontent.com
       ClientIdList:
-        - sts.amazonaws.com
+        - Fn::If:
+            - IsInChina
+            - sts.amazonaws.com.cn
+            - sts.amazonaws.com
   CleanupPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -298,7 +360,8 @@ Resources:
     Type: AWS::IAM::Role
     Properties:
       Description: Provisions and validates. Its credentials never refresh, so they must outlast the job.
-      MaxSessionDuration: 14400
+      MaxSessionDuration:
+        Ref: SessionSeconds
       AssumeRolePolicyDocument:
         Version: 2012-10-17
         Statement:
@@ -312,7 +375,11 @@ Resources:
                   - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
             Condition:
               StringEquals:
-                token.actions.githubusercontent.com:aud: sts.amazonaws.com
+                token.actions.githubusercontent.com:aud:
+                  Fn::If:
+                    - IsInChina
+                    - sts.amazonaws.com.cn
+                    - sts.amazonaws.com
               StringLike:
                 token.actions.githubusercontent.com:sub:
                   Fn::Sub: repo:${Repository}:*
@@ -321,6 +388,10 @@ Resources:
         - Fn::If:
             - HasOwnTag
             - Ref: OwnTagPolicy
+            - Ref: AWS::NoValue
+        - Fn::If:
+            - HasRegions
+            - Ref: RegionPolicy
             - Ref: AWS::NoValue
       Policies:
         - PolicyName: cluster-e2e
@@ -331,7 +402,12 @@ Resources:
                 Effect: Allow
                 Action:
                   - ec2:DescribeAvailabilityZones
+                  - ec2:DescribeImages
+                  - ec2:DescribeInstanceTypeOfferings
+                  - ec2:DescribeInstanceTypes
+                  - ec2:DescribeInstances
                   - iam:GetInstanceProfile
+                  - iam:GetOpenIDConnectProvider
                   - iam:GetRole
                   - servicequotas:GetAWSDefaultServiceQuota
                   - servicequotas:GetServiceQuota
@@ -376,97 +452,16 @@ Resources:
                   - elasticloadbalancing:RegisterInstancesWithLoadBalancer
                   - elasticloadbalancing:RemoveTags
                 Resource: '*'
-              - Sid: ProvisionOwnTemplates
-                Effect: Allow
-                Action:
-                  - autoscaling:CancelInstanceRefresh
-                  - autoscaling:CreateAutoScalingGroup
-                  - autoscaling:CreateOrUpdateTags
-                  - autoscaling:DeleteLifecycleHook
-                  - autoscaling:DeleteTags
-                  - autoscaling:DescribeInstanceRefreshes
-                  - autoscaling:DescribeLifecycleHooks
-                  - autoscaling:PutLifecycleHook
-                  - autoscaling:StartInstanceRefresh
-                  - autoscaling:UpdateAutoScalingGroup
-                  - ec2:CreateLaunchTemplate
-                  - ec2:CreateLaunchTemplateVersion
-                  - ec2:DeleteLaunchTemplateVersions
-                  - ec2:DescribeLaunchTemplateVersions
-                  - elasticloadbalancing:CreateListener
-                  - elasticloadbalancing:CreateTargetGroup
-                  - elasticloadbalancing:DeleteListener
-                  - elasticloadbalancing:DeregisterTargets
-                  - elasticloadbalancing:DescribeListeners
-                  - elasticloadbalancing:DescribeTargetHealth
-                  - elasticloadbalancing:ModifyTargetGroupAttributes
-                  - elasticloadbalancing:RegisterTargets
-                  - elasticloadbalancing:SetSecurityGroups
-                  - elasticloadbalancing:SetSubnets
-                Resource: '*'
-              - Sid: ProviderEks
-                Effect: Allow
-                Action:
-                  - ec2:AssociateVpcCidrBlock
-                  - ec2:CreateEgressOnlyInternetGateway
-                  - ec2:DisassociateVpcCidrBlock
-                  - eks:Associate*
-                  - eks:Create*
-                  - eks:Delete*
-                  - eks:Describe*
-                  - eks:Disassociate*
-                  - eks:List*
-                  - eks:TagResource
-                  - eks:UntagResource
-                  - eks:Update*
-                  - iam:GetPolicy
-                  - iam:GetRole
-                  - iam:ListAttachedRolePolicies
-                Resource: '*'
-              - Sid: ProviderEksImages
-                Effect: Allow
-                Action:
-                  - ssm:GetParameter
-                Resource: arn:*:ssm:*:*:parameter/aws/service/eks/optimized-ami/*
-              - Sid: ProviderEksOidc
-                Effect: Allow
-                Action:
-                  - iam:CreateOpenIDConnectProvider
-                  - iam:TagOpenIDConnectProvider
-                Resource: arn:*:iam::*:oidc-provider/oidc.eks.*
-              - Sid: ProviderEksRoles
-                Effect: Allow
-                Action:
-                  - iam:CreateRole
-                  - iam:PassRole
-                  - iam:TagRole
-                  - iam:UntagRole
-                Resource:
-                  - arn:*:iam::*:role/e2e-*
-                  - arn:*:iam::*:role/capa_*
-              - Sid: ProviderEksPolicies
-                Effect: Allow
-                Action:
-                  - iam:AttachRolePolicy
-                Resource:
-                  - arn:*:iam::*:role/e2e-*
-                  - arn:*:iam::*:role/capa_*
-                Condition:
-                  ArnLike:
-                    iam:PolicyARN:
-                      - arn:*:iam::aws:policy/AmazonEKS*
-                      - arn:*:iam::aws:policy/AmazonEC2ContainerRegistryReadOnly
-              - Sid: PassUserData
-                Effect: Allow
-                Action:
-                  - secretsmanager:CreateSecret
-                  - secretsmanager:TagResource
-                Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
               - Sid: PassNodeRole
                 Effect: Allow
                 Action:
                   - iam:PassRole
-                Resource: arn:*:iam::*:role/*.cluster-api-provider-aws.sigs.k8s.io
+                Resource: arn:*:iam::*:role/cluster-e2e.cluster-api-provider-aws.sigs.k8s.io
+                Condition:
+                  StringEquals:
+                    iam:PassedToService:
+                      - ec2.amazonaws.com
+                      - ec2.amazonaws.com.cn
               - Sid: FirstUseOfAService
                 Effect: Allow
                 Action:
@@ -475,11 +470,193 @@ Resources:
                 Condition:
                   StringEquals:
                     iam:AWSServiceName:
-                      - autoscaling.amazonaws.com
-                      - eks.amazonaws.com
-                      - eks-fargate.amazonaws.com
-                      - eks-nodegroup.amazonaws.com
                       - elasticloadbalancing.amazonaws.com
+        - PolicyName: doctor
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: Doctor
+                Effect: Allow
+                Action:
+                  - iam:SimulatePrincipalPolicy
+                Resource: '*'
+  OwnTemplatesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: AllowsOwnTemplates
+    Properties:
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: ProvisionOwnTemplates
+            Effect: Allow
+            Action:
+              - autoscaling:CancelInstanceRefresh
+              - autoscaling:CreateAutoScalingGroup
+              - autoscaling:CreateOrUpdateTags
+              - autoscaling:DeleteLifecycleHook
+              - autoscaling:DeleteTags
+              - autoscaling:DescribeInstanceRefreshes
+              - autoscaling:DescribeLifecycleHooks
+              - autoscaling:PutLifecycleHook
+              - autoscaling:StartInstanceRefresh
+              - autoscaling:UpdateAutoScalingGroup
+              - ec2:AllocateIpamPoolCidr
+              - ec2:AssignIpv6Addresses
+              - ec2:AssignPrivateIpAddresses
+              - ec2:AssociateVpcCidrBlock
+              - ec2:AttachNetworkInterface
+              - ec2:CreateEgressOnlyInternetGateway
+              - ec2:CreateLaunchTemplate
+              - ec2:CreateLaunchTemplateVersion
+              - ec2:CreateNetworkInterface
+              - ec2:CreateVpcEndpoint
+              - ec2:DeleteLaunchTemplateVersions
+              - ec2:DescribeIpamPools
+              - ec2:DescribeLaunchTemplateVersions
+              - ec2:DetachNetworkInterface
+              - ec2:DisassociateVpcCidrBlock
+              - ec2:ModifyVpcEndpoint
+              - ec2:UnassignPrivateIpAddresses
+              - elasticloadbalancing:CreateListener
+              - elasticloadbalancing:CreateTargetGroup
+              - elasticloadbalancing:DeleteListener
+              - elasticloadbalancing:DeregisterTargets
+              - elasticloadbalancing:DescribeListeners
+              - elasticloadbalancing:DescribeTargetHealth
+              - elasticloadbalancing:ModifyTargetGroupAttributes
+              - elasticloadbalancing:RegisterTargets
+              - elasticloadbalancing:SetSecurityGroups
+              - elasticloadbalancing:SetSubnets
+            Resource: '*'
+          - Sid: PassUserData
+            Effect: Allow
+            Action:
+              - secretsmanager:CreateSecret
+              - secretsmanager:TagResource
+            Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+          - Sid: PassUserDataInSsm
+            Effect: Allow
+            Action:
+              - ssm:AddTagsToResource
+              - ssm:DeleteParameter
+              - ssm:PutParameter
+            Resource: arn:*:ssm:*:*:parameter/cluster.x-k8s.io/*
+          - Sid: PassUserDataInS3
+            Effect: Allow
+            Action:
+              - s3:CreateBucket
+              - s3:GetObject
+              - s3:ListBucket
+              - s3:PutBucketPolicy
+              - s3:PutBucketTagging
+              - s3:PutLifecycleConfiguration
+              - s3:PutObject
+            Resource: arn:*:s3:::*e2e-*
+          - Sid: PassProviderRoles
+            Effect: Allow
+            Action:
+              - iam:PassRole
+            Resource: arn:*:iam::*:role/*.cluster-api-provider-aws.sigs.k8s.io
+            Condition:
+              StringEquals:
+                iam:PassedToService:
+                  - ec2.amazonaws.com
+                  - ec2.amazonaws.com.cn
+          - Sid: FirstUseOfPools
+            Effect: Allow
+            Action:
+              - iam:CreateServiceLinkedRole
+            Resource: '*'
+            Condition:
+              StringEquals:
+                iam:AWSServiceName:
+                  - autoscaling.amazonaws.com
+                  - spot.amazonaws.com
+      Roles:
+        - Ref: ProvisionRole
+  EksTemplatesPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: AllowsEksTemplates
+    Properties:
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: ProviderEks
+            Effect: Allow
+            Action:
+              - eks:CreateCluster
+              - eks:Describe*
+              - eks:List*
+              - eks:TagResource
+            Resource: '*'
+          - Sid: ProviderEksClusters
+            Effect: Allow
+            Action:
+              - eks:Associate*
+              - eks:Create*
+              - eks:Delete*
+              - eks:Disassociate*
+              - eks:UntagResource
+              - eks:Update*
+            Resource:
+              - arn:*:eks:*:*:cluster/e2e-*
+              - arn:*:eks:*:*:nodegroup/e2e-*
+              - arn:*:eks:*:*:fargateprofile/e2e-*
+              - arn:*:eks:*:*:addon/e2e-*
+              - arn:*:eks:*:*:access-entry/e2e-*
+              - arn:*:eks:*:*:identityproviderconfig/e2e-*
+              - arn:*:eks:*:*:podidentityassociation/e2e-*
+          - Sid: ProviderEksSharedRoles
+            Effect: Allow
+            Action:
+              - iam:PassRole
+            Resource: arn:*:iam::*:role/eks-*.cluster-api-provider-aws.sigs.k8s.io
+          - Sid: ProviderEksImages
+            Effect: Allow
+            Action:
+              - ssm:GetParameter
+            Resource: arn:*:ssm:*:*:parameter/aws/service/eks/optimized-ami/*
+          - Sid: ProviderEksOidc
+            Effect: Allow
+            Action:
+              - iam:CreateOpenIDConnectProvider
+              - iam:TagOpenIDConnectProvider
+            Resource: arn:*:iam::*:oidc-provider/oidc.eks.*
+          - Sid: ProviderEksRoles
+            Effect: Allow
+            Action:
+              - iam:CreateRole
+              - iam:PassRole
+              - iam:TagRole
+              - iam:UntagRole
+            Resource:
+              - arn:*:iam::*:role/e2e-*
+              - arn:*:iam::*:role/capa_*
+          - Sid: ProviderEksPolicies
+            Effect: Allow
+            Action:
+              - iam:AttachRolePolicy
+            Resource:
+              - arn:*:iam::*:role/e2e-*
+              - arn:*:iam::*:role/capa_*
+            Condition:
+              ArnLike:
+                iam:PolicyARN:
+                  - arn:*:iam::aws:policy/AmazonEKS*
+                  - arn:*:iam::aws:policy/AmazonEC2ContainerRegistryReadOnly
+          - Sid: FirstUseOfEks
+            Effect: Allow
+            Action:
+              - iam:CreateServiceLinkedRole
+            Resource: '*'
+            Condition:
+              StringEquals:
+                iam:AWSServiceName:
+                  - eks.amazonaws.com
+                  - eks-fargate.amazonaws.com
+                  - eks-nodegroup.amazonaws.com
+      Roles:
+        - Ref: ProvisionRole
   EksctlPolicy:
     Type: AWS::IAM::ManagedPolicy
     Condition: AllowsEksctl
@@ -491,6 +668,13 @@ Resources:
             Effect: Allow
             Action:
               - ec2:DescribeAvailabilityZones
+              - ec2:DescribeImages
+              - ec2:DescribeInstanceTypeOfferings
+              - ec2:DescribeInstanceTypes
+              - ec2:DescribeInstances
+              - iam:GetInstanceProfile
+              - iam:GetOpenIDConnectProvider
+              - iam:GetRole
               - servicequotas:GetAWSDefaultServiceQuota
               - servicequotas:GetServiceQuota
             Resource: '*'
@@ -629,6 +813,202 @@ Resources:
                   - spot.amazonaws.com
       Roles:
         - Ref: ProvisionRole
+  RegionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasRegions
+    Properties:
+      PolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Sid: ChangeNothingInOtherRegions
+            Effect: Deny
+            NotAction:
+              - iam:*
+              - route53:*
+              - sts:*
+              - autoscaling:Describe*
+              - cloudformation:Describe*
+              - cloudformation:Get*
+              - cloudformation:List*
+              - ec2:Describe*
+              - ec2:Get*
+              - ecr:Describe*
+              - ecr:List*
+              - eks:Describe*
+              - eks:List*
+              - elasticfilesystem:Describe*
+              - elasticloadbalancing:Describe*
+              - events:Describe*
+              - events:List*
+              - kms:Describe*
+              - kms:List*
+              - logs:Describe*
+              - logs:List*
+              - s3:Get*
+              - s3:List*
+              - secretsmanager:List*
+              - servicequotas:Get*
+              - sqs:Get*
+              - sqs:List*
+              - ssm:Get*
+              - tag:Get*
+            Resource: '*'
+            Condition:
+              StringNotEquals:
+                aws:RequestedRegion:
+                  Fn::Split:
+                    - ','
+                    - Ref: Regions
+  NodeRole:
+    Type: AWS::IAM::Role
+    Condition: MakesNodeRole
+    Properties:
+      RoleName: cluster-e2e.cluster-api-provider-aws.sigs.k8s.io
+      Description: For the cloud controller and the EBS driver, on every node.
+      AssumeRolePolicyDocument:
+        Version: 2012-10-17
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRole
+            Principal:
+              Service:
+                Fn::Sub: ec2.${AWS::URLSuffix}
+      Policies:
+        - PolicyName: cluster-e2e
+          PolicyDocument:
+            Version: 2012-10-17
+            Statement:
+              - Sid: Read
+                Effect: Allow
+                Action:
+                  - ec2:DescribeAccountAttributes
+                  - ec2:DescribeAvailabilityZones
+                  - ec2:DescribeInstanceTopology
+                  - ec2:DescribeInstanceTypes
+                  - ec2:DescribeInstances
+                  - ec2:DescribeInternetGateways
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeRegions
+                  - ec2:DescribeRouteTables
+                  - ec2:DescribeSecurityGroups
+                  - ec2:DescribeSnapshots
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeTags
+                  - ec2:DescribeVolumeStatus
+                  - ec2:DescribeVolumes
+                  - ec2:DescribeVolumesModifications
+                  - ec2:DescribeVpcs
+                  - ec2:GetSecurityGroupsForVpc
+                  - elasticloadbalancing:Describe*
+                Resource: '*'
+              - Sid: LoadBalancers
+                Effect: Allow
+                Action:
+                  - ec2:AuthorizeSecurityGroupIngress
+                  - ec2:CreateSecurityGroup
+                  - ec2:DeleteSecurityGroup
+                  - ec2:RevokeSecurityGroupIngress
+                  - elasticloadbalancing:AddTags
+                  - elasticloadbalancing:ApplySecurityGroupsToLoadBalancer
+                  - elasticloadbalancing:AttachLoadBalancerToSubnets
+                  - elasticloadbalancing:ConfigureHealthCheck
+                  - elasticloadbalancing:CreateListener
+                  - elasticloadbalancing:CreateLoadBalancer
+                  - elasticloadbalancing:CreateLoadBalancerListeners
+                  - elasticloadbalancing:CreateLoadBalancerPolicy
+                  - elasticloadbalancing:CreateTargetGroup
+                  - elasticloadbalancing:DeleteListener
+                  - elasticloadbalancing:DeleteLoadBalancer
+                  - elasticloadbalancing:DeleteLoadBalancerListeners
+                  - elasticloadbalancing:DeleteTargetGroup
+                  - elasticloadbalancing:DeregisterInstancesFromLoadBalancer
+                  - elasticloadbalancing:DeregisterTargets
+                  - elasticloadbalancing:DetachLoadBalancerFromSubnets
+                  - elasticloadbalancing:ModifyListener
+                  - elasticloadbalancing:ModifyLoadBalancerAttributes
+                  - elasticloadbalancing:ModifyTargetGroup
+                  - elasticloadbalancing:ModifyTargetGroupAttributes
+                  - elasticloadbalancing:RegisterInstancesWithLoadBalancer
+                  - elasticloadbalancing:RegisterTargets
+                  - elasticloadbalancing:SetLoadBalancerPoliciesForBackendServer
+                  - elasticloadbalancing:SetLoadBalancerPoliciesOfListener
+                  - elasticloadbalancing:SetSecurityGroups
+                Resource: '*'
+              - Sid: TagGroups
+                Effect: Allow
+                Action:
+                  - ec2:CreateTags
+                Resource:
+                  - arn:*:ec2:*:*:security-group/*
+              - Sid: FirstLoadBalancer
+                Effect: Allow
+                Action:
+                  - iam:CreateServiceLinkedRole
+                Resource: '*'
+                Condition:
+                  StringEquals:
+                    iam:AWSServiceName:
+                      - elasticloadbalancing.amazonaws.com
+              - Sid: MakeVolumes
+                Effect: Allow
+                Action:
+                  - ec2:CreateVolume
+                Resource:
+                  - arn:*:ec2:*:*:volume/*
+              - Sid: MakeSnapshots
+                Effect: Allow
+                Action:
+                  - ec2:CreateSnapshot
+                Resource:
+                  - arn:*:ec2:*:*:snapshot/*
+              - Sid: TagNewVolumes
+                Effect: Allow
+                Action:
+                  - ec2:CreateTags
+                Resource:
+                  - arn:*:ec2:*:*:volume/*
+                  - arn:*:ec2:*:*:snapshot/*
+                Condition:
+                  StringEquals:
+                    ec2:CreateAction:
+                      - CreateVolume
+                      - CreateSnapshot
+              - Sid: AttachToInstances
+                Effect: Allow
+                Action:
+                  - ec2:AttachVolume
+                  - ec2:DetachVolume
+                Resource:
+                  - arn:*:ec2:*:*:instance/*
+              - Sid: UseTheDriversVolumes
+                Effect: Allow
+                Action:
+                  - ec2:AttachVolume
+                  - ec2:CreateSnapshot
+                  - ec2:CreateVolume
+                  - ec2:DeleteSnapshot
+                  - ec2:DeleteVolume
+                  - ec2:DetachVolume
+                  - ec2:ModifyVolume
+                Resource:
+                  - arn:*:ec2:*:*:volume/*
+                  - arn:*:ec2:*:*:snapshot/*
+                Condition:
+                  StringEquals:
+                    aws:ResourceTag/ebs.csi.aws.com/cluster: 'true'
+              - Sid: Boot
+                Effect: Allow
+                Action:
+                  - secretsmanager:DeleteSecret
+                  - secretsmanager:GetSecretValue
+                Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+  NodeProfile:
+    Type: AWS::IAM::InstanceProfile
+    Condition: MakesNodeRole
+    Properties:
+      InstanceProfileName: cluster-e2e-node
+      Roles:
+        - Ref: NodeRole
   CleanupRole:
     Type: AWS::IAM::Role
     Properties:
@@ -647,7 +1027,11 @@ Resources:
                   - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:oidc-provider/token.actions.githubusercontent.com
             Condition:
               StringEquals:
-                token.actions.githubusercontent.com:aud: sts.amazonaws.com
+                token.actions.githubusercontent.com:aud:
+                  Fn::If:
+                    - IsInChina
+                    - sts.amazonaws.com.cn
+                    - sts.amazonaws.com
               StringLike:
                 token.actions.githubusercontent.com:sub:
                   Fn::Sub: repo:${Repository}:*
@@ -656,6 +1040,10 @@ Resources:
         - Fn::If:
             - HasOwnTag
             - Ref: OwnTagPolicy
+            - Ref: AWS::NoValue
+        - Fn::If:
+            - HasRegions
+            - Ref: RegionPolicy
             - Ref: AWS::NoValue
 Outputs:
   ProvisionRole:

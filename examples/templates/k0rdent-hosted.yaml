@@ -12,6 +12,7 @@ spec:
     publicIP: true
     workersNumber: ${WORKER_MACHINE_COUNT}
     instanceType: ${AWS_NODE_MACHINE_TYPE}
+    iamInstanceProfile: cluster-e2e-node
     rootVolumeSize: 30
     managementClusterName: ${MANAGEMENT_CLUSTER_NAME}
     vpcID: ${AWS_VPC_ID}

@@ -13,7 +13,9 @@ spec:
     controlPlaneNumber: ${CONTROL_PLANE_MACHINE_COUNT}
     workersNumber: ${WORKER_MACHINE_COUNT}
     controlPlane:
+      iamInstanceProfile: cluster-e2e-node
       instanceType: ${AWS_CONTROL_PLANE_MACHINE_TYPE}
     worker:
+      iamInstanceProfile: cluster-e2e-node
       instanceType: ${AWS_NODE_MACHINE_TYPE}
       rootVolumeSize: 30

@@ -67,7 +67,7 @@ spec:
   template:
     spec:
       instanceType: ${AWS_CONTROL_PLANE_MACHINE_TYPE}
-      iamInstanceProfile: control-plane.cluster-api-provider-aws.sigs.k8s.io
+      iamInstanceProfile: cluster-e2e-node
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachinePool
@@ -99,8 +99,7 @@ spec:
   maxSize: ${WORKER_MACHINE_COUNT}
   awsLaunchTemplate:
     instanceType: ${AWS_NODE_MACHINE_TYPE}
-    # The EBS controller runs on workers, and only this profile may manage volumes.
-    iamInstanceProfile: control-plane.cluster-api-provider-aws.sigs.k8s.io
+    iamInstanceProfile: cluster-e2e-node
     instanceMetadataOptions:
       httpPutResponseHopLimit: 2
 ---

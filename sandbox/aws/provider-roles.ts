@@ -3,22 +3,37 @@ import { HOME_REGION } from './settings.js';
 
 /** By the service that may assume each. */
 const ROLES = {
+  'cluster-e2e': 'ec2',
+  'control-plane': 'ec2',
   nodes: 'ec2',
   'eks-controlplane': 'eks',
   'eks-nodegroup': 'ec2',
   'eks-fargate': 'eks-fargate-pods',
 };
 
-/** The roles that the AWS provider's EKS clusters share, as `clusterawsadm` makes them when it is asked for all. */
-export async function addProviderRoles(gateway: Gateway): Promise<void> {
+const SUFFIX = '.cluster-api-provider-aws.sigs.k8s.io';
+
+/** By the role that each holds. */
+const PROFILES = {
+  'cluster-e2e': 'cluster-e2e-node',
+  'control-plane': `control-plane${SUFFIX}`,
+  nodes: `nodes${SUFFIX}`,
+};
+
+/** What `clusterawsadm` leaves in an account when it is asked for all, and the nodes' role of `roles.yml`. They have no policies. */
+export async function addProviderRoles(gateway: Gateway, hasProfiles: boolean): Promise<void> {
   const client = (await gateway.region(HOME_REGION)).clientOf('cloudformation');
   for (const [name, service] of Object.entries(ROLES)) {
     const Statement = [
       { Effect: 'Allow', Action: 'sts:AssumeRole', Principal: { Service: `${service}.amazonaws.com` } },
     ];
     await client.query('iam', 'CreateRole', {
-      RoleName: `${name}.cluster-api-provider-aws.sigs.k8s.io`,
+      RoleName: name + SUFFIX,
       AssumeRolePolicyDocument: JSON.stringify({ Version: '2012-10-17', Statement }),
     });
+  }
+  for (const [role, InstanceProfileName] of hasProfiles ? Object.entries(PROFILES) : []) {
+    await client.query('iam', 'CreateInstanceProfile', { InstanceProfileName });
+    await client.query('iam', 'AddRoleToInstanceProfile', { InstanceProfileName, RoleName: role + SUFFIX });
   }
 }

@@ -52,7 +52,13 @@ export interface GatewaySettings {
   pageSize: number;
   /** Whether AWS's documented request rates are enforced. */
   rateLimits: boolean;
-  quotas: { addresses: number; vpcs: number; natGatewaysPerZone: number; classicLoadBalancers: number };
+  quotas: {
+    addresses: number;
+    vpcs: number;
+    natGatewaysPerZone: number;
+    classicLoadBalancers: number;
+    vcpus: number;
+  };
 }
 
 export const defaultSettings = (): GatewaySettings => ({
@@ -62,5 +68,5 @@ export const defaultSettings = (): GatewaySettings => ({
   latencyMs: 0,
   pageSize: 1000,
   rateLimits: true,
-  quotas: { addresses: 5, vpcs: 5, natGatewaysPerZone: 5, classicLoadBalancers: 20 },
+  quotas: { addresses: 5, vpcs: 5, natGatewaysPerZone: 5, classicLoadBalancers: 20, vcpus: 1024 },
 });

@@ -3,6 +3,7 @@ import * as ec2 from '@aws-sdk/client-ec2';
 import { ElasticLoadBalancingClient } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { INSTANCE_KEY } from '../aws/policy.js';
 import { PROVIDER_AGENT } from '../aws/provider-faults.js';
 import type { Sandbox } from '../sandbox.js';
 import type { AwsCluster } from './kinds.js';
@@ -31,7 +32,7 @@ export interface AwsApi {
 export type ConnectProvider = (awsCluster: AwsCluster) => Promise<AwsApi>;
 
 /** What controllers inside a cluster get from their instance's profile. */
-export const INSTANCE_ROLE: Credentials = { accessKeyId: 'SANDBOXINSTANCEROLE', secretAccessKey: 'sandbox' };
+export const INSTANCE_ROLE: Credentials = { accessKeyId: INSTANCE_KEY, secretAccessKey: 'sandbox' };
 
 const connections = new Map<string, AwsApi>();
 

@@ -3,6 +3,7 @@ import * as kinds from './kinds.js';
 
 interface MachineValues {
   instanceType?: string;
+  iamInstanceProfile?: string;
 }
 
 /** The values that the stand-in reads. Like the real charts, it ignores any other, and has none for tags. */
@@ -37,12 +38,12 @@ export function renderChart(
   const make = (api: Api, suffix: string, spec: object, more: Partial<Metadata> = {}): Manifest =>
     manifest(api, { name: name + suffix, namespace, ...more }, { spec });
   const refTo = (object: Manifest): kinds.Ref => kinds.refFrom(kinds.CLUSTERS, object, object.metadata.name);
-  const machines = (suffix: string, { instanceType }: MachineValues = {}): Manifest => {
+  const machines = (suffix: string, { instanceType, iamInstanceProfile }: MachineValues = {}): Manifest => {
     const spec = {
       instanceType,
       imageLookupOrg: '137112412989',
       imageLookupFormat: 'al2023-ami-2023.*',
-      iamInstanceProfile: 'control-plane.cluster-api-provider-aws.sigs.k8s.io',
+      iamInstanceProfile: iamInstanceProfile ?? 'control-plane.cluster-api-provider-aws.sigs.k8s.io',
       cloudInit: { insecureSkipSecretsManager: true },
       publicIP: values.publicIP ?? false,
       additionalSecurityGroups: values.securityGroupIDs?.map((id) => ({ id })),

@@ -2,10 +2,57 @@ import { yamlFile } from './actions.js';
 
 const ISSUER = 'token.actions.githubusercontent.com';
 
-const CLEANUP_POLICIES = [
+const audience = () => ({ 'Fn::If': ['IsInChina', 'sts.amazonaws.com.cn', 'sts.amazonaws.com'] });
+
+const COMMON_POLICIES = [
   { Ref: 'CleanupPolicy' },
   { 'Fn::If': ['HasOwnTag', { Ref: 'OwnTagPolicy' }, { Ref: 'AWS::NoValue' }] },
+  { 'Fn::If': ['HasRegions', { Ref: 'RegionPolicy' }, { Ref: 'AWS::NoValue' }] },
 ];
+
+const flag = (Description, Default) => ({
+  Type: 'String',
+  Description,
+  AllowedValues: ['true', 'false'],
+  Default,
+});
+const isTrue = (Ref) => ({ 'Fn::Equals': [{ Ref }, 'true'] });
+
+const extraRights = (Condition, PolicyDocument) => ({
+  Type: 'AWS::IAM::ManagedPolicy',
+  Condition,
+  Properties: { PolicyDocument, Roles: [{ Ref: 'ProvisionRole' }] },
+});
+
+const GLOBAL_SERVICES = ['iam', 'route53', 'sts'];
+
+/** One denial covers every policy of a role. Reads stay allowed, since cleanup looks for namesakes in other regions. */
+function regionPolicy(policies) {
+  const actions = policies.flatMap(({ Statement }) => Statement.flatMap(({ Action }) => Action));
+  const regional = [...new Set(actions.map((action) => action.split(':')[0]))]
+    .filter((service) => !GLOBAL_SERVICES.includes(service))
+    .sort();
+  const reads = regional.flatMap((service) =>
+    ['Describe', 'Get', 'List']
+      .map((verb) => `${service}:${verb}`)
+      .filter((start) => actions.some((action) => action.startsWith(start))),
+  );
+  return {
+    Version: '2012-10-17',
+    Statement: [
+      {
+        Sid: 'ChangeNothingInOtherRegions',
+        Effect: 'Deny',
+        NotAction: [
+          ...GLOBAL_SERVICES.map((service) => `${service}:*`),
+          ...reads.map((start) => `${start}*`),
+        ],
+        Resource: '*',
+        Condition: { StringNotEquals: { 'aws:RequestedRegion': { 'Fn::Split': [',', { Ref: 'Regions' }] } } },
+      },
+    ],
+  };
+}
 
 const role = (Description, MaxSessionDuration, more) => ({
   Type: 'AWS::IAM::Role',
@@ -28,14 +75,14 @@ const role = (Description, MaxSessionDuration, more) => ({
             },
           },
           Condition: {
-            StringEquals: { [`${ISSUER}:aud`]: 'sts.amazonaws.com' },
+            StringEquals: { [`${ISSUER}:aud`]: audience() },
             // The end of the subject differs between pull requests, branches and schedules.
             StringLike: { [`${ISSUER}:sub`]: { 'Fn::Sub': 'repo:${Repository}:*' } },
           },
         },
       ],
     },
-    ManagedPolicyArns: structuredClone(CLEANUP_POLICIES),
+    ManagedPolicyArns: structuredClone(COMMON_POLICIES),
     ...more,
   },
 });
@@ -45,10 +92,23 @@ const without = (policy, { Statement }) => ({
   Statement: policy.Statement.filter((statement) => !Statement.includes(statement)),
 });
 
-export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged, eksctlPolicy) =>
+export const rolesTemplate = ({
+  provisionPolicy,
+  cleanupPolicy,
+  ownTemplatesPolicy,
+  eksTemplatesPolicy,
+  eksctlPolicy,
+  nodePolicy,
+  deleteIfTagged,
+  allow,
+  NODE_PROFILE,
+  NODE_ROLE,
+  SIMULATE,
+}) =>
   yamlFile({
     AWSTemplateFormatVersion: '2010-09-09',
-    Description: "Roles that one repository's workflows assume through OIDC, for cluster-e2e",
+    Description:
+      "What cluster-e2e needs in an account: roles for one repository's workflows, and one for nodes",
     Parameters: {
       Repository: {
         Type: 'String',
@@ -56,19 +116,36 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged, ek
           'As in its OIDC subject: owner/name, or owner@id/name@id for a repository created from 2026-07-15',
         AllowedPattern: '^[A-Za-z0-9_.@-]+/[A-Za-z0-9_.@-]+$',
       },
-      CreateProvider: {
+      Regions: {
         Type: 'String',
-        Description: "false if the account already has GitHub's OIDC provider",
-        AllowedValues: ['true', 'false'],
-        Default: 'true',
+        Description: 'The regions in which the roles may change anything, with commas. Empty is every region',
+        AllowedPattern: '^([a-z0-9-]+(,[a-z0-9-]+)*)?$',
+        Default: '',
       },
-      AllowEksctl: {
-        Type: 'String',
-        Description:
-          'true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right',
-        AllowedValues: ['true', 'false'],
-        Default: 'false',
+      CreateProvider: flag("false if the account already has GitHub's OIDC provider", 'true'),
+      CreateNodeRole: flag(
+        "false if another repository's stack has made the nodes' role in this account",
+        'true',
+      ),
+      SessionSeconds: {
+        Type: 'Number',
+        Description: "The provisioning role's longest session, which has to outlast a job",
+        MinValue: 3600,
+        MaxValue: 43200,
+        Default: 14400,
       },
+      AllowOwnTemplates: flag(
+        "true for Cluster API templates of your own. A run can then give its nodes any of clusterawsadm's roles",
+        'false',
+      ),
+      AllowEksTemplates: flag(
+        "true for the AWS provider's EKS templates. It includes AllowOwnTemplates, and lets a run make roles with EKS's policies",
+        'false',
+      ),
+      AllowEksctl: flag(
+        'true for the eksctl provisioner. It makes IAM roles, so a run can then give itself any right',
+        'false',
+      ),
       OwnTagKey: {
         Type: 'String',
         Description: 'A tag key that your own tool puts on all it makes. Cleanup may then delete what has it',
@@ -77,15 +154,20 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged, ek
       },
     },
     Conditions: {
-      MakesProvider: { 'Fn::Equals': [{ Ref: 'CreateProvider' }, 'true'] },
-      AllowsEksctl: { 'Fn::Equals': [{ Ref: 'AllowEksctl' }, 'true'] },
+      MakesProvider: isTrue('CreateProvider'),
+      MakesNodeRole: isTrue('CreateNodeRole'),
+      AllowsOwnTemplates: { 'Fn::Or': [isTrue('AllowOwnTemplates'), isTrue('AllowEksTemplates')] },
+      AllowsEksTemplates: isTrue('AllowEksTemplates'),
+      IsInChina: { 'Fn::Equals': [{ Ref: 'AWS::Partition' }, 'aws-cn'] },
+      HasRegions: { 'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'Regions' }, ''] }] },
+      AllowsEksctl: isTrue('AllowEksctl'),
       HasOwnTag: { 'Fn::Not': [{ 'Fn::Equals': [{ Ref: 'OwnTagKey' }, ''] }] },
     },
     Resources: {
       Provider: {
         Type: 'AWS::IAM::OIDCProvider',
         Condition: 'MakesProvider',
-        Properties: { Url: `https://${ISSUER}`, ClientIdList: ['sts.amazonaws.com'] },
+        Properties: { Url: `https://${ISSUER}`, ClientIdList: [audience()] },
       },
       CleanupPolicy: { Type: 'AWS::IAM::ManagedPolicy', Properties: { PolicyDocument: cleanupPolicy } },
       OwnTagPolicy: {
@@ -103,15 +185,55 @@ export const rolesTemplate = (provisionPolicy, cleanupPolicy, deleteIfTagged, ek
       },
       ProvisionRole: role(
         'Provisions and validates. Its credentials never refresh, so they must outlast the job.',
-        4 * 3600,
+        { Ref: 'SessionSeconds' },
         {
-          Policies: [{ PolicyName: 'cluster-e2e', PolicyDocument: without(provisionPolicy, cleanupPolicy) }],
+          Policies: [
+            { PolicyName: 'cluster-e2e', PolicyDocument: without(provisionPolicy, cleanupPolicy) },
+            {
+              PolicyName: 'doctor',
+              PolicyDocument: { ...provisionPolicy, Statement: [allow('Doctor', [SIMULATE])] },
+            },
+          ],
         },
       ),
-      EksctlPolicy: {
+      OwnTemplatesPolicy: extraRights('AllowsOwnTemplates', ownTemplatesPolicy),
+      EksTemplatesPolicy: extraRights('AllowsEksTemplates', eksTemplatesPolicy),
+      EksctlPolicy: extraRights('AllowsEksctl', eksctlPolicy),
+      RegionPolicy: {
         Type: 'AWS::IAM::ManagedPolicy',
-        Condition: 'AllowsEksctl',
-        Properties: { PolicyDocument: eksctlPolicy, Roles: [{ Ref: 'ProvisionRole' }] },
+        Condition: 'HasRegions',
+        Properties: {
+          PolicyDocument: regionPolicy([
+            provisionPolicy,
+            ownTemplatesPolicy,
+            eksTemplatesPolicy,
+            eksctlPolicy,
+          ]),
+        },
+      },
+      NodeRole: {
+        Type: 'AWS::IAM::Role',
+        Condition: 'MakesNodeRole',
+        Properties: {
+          RoleName: NODE_ROLE,
+          Description: 'For the cloud controller and the EBS driver, on every node.',
+          AssumeRolePolicyDocument: {
+            Version: '2012-10-17',
+            Statement: [
+              {
+                Effect: 'Allow',
+                Action: 'sts:AssumeRole',
+                Principal: { Service: { 'Fn::Sub': 'ec2.${AWS::URLSuffix}' } },
+              },
+            ],
+          },
+          Policies: [{ PolicyName: 'cluster-e2e', PolicyDocument: nodePolicy }],
+        },
+      },
+      NodeProfile: {
+        Type: 'AWS::IAM::InstanceProfile',
+        Condition: 'MakesNodeRole',
+        Properties: { InstanceProfileName: NODE_PROFILE, Roles: [{ Ref: 'NodeRole' }] },
       },
       CleanupRole: role('Lists and deletes, and can create nothing but tags.', 3600),
     },

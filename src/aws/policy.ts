@@ -5,7 +5,7 @@ export interface Statement {
   Effect: 'Allow';
   Action: string[];
   Resource: string | string[];
-  Condition?: object;
+  Condition?: Record<string, Record<string, string | string[]>>;
 }
 
 export interface Policy {
@@ -17,7 +17,7 @@ export const allow = (
   Sid: string,
   actions: string[],
   Resource: Statement['Resource'] = '*',
-  Condition?: object,
+  Condition?: Statement['Condition'],
 ): Statement => ({
   Sid,
   Effect: 'Allow',
@@ -27,3 +27,12 @@ export const allow = (
 });
 
 export const policyOf = (...Statement: Statement[]): Policy => ({ Version: '2012-10-17', Statement });
+
+export const actionsOf = (service: string, ...operations: string[]): string[] =>
+  operations.map((operation) => `${service}:${operation}`);
+
+/** A service makes a role for itself, with the caller's rights, when an account first uses it. */
+export const allowLinkedRoles = (Sid: string, ...services: string[]): Statement =>
+  allow(Sid, ['iam:CreateServiceLinkedRole'], '*', {
+    StringEquals: { 'iam:AWSServiceName': services.map((service) => `${service}.amazonaws.com`) },
+  });

@@ -5,6 +5,7 @@ import type { Resource } from '../inventory/resource.js';
 import type { Scan } from '../inventory/scanner.js';
 import type { Kube } from '../kube/client.js';
 import type { Context, Step } from '../report/events.js';
+import type { AccountNeeds } from './account/check.js';
 import type { Cluster, ClusterAddress, OpenAccess } from './cluster.js';
 import type { ClusterRequest, sharedOptions } from './request.js';
 
@@ -26,6 +27,8 @@ export interface Provisioner<Given extends ClusterRequest = ClusterRequest> {
   stages(options: Given, context: Context): Promise<Given[]>;
   /** What `up` would make, as a dry run prints it. */
   plan(options: Given, context: Context): Promise<string>;
+  /** What one of its stages takes from the account, for `doctor`. Absent if it cannot know. */
+  needs?(options: Given, context: Context): Promise<AccountNeeds>;
   /** Makes the cluster and waits until it is ready. Doing it twice is harmless. */
   up(options: Given, clients: ProvisionClients, context: Context): Promise<Provisioned>;
   /** Undefined: the address is not one of its own. An address that names a provisioner reaches only that one. */

@@ -1,8 +1,8 @@
-import { DescribeAvailabilityZonesCommand, DescribeSubnetsCommand } from '@aws-sdk/client-ec2';
+import { DescribeSubnetsCommand } from '@aws-sdk/client-ec2';
 import { GetAWSDefaultServiceQuotaCommand, GetServiceQuotaCommand } from '@aws-sdk/client-service-quotas';
 import { confirmAccount } from '../aws/account.js';
 import { allPages, type Aws } from '../aws/client.js';
-import { AwsError, recoverable } from '../aws/errors.js';
+import { AwsError } from '../aws/errors.js';
 import { SECOND } from '../base/duration.js';
 import { indexBy, present, summarise } from '../base/lists.js';
 import { pending, waitFor } from '../base/wait.js';
@@ -11,27 +11,48 @@ import { address } from '../inventory/kinds/ec2/address.js';
 import { classicLoadBalancer } from '../inventory/kinds/elb/classic-load-balancer.js';
 import { natGateway } from '../inventory/kinds/ec2/nat-gateway.js';
 import { vpc } from '../inventory/kinds/ec2/vpc.js';
-import { isLive, type Resource } from '../inventory/resource.js';
+import { isLive } from '../inventory/resource.js';
 import { parseClusterName } from '../identity/names.js';
-import { TAG } from '../identity/tags.js';
+import { TAG, type Tags } from '../identity/tags.js';
 import type { Step } from '../report/events.js';
+import { describeFinding, failed, findingOf, passed, type Check, type Outcome } from './account/check.js';
+import { zonesByName, type Machines } from './account/instance-types.js';
+import { isCounted, vcpusInUse, vcpusNeeded } from './account/vcpus.js';
 
-export const QUOTA_ACTIONS = [
-  'servicequotas:GetServiceQuota',
-  'servicequotas:GetAWSDefaultServiceQuota',
-  'ec2:DescribeAvailabilityZones',
-];
+/** What a cluster takes of a region. */
+export interface Demand {
+  /** Of its own network, and so 0 if it borrows one. */
+  zones: number;
+  natGateways: number;
+  machines: Machines[];
+}
+
+interface Use {
+  tags: Tags;
+  /** By default it is 1. */
+  amount?: number;
+}
 
 interface Quota {
   what: string;
   ServiceCode: string;
   QuotaCode: string;
   /** How many a cluster takes. Of load balancers, that is its API's and the probe's. */
-  needs: (network: { zones: number; natGateways: number }) => number;
-  used: (aws: Aws) => Promise<Resource[]>;
+  needs: (demand: Demand) => number;
+  /** For a need of which only AWS knows the size. */
+  measure?: (aws: Aws, demand: Demand) => Promise<number>;
+  used: (aws: Aws) => Promise<Use[]>;
 }
 
 const QUOTAS: Quota[] = [
+  {
+    what: 'On-Demand vCPUs',
+    ServiceCode: 'ec2',
+    QuotaCode: 'L-1216C47A',
+    needs: ({ machines }) => machines.filter(isCounted).length,
+    measure: (aws, { machines }) => vcpusNeeded(aws, machines),
+    used: vcpusInUse,
+  },
   {
     what: 'Elastic IPs',
     ServiceCode: 'ec2',
@@ -67,50 +88,66 @@ const QUOTAS: Quota[] = [
 
 const LOOK_EVERY = 10 * SECOND;
 
-/** Waits until the region has room for a cluster whose own network spans `zones`, which is 0 if it borrows one. A quota that cannot be read is a warning. */
-export async function awaitHeadroom(
-  aws: Aws,
-  zones: number,
-  waitMs: number,
-  step: Step,
-  natGateways = zones,
-): Promise<void> {
-  let quotas = QUOTAS.filter(({ needs }) => needs({ zones, natGateways }) > 0);
-  const shortageOf = async (quota: Quota): Promise<string | undefined> => {
-    const read = await Promise.all([limitOf(aws, quota), quota.used(aws)]).catch(recoverable);
-    if (read instanceof AwsError) {
-      step.warn(`The quota of ${quota.what} was not checked: ${read.message}`);
-      quotas = quotas.filter((other) => other !== quota);
-      return undefined;
-    }
-    const [limit, used] = [read[0], read[1].filter(isLive)];
-    const needed = quota.needs({ zones, natGateways });
-    return used.length + needed > limit
-      ? `${used.length} of ${limit} ${quota.what} are in use and this needs ${needed}${holdersOf(used)}`
-      : undefined;
-  };
+const raising = ({ ServiceCode, QuotaCode }: Quota, region: string, value: number): string =>
+  `aws service-quotas request-service-quota-increase --region ${region} --service-code ${ServiceCode} --quota-code ${QuotaCode} --desired-value ${value}`;
 
-  const deadline = Date.now() + waitMs;
-  const check = async (): Promise<unknown> => {
-    const shortages = present(await Promise.all(quotas.map(shortageOf))).join('; ');
-    if (shortages === '') return true;
-    if (Date.now() < deadline) return pending(shortages);
-    throw new Error(
-      `There is no room in ${aws.region}: ${shortages}. Free what has ended with: cluster-e2e cleanup --region ${aws.region} --abandoned ` +
-        '(or --run-id for one run).',
+async function roomIn(aws: Aws, quota: Quota, demand: Demand): Promise<Outcome> {
+  const { what, needs, measure } = quota;
+  const [limit, used, needed] = await Promise.all([
+    limitOf(aws, quota),
+    quota.used(aws),
+    measure?.(aws, demand) ?? needs(demand),
+  ]);
+  const text = `${totalOf(used)} of ${limit} ${what} are in use and this needs ${needed}`;
+  if (totalOf(used) + needed <= limit) return passed(`${text}.`);
+  const raise = raising(quota, aws.region, totalOf(used) + needed);
+  if (needed > limit)
+    return failed(
+      `This needs ${needed} ${what}, and the account's quota in ${aws.region} is ${limit}.`,
+      `Raise it with: ${raise}`,
     );
+  return {
+    ...failed(
+      `There is no room in ${aws.region}: ${text}${holdersOf(used)}.`,
+      `Free what has ended with: cluster-e2e cleanup --region ${aws.region} --abandoned (or --run-id for one run). Or raise the quota with: ${raise}`,
+    ),
+    mayPass: true,
   };
-  await waitFor('quota', check, step, { intervalMs: Math.min(LOOK_EVERY, waitMs / 10) });
 }
 
+export const quotaChecks = (demand: Demand): Check[] =>
+  QUOTAS.filter(({ needs }) => needs(demand) > 0).map((quota) => ({
+    name: `quota of ${quota.what}`,
+    run: (aws) => roomIn(aws, quota, demand),
+  }));
+
+/** Waits until others have left room for a cluster. A quota that cannot be read is a warning. */
+export async function awaitHeadroom(aws: Aws, demand: Demand, waitMs: number, step: Step): Promise<void> {
+  let checks = quotaChecks(demand);
+  const deadline = Date.now() + waitMs;
+  const look = async (): Promise<unknown> => {
+    const findings = await Promise.all(checks.map((check) => findingOf(check, aws)));
+    for (const finding of findings.filter(({ isError }) => isError)) step.warn(describeFinding(finding));
+    checks = checks.filter((_, i) => !findings[i]?.isError);
+    const shortages = findings.filter(({ status }) => status === 'failed');
+    if (shortages.length === 0) return true;
+    if (Date.now() < deadline && shortages.every(({ mayPass }) => mayPass))
+      return pending(shortages.map(({ text }) => text).join(' '));
+    throw new Error(shortages.map(describeFinding).join('\n'));
+  };
+  await waitFor('quota', look, step, { intervalMs: Math.min(LOOK_EVERY, waitMs / 10) });
+}
+
+const totalOf = (used: Use[]): number => used.reduce((sum, { amount = 1 }) => sum + amount, 0);
+
 /** ", held by run 101 (2), run 102 (1)" */
-function holdersOf(used: Resource[]): string {
+function holdersOf(used: Use[]): string {
   const byRun = indexBy(used, ({ tags }) =>
     present([tags[TAG.run] ?? parseClusterName(claimIn(tags).owners[0] ?? '')?.runId]),
   );
   const runs = [...byRun]
-    .sort((a, b) => b[1].length - a[1].length)
-    .map(([id, held]) => `run ${id} (${held.length})`);
+    .sort((a, b) => totalOf(b[1]) - totalOf(a[1]))
+    .map(([id, held]) => `run ${id} (${totalOf(held)})`);
   return runs.length === 0 ? ', none of them by a run of cluster-e2e' : `, held by ${summarise(runs, 10)}`;
 }
 
@@ -128,22 +165,13 @@ async function limitOf(aws: Aws, { ServiceCode, QuotaCode }: Quota): Promise<num
 }
 
 /** With a limit of one zone, the AWS provider takes the first by name. */
-async function natGatewaysInFirstZone(aws: Aws): Promise<Resource[]> {
-  const { AvailabilityZones = [] } = await aws.ec2(new DescribeAvailabilityZonesCommand({}));
-  const zones = AvailabilityZones.filter(
-    ({ ZoneType = 'availability-zone' }) => ZoneType === 'availability-zone',
-  );
-  const Filters = [
-    {
-      Name: 'availability-zone',
-      Values: present(zones.map(({ ZoneName }) => ZoneName))
-        .sort()
-        .slice(0, 1),
-    },
-  ];
+async function natGatewaysInFirstZone(aws: Aws): Promise<Use[]> {
+  const Filters = [{ Name: 'availability-zone', Values: (await zonesByName(aws)).slice(0, 1) }];
   const subnets = await allPages(async (NextToken) => {
     const answer = await aws.ec2(new DescribeSubnetsCommand({ Filters, NextToken, MaxResults: 1000 }));
     return [answer.Subnets?.map(({ SubnetId }) => SubnetId), answer.NextToken];
   });
-  return (await natGateway.list(aws)).filter(({ holds = [] }) => holds.some((id) => subnets.includes(id)));
+  return (await natGateway.list(aws))
+    .filter(isLive)
+    .filter(({ holds = [] }) => holds.some((id) => subnets.includes(id)));
 }

@@ -142,7 +142,13 @@ export interface ClusterRequest extends Omit<Settings<Tables>, 'runId' | 'name'>
   secretNames?: string[];
   /** Where a template's variables come from, after `variables`. */
   env?: NodeJS.ProcessEnv;
+  /** Until when the job may need its credentials, if it has more to do than to provision. */
+  jobEndsAt?: number;
 }
+
+/** Allows `timeout` for each of `steps`, and once each for validation and deletion. */
+export const jobEndOf = ({ timeoutMs }: ClusterRequest, steps = 1): number =>
+  Date.now() + (steps + 2) * timeoutMs;
 
 /** The AWS tags of a run's cluster. `earlier` holds those of an earlier apply, whose times stand: new ones would reconfigure the machines. */
 export function runTags(request: ClusterRequest, cluster: string, earlier: Tags = {}): Tags {

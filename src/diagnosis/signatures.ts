@@ -115,7 +115,7 @@ export const SIGNATURES: Signature[] = [
     id: 'access-denied',
     statement: 'IAM denies a controller a call that it needs.',
     nextStep:
-      'Compare the role with examples/aws/provision-policy.json or eksctl-policy.json, or for a Service or a claim check the instance profile.',
+      'See what the role lacks with cluster-e2e doctor, given the same options. For a Service or a claim, check the instance profile.',
     find: fromAws(/UnauthorizedOperation|AccessDenied|ServiceLinkedRoleCreationNotPermitted/),
     isFatal: true,
   },
@@ -163,7 +163,7 @@ export const SIGNATURES: Signature[] = [
   {
     id: 'no-instance-profile',
     statement: "The machines' instance profile does not exist.",
-    nextStep: 'Run once: clusterawsadm bootstrap iam create-cloudformation-stack',
+    nextStep: 'See what makes it with cluster-e2e doctor, given the same options.',
     find: fromAws(/Invalid IAM Instance Profile/),
     isFatal: true,
   },

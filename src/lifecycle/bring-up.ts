@@ -2,7 +2,7 @@ import type { ConnectAws } from '../aws/client.js';
 import type { Settings } from '../base/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
 import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
-import type { ClusterRequest } from '../cluster/request.js';
+import { jobEndOf, type ClusterRequest } from '../cluster/request.js';
 import { checkPhases } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
@@ -58,8 +58,10 @@ export async function runStages(
 
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
-  for (const stage of await provisioner.stages(options, context)) {
-    const cluster = await provisioner.up(stage, clients, context);
+  const stages = await provisioner.stages(options, context);
+  const jobEndsAt = jobEndOf(options, stages.length + Number(options.test !== undefined));
+  for (const stage of stages) {
+    const cluster = await provisioner.up({ ...stage, jobEndsAt }, clients, context);
     clusters.push(cluster);
     if (phases.length > 0) await validateOn(cluster, phases);
     if (hasFailed()) break;

@@ -102,7 +102,7 @@ test("an object keeps its bytes and its headers, and moto's errors keep theirs",
 test('a policy applies to REST calls', async () => {
   const path = join(temporaryFolder(), 'policy.json');
   writeFileSync(path, JSON.stringify({ Statement: [{ Effect: 'Allow', Action: 's3:ListAllMyBuckets' }] }));
-  fault = await policyCheck([path]);
+  fault = await policyCheck([path], account.gateway);
   expect((await send('s3', 'GET /')).status).toBe(200);
   expect((await send('s3', 'PUT /bucket')).status).toBe(403);
 });

@@ -1,17 +1,23 @@
 import { expect, test } from '@jest/globals';
+import { manifestsFor } from '../../src/provisioners/cluster-api/manifests.js';
+import { preflight } from '../../src/provisioners/cluster-api/preflight.js';
 import { provisionPolicy } from '../../src/provisioners/cluster-api/policy.js';
 import { awaitHeadroom } from '../../src/cluster/quotas.js';
 import { never, run, useAccount } from '../support/account.js';
-import { runTags } from '../support/fixtures.js';
+import { IMAGE, runTags } from '../support/fixtures.js';
+import { list } from '../support/makers/sdk.js';
 
 const account = useAccount(provisionPolicy);
 
-function headroom(zones, waitMs, waiting = () => {}) {
+function headroom(zones, waitMs, waiting = () => {}, machines = []) {
   const warnings = [];
   const step = { signal: never, warn: (text) => warnings.push(text), waiting };
-  return awaitHeadroom(account.connect({ region: 'us-east-1', signal: never }), zones, waitMs, step).then(
-    () => warnings,
-  );
+  return awaitHeadroom(
+    account.connect({ region: 'us-east-1', signal: never }),
+    { zones, natGateways: zones, machines },
+    waitMs,
+    step,
+  ).then(() => warnings);
 }
 
 test.each([
@@ -64,4 +70,71 @@ test('credentials that expire before the time-out are a warning, and nothing is 
   });
   expect(ran).toExitWith(1);
   expect(ran.stderr).toMatch(/warning: The AWS credentials expire at.*no instance profile/s);
+});
+
+const DEFAULT_MACHINES = [{ instanceType: 't3.xlarge', count: 2 }];
+
+test("a new account's 5 vCPUs fail at once, with the command that asks for more", async () => {
+  account.gateway.settings.quotas.vcpus = 5;
+  await expect(headroom(1, 86_400_000, undefined, DEFAULT_MACHINES)).rejects.toThrow(
+    /needs 8 On-Demand vCPUs, and the account's quota in us-east-1 is 5.*--quota-code L-1216C47A --desired-value 8$/,
+  );
+  const others = [
+    { ...DEFAULT_MACHINES[0], isSpot: true },
+    { instanceType: 'g5.xlarge', count: 2 },
+    { instanceType: 'inf1.xlarge', count: 2 },
+  ];
+  expect(await headroom(1, 0, undefined, others)).toEqual([]);
+});
+
+test('vCPUs that another run holds are waited for', async () => {
+  const TagSpecifications = [{ ResourceType: 'instance', Tags: list(runTags('e2e-7-1-standalone')) }];
+  await account.make.ec2('RunInstances', {
+    ImageId: IMAGE,
+    InstanceType: 't3.large',
+    MinCount: 1,
+    MaxCount: 1,
+    TagSpecifications,
+  });
+  account.gateway.settings.quotas.vcpus = 9;
+  await expect(headroom(1, 0, undefined, DEFAULT_MACHINES)).rejects.toThrow(
+    '2 of 9 On-Demand vCPUs are in use and this needs 8, held by run 7 (2)',
+  );
+  let freeing;
+  await headroom(1, 60_000, () => (freeing ??= account.cleanup(run('7'))), DEFAULT_MACHINES);
+  expect((await freeing).result).toBe('clean');
+});
+
+test("an account with only the first release's profile still gets machines, and is told of the narrower one", async () => {
+  const name = 'control-plane.cluster-api-provider-aws.sigs.k8s.io';
+  await account.make.iam('CreateInstanceProfile', { InstanceProfileName: name });
+  const options = {
+    leg: { runId: '1', attempt: 1, name: 'default' },
+    region: 'us-east-1',
+    controlPlane: 'standalone',
+    ttlMs: 1,
+    timeoutMs: 1,
+  };
+  const machineOf = (facts) =>
+    manifestsFor({ ...options, ...facts }, () => {}).find(({ kind }) => kind === 'AWSMachineTemplate').spec
+      .template.spec;
+  const warnings = [];
+  const aws = account.connect({ region: 'us-east-1', signal: never });
+  const facts = await preflight(
+    aws,
+    options,
+    manifestsFor(options, () => {}),
+    true,
+    { warn: (text) => warnings.push(text) },
+  );
+
+  expect(facts).toEqual({ instanceProfile: name, imageOwner: '137112412989' });
+  expect(warnings).toEqual([
+    expect.stringMatching(/any pod can terminate any instance.*aws cloudformation deploy/),
+  ]);
+  expect(machineOf({}).iamInstanceProfile).toBe('cluster-e2e-node');
+  expect(machineOf({ ...facts, imageOwner: '045324592363' })).toMatchObject({
+    iamInstanceProfile: name,
+    imageLookupOrg: '045324592363',
+  });
 });

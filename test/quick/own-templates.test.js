@@ -390,7 +390,7 @@ spec: { template: { spec: { region: replaced } } }`;
     ['two clusters', `${KUBEADM}---\n${K0RDENT}`, 'and has 2'],
     ['a misspelt kind', K0RDENT.replace('kind: ClusterD', 'kind: clusterd'), 'clusterdeployment at line 1'],
     ['nothing', '# soon\n', 'and has 0'],
-    ['a stray document', `${K0RDENT}---\nhello`, 'the document at line 21 has no apiVersion'],
+    ['a stray document', `${K0RDENT}---\nhello`, 'the document at line 23 has no apiVersion'],
   ])('is refused for %s', (_name, text, message) => expect(() => render(text)).toThrow(message));
 
   test('may refer only to its own objects where Cluster API could adopt those of others', () => {

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { join } from 'node:path';
 import { ROOT } from '../support/paths.js';
 import { cli } from '../support/processes.js';
-import { STRICT } from '../support/sandbox.js';
+import { LEAST_RIGHTS } from '../support/sandbox.js';
 
 test('a job that is killed in any stage is cleaned up from its run id, and its neighbours stay whole', async () => {
   // One point in each stage. The benchmark runs many more.
@@ -21,7 +21,7 @@ test('a job that is killed in any stage is cleaned up from its run id, and its n
     'simulated',
     '--delay-scale',
     '0.02',
-    ...STRICT,
+    ...LEAST_RIGHTS,
     '--',
     ...chaos,
   ]);

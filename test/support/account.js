@@ -34,7 +34,13 @@ export function useAccount(policy = cleanupPolicy) {
   beforeEach(async () => {
     await moto.forward({ method: 'POST', path: '/moto-api/reset', headers: {}, body: '' });
     const gateway = await Gateway.start(moto);
-    const quotas = { addresses: 999, vpcs: 999, natGatewaysPerZone: 999, classicLoadBalancers: 999 };
+    const quotas = {
+      addresses: 999,
+      vpcs: 999,
+      natGatewaysPerZone: 999,
+      classicLoadBalancers: 999,
+      vcpus: 999,
+    };
     Object.assign(gateway.settings, { delayScale: 0.01, slowCreation: false, rateLimits: false, quotas });
     gatewayErrors = [];
     gateway.onError = (error) => gatewayErrors.push(error);

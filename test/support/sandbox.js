@@ -11,11 +11,22 @@ const SHARED_CRDS = join(ROOT, '..', 'shared', 'crds');
 /** Upstream's CRDs, which this repository does not carry. */
 export const UPSTREAM_CRDS = process.env.UPSTREAM_CRDS ?? (existsSync(SHARED_CRDS) ? SHARED_CRDS : undefined);
 
-/** Every sandbox under test enforces the generated policy, and upstream's schemas where there are any. */
+const policyFile = (name) => join(ROOT, `examples/aws/${name}-policy.json`);
+const CRDS = UPSTREAM_CRDS ? ['--crds', UPSTREAM_CRDS] : [];
+
+/** Every sandbox under test enforces the generated policies, and upstream's schemas where there are any. */
 export const STRICT = [
+  ...['provision', 'own-templates', 'eks-templates'].flatMap((name) => ['--policy', policyFile(name)]),
+  ...CRDS,
+];
+
+/** No more than `roles.yml` gives the run and the nodes with its defaults. */
+export const LEAST_RIGHTS = [
   '--policy',
-  join(ROOT, 'examples/aws/provision-policy.json'),
-  ...(UPSTREAM_CRDS ? ['--crds', UPSTREAM_CRDS] : []),
+  policyFile('provision'),
+  '--node-policy',
+  policyFile('node'),
+  ...CRDS,
 ];
 
 /** What the provisioning role has besides, with `AllowEksctl`. */

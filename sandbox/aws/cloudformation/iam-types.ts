@@ -14,6 +14,7 @@ export const IAM_TYPES: MemberTypes = {
       const input = {
         RoleName,
         Path: properties.Path,
+        MaxSessionDuration: properties.MaxSessionDuration,
         AssumeRolePolicyDocument: json(properties.AssumeRolePolicyDocument),
         Tags: tagList(tags),
       };
@@ -76,6 +77,19 @@ export const IAM_TYPES: MemberTypes = {
         if (IsDefaultVersion !== 'true')
           await client.query('iam', 'DeletePolicyVersion', { PolicyArn, VersionId });
       await client.query('iam', 'DeletePolicy', { PolicyArn });
+    },
+  },
+
+  'AWS::IAM::OIDCProvider': {
+    async create({ client, properties: { Url, ClientIdList }, made }) {
+      const answer = await client.query('iam', 'CreateOpenIDConnectProvider', {
+        Url,
+        ClientIDList: ClientIdList,
+      });
+      made(textAt(answer, 'OpenIDConnectProviderArn') ?? '');
+    },
+    async remove({ client, id: OpenIDConnectProviderArn }) {
+      await client.query('iam', 'DeleteOpenIDConnectProvider', { OpenIDConnectProviderArn });
     },
   },
 

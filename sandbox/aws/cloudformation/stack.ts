@@ -12,6 +12,7 @@ import { OTHER_TYPES } from './other-types.js';
 import {
   dependenciesOf,
   evaluate,
+  holds,
   invalid,
   readTemplate,
   type Declaration,
@@ -87,12 +88,19 @@ export class Stack {
     this.created = region.now().toISOString();
     this.template = readTemplate(request.body);
     Object.values(this.template.Resources).forEach(typeOf);
-    this.needs = dependenciesOf(this.template);
     for (const [name, { Default }] of Object.entries(this.template.Parameters ?? {})) {
       const value = request.parameters[name] ?? Default;
       if (value === undefined) throw invalid(`Parameters: [${name}] must have values`);
       this.parameters[name] = String(value);
     }
+    const unknown = Object.keys(request.parameters).find((name) => !(name in this.parameters));
+    if (unknown) throw invalid(`Parameters: [${unknown}] do not exist in the template`);
+    this.template.Resources = Object.fromEntries(
+      Object.entries(this.template.Resources).filter(
+        ([, { Condition }]) => Condition === undefined || holds(Condition, this.scope()),
+      ),
+    );
+    this.needs = dependenciesOf(this.template);
   }
 
   create(accessKey: string): void {

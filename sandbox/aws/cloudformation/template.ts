@@ -6,6 +6,7 @@ export type Properties = Record<string, unknown>;
 
 export interface Declaration {
   Type: string;
+  Condition?: string;
   Properties?: Properties;
   DependsOn?: string | string[];
   DeletionPolicy?: string;
@@ -15,6 +16,7 @@ export interface Template {
   Description?: string;
   Parameters?: Record<string, { Type?: string; Default?: string | number }>;
   Mappings?: Partial<Record<string, Partial<Record<string, Properties>>>>;
+  Conditions?: Properties;
   Resources: Record<string, Declaration>;
   Outputs?: Record<string, { Value: unknown; Export?: { Name: unknown } }>;
 }
@@ -37,8 +39,7 @@ export function readTemplate(body: string): Template {
   const template = plain(document.contents) as Partial<Template> | null;
   if (Object.keys(template?.Resources ?? {}).length === 0)
     throw invalid('Template format error: At least one Resources member must be defined.');
-  for (const section of ['Conditions', 'Transform'])
-    if (section in (template ?? {})) throw notModelled(`a template's ${section}`);
+  if ('Transform' in (template ?? {})) throw notModelled("a template's Transform");
   return template as Template;
 }
 
@@ -99,13 +100,27 @@ const FUNCTIONS: Partial<Record<string, (args: unknown[], scope: Scope) => unkno
   'Fn::FindInMap': ([map, first, second], { template }) =>
     template.Mappings?.[String(map)]?.[String(first)]?.[String(second)],
   'Fn::GetAZs': (_, { region }) => ['a', 'b', 'c'].map((letter) => region + letter),
+  'Fn::Equals': ([a, b]) => String(a) === String(b),
+  'Fn::Not': ([holds]) => !holds,
+  'Fn::Or': (conditions) => conditions.some(Boolean),
   'Fn::Base64': ([text]) => Buffer.from(String(text)).toString('base64'),
 };
+
+export function holds(condition: string, scope: Scope): boolean {
+  const definition = scope.template.Conditions?.[condition];
+  if (definition === undefined) throw invalid(`Template error: unresolved condition ${condition}`);
+  return evaluate(definition, scope) === true;
+}
 
 export function evaluate(value: unknown, scope: Scope): unknown {
   if (Array.isArray(value))
     return value.map((item) => evaluate(item, scope)).filter((item) => item !== undefined);
   if (typeof value !== 'object' || value === null) return value;
+  // The other branch may refer to a member that is not made.
+  if ('Fn::If' in value) {
+    const [condition, then, otherwise] = value['Fn::If'] as unknown[];
+    return evaluate(holds(String(condition), scope) ? then : otherwise, scope);
+  }
   const entries = Object.entries(value).map(([key, item]): [string, unknown] => [key, evaluate(item, scope)]);
   const [name = '', args] = entries[0] ?? [];
   if (entries.length !== 1 || !/^(Ref$|Fn::)/.test(name)) return Object.fromEntries(entries);

@@ -5,6 +5,7 @@ import { policyRules } from './policies.js';
 import { profileRules } from './profiles.js';
 import { providerRules } from './providers.js';
 import { roleRules } from './roles.js';
+import { simulatorRules } from './simulator.js';
 
 /** The rest of IAM, such as users, is moto's. */
 export const HELD_IAM_ACTIONS = /Role|Polic|InstanceProfile|OpenIDConnect/;
@@ -17,5 +18,11 @@ export function iamRules(region: Region): Rules {
     profiles: new Entities(region, 'instance-profile', 'AIPA', 'InstanceProfileName'),
     providers: new Entities(region, 'oidc-provider', '', 'OpenIDConnectProviderArn'),
   };
-  return { ...roleRules(iam), ...policyRules(iam), ...profileRules(iam), ...providerRules(iam) };
+  return {
+    ...roleRules(iam),
+    ...policyRules(iam),
+    ...profileRules(iam),
+    ...providerRules(iam),
+    ...simulatorRules(iam),
+  };
 }

@@ -20,6 +20,10 @@ const COMMANDS = {
     'Show the reports as a job summary, a pull-request comment, or Markdown on standard output.',
     () => import('./report.js'),
   ],
+  doctor: [
+    'Check that an AWS account is ready for a run with these options. It changes nothing.',
+    () => import('./doctor.js'),
+  ],
   lifecycle: [
     'All of `run` but its cleanup, for a workflow that cleans up in a job of its own.',
     () => import('./lifecycle.js'),
@@ -32,8 +36,9 @@ const COMMANDS = {
 
 type Name = keyof typeof COMMANDS;
 
-export const CLI_COMMANDS: Name[] = ['run', 'provision', 'validate', 'cleanup', 'test', 'report'];
-export const COMPOSITE_ACTIONS: Name[] = [...CLI_COMMANDS.filter((name) => name !== 'run'), 'lifecycle'];
+const ACTIONS_TOO: Name[] = ['provision', 'validate', 'cleanup', 'test', 'report'];
+export const CLI_COMMANDS: Name[] = ['run', ...ACTIONS_TOO, 'doctor'];
+export const COMPOSITE_ACTIONS: Name[] = [...ACTIONS_TOO, 'lifecycle'];
 
 export const summaryOfCommand = (name: Name): string => COMMANDS[name][0];
 

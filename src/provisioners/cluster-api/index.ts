@@ -26,6 +26,7 @@ export const clusterApi: Provisioner<ProvisionOptions> = {
   controllerNamespaces: CONTROLLER_NAMESPACES,
   stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
   plan: async (...given) => (await import('./provision.js')).renderManifests(...given),
+  needs: async (...given) => (await import('./provision.js')).accountNeeds(...given),
   up: async (...given) => (await import('./provision.js')).provision(...given),
   open: async (address, access) =>
     address.managementKubeconfig === undefined

@@ -1,10 +1,12 @@
 import { InputError } from '../../base/errors.js';
 import type { Options, Settings } from '../../base/options.js';
 import { files, integer } from '../../base/values.js';
+import type { Machines } from '../../cluster/account/instance-types.js';
 import type { ClusterRequest } from '../../cluster/request.js';
 import { DEFAULTS, OLDEST_MINOR, suitsBuiltInTemplates } from '../../cluster/version.js';
 import { clusterName } from '../../identity/names.js';
 import { templateOptions } from './own-template/options.js';
+import type { AccountFacts } from './templates/spec.js';
 
 export const ownOptions = {
   'control-plane-replicas': {
@@ -14,7 +16,10 @@ export const ownOptions = {
   ...templateOptions,
 } satisfies Options;
 
-export type ProvisionOptions = ClusterRequest & Settings<typeof ownOptions>;
+export interface ProvisionOptions extends ClusterRequest, Settings<typeof ownOptions>, AccountFacts {
+  /** For a host: the machines of the hosted cluster that the same run goes on to make. */
+  guestMachines?: Machines[];
+}
 
 export const hostOptions = {
   'host-template': {

@@ -1,8 +1,15 @@
 import { BOOTSTRAP_SECRET_PREFIX } from '../../inventory/kinds/secrets-manager/bootstrap-secret.js';
-import { allow, policyOf, type Policy } from '../../aws/policy.js';
+import {
+  actionsOf,
+  allow,
+  allowLinkedRoles,
+  policyOf,
+  type Policy,
+  type Statement,
+} from '../../aws/policy.js';
 import { cleanupPolicy } from '../../inventory/policy.js';
-import { EKS_STATEMENTS } from './eks/policy.js';
-import { PREFLIGHT_ACTIONS } from './preflight.js';
+import { CHECK_ACTIONS } from '../../cluster/account/actions.js';
+import { NODE_ROLE, PROVIDER_SUFFIX } from '../../cluster/account/set-up.js';
 
 /** The run's credentials are also the AWS provider's. These are its calls for the built-in templates. */
 const PROVIDER_ACTIONS = [
@@ -48,9 +55,22 @@ const PROVIDER_ACTIONS = [
   ].map((operation) => `elasticloadbalancing:${operation}`),
 ];
 
-/** What it also calls for a user's template: network load balancers, machine pools. */
+/** What it also calls for a user's template: network load balancers, machine pools, IPv6, a bucket's endpoint. */
 const TEMPLATE_ACTIONS = [
   ...[
+    'AllocateIpamPoolCidr',
+    'AssignIpv6Addresses',
+    'AssignPrivateIpAddresses',
+    'AssociateVpcCidrBlock',
+    'AttachNetworkInterface',
+    'CreateEgressOnlyInternetGateway',
+    'CreateNetworkInterface',
+    'CreateVpcEndpoint',
+    'DescribeIpamPools',
+    'DetachNetworkInterface',
+    'DisassociateVpcCidrBlock',
+    'ModifyVpcEndpoint',
+    'UnassignPrivateIpAddresses',
     'CreateLaunchTemplate',
     'CreateLaunchTemplateVersion',
     'DeleteLaunchTemplateVersions',
@@ -82,28 +102,48 @@ const TEMPLATE_ACTIONS = [
   ].map((operation) => `autoscaling:${operation}`),
 ];
 
-/** It includes the cleanup policy: the provider deletes what it made, and `run` and the root action sweep. */
+const passToInstances = (Sid: string, role: string): Statement =>
+  allow(Sid, ['iam:PassRole'], `arn:*:iam::*:role/${role}`, {
+    StringEquals: { 'iam:PassedToService': ['ec2.amazonaws.com', 'ec2.amazonaws.com.cn'] },
+  });
+
+/** For the built-in templates. It includes the cleanup policy: the provider deletes what it made, and `run` and the root action sweep. */
 export const provisionPolicy: Policy = policyOf(
   ...cleanupPolicy.Statement,
-  allow('Preflight', PREFLIGHT_ACTIONS),
+  allow('Preflight', CHECK_ACTIONS),
   allow('Provision', PROVIDER_ACTIONS),
+  passToInstances('PassNodeRole', NODE_ROLE),
+  allowLinkedRoles('FirstUseOfAService', 'elasticloadbalancing'),
+);
+
+/** What a user's template may take besides. clusterawsadm's roles are among it, and they can do far more than a node needs. */
+export const ownTemplatesPolicy: Policy = policyOf(
   allow('ProvisionOwnTemplates', TEMPLATE_ACTIONS),
-  ...EKS_STATEMENTS,
   allow(
     'PassUserData',
-    ['secretsmanager:CreateSecret', 'secretsmanager:TagResource'],
+    actionsOf('secretsmanager', 'CreateSecret', 'TagResource'),
     `arn:*:secretsmanager:*:*:secret:${BOOTSTRAP_SECRET_PREFIX}*`,
   ),
-  allow('PassNodeRole', ['iam:PassRole'], 'arn:*:iam::*:role/*.cluster-api-provider-aws.sigs.k8s.io'),
-  allow('FirstUseOfAService', ['iam:CreateServiceLinkedRole'], '*', {
-    StringEquals: {
-      'iam:AWSServiceName': [
-        'autoscaling.amazonaws.com',
-        'eks.amazonaws.com',
-        'eks-fargate.amazonaws.com',
-        'eks-nodegroup.amazonaws.com',
-        'elasticloadbalancing.amazonaws.com',
-      ],
-    },
-  }),
+  allow(
+    'PassUserDataInSsm',
+    actionsOf('ssm', 'AddTagsToResource', 'DeleteParameter', 'PutParameter'),
+    'arn:*:ssm:*:*:parameter/cluster.x-k8s.io/*',
+  ),
+  // A template's bucket has to have the cluster's name in its own.
+  allow(
+    'PassUserDataInS3',
+    actionsOf(
+      's3',
+      'CreateBucket',
+      'GetObject',
+      'ListBucket',
+      'PutBucketPolicy',
+      'PutBucketTagging',
+      'PutLifecycleConfiguration',
+      'PutObject',
+    ),
+    'arn:*:s3:::*e2e-*',
+  ),
+  passToInstances('PassProviderRoles', `*${PROVIDER_SUFFIX}`),
+  allowLinkedRoles('FirstUseOfPools', 'autoscaling', 'spot'),
 );

@@ -1,15 +1,28 @@
-import { GetInstanceProfileCommand } from '@aws-sdk/client-iam';
 import type { Aws } from '../../aws/client.js';
-import { AwsError, recoverable } from '../../aws/errors.js';
-import { unique } from '../../base/lists.js';
-import { checkEksRoles } from './eks/roles.js';
-import { AWS_CLUSTERS, EKS_CONTROL_PLANES } from './kinds.js';
-import { fieldAt, isOfKind, type Manifest } from '../../kube/objects.js';
+import { present } from '../../base/lists.js';
+import {
+  cannotCheck,
+  requireChecks,
+  type AccountNeeds,
+  type Check,
+  type LinkedService,
+} from '../../cluster/account/check.js';
+import { imageCheck } from '../../cluster/account/images.js';
+import { instanceTypeChecks } from '../../cluster/account/instance-types.js';
+import { lifetimeCheck } from '../../cluster/account/lifetime.js';
+import { nodeProfileCheck, profileCheck } from '../../cluster/account/profiles.js';
+import { isCounted } from '../../cluster/account/vcpus.js';
+import { awaitHeadroom, quotaChecks, type Demand } from '../../cluster/quotas.js';
+import type { Manifest } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
+import { imagesIn, machinesIn, networkIn, profilesIn } from './demand.js';
+import { eksTemplatesPolicy } from './eks/policy.js';
+import { eksRoleChecks } from './eks/roles.js';
+import { isEksTemplate } from './eks/template.js';
 import type { ProvisionOptions } from './options.js';
-import { awaitHeadroom, QUOTA_ACTIONS } from '../../cluster/quotas.js';
-
-export const PREFLIGHT_ACTIONS = ['iam:GetInstanceProfile', 'iam:GetRole', ...QUOTA_ACTIONS];
+import { ownTemplatesPolicy, provisionPolicy } from './policy.js';
+import { AMAZON_LINUX } from './templates/common.js';
+import type { AccountFacts } from './templates/spec.js';
 
 /** Finds out, before anything is made, what would otherwise show only as a time-out. */
 export async function preflight(
@@ -18,63 +31,72 @@ export async function preflight(
   manifests: Manifest[],
   isRepeat: boolean,
   step: Step,
-): Promise<void> {
-  const { expiration } = await aws.credentials();
-  if (expiration && expiration.getTime() < Date.now() + options.timeoutMs) {
-    step.warn(
-      `The AWS credentials expire at ${expiration.toISOString()}, before the time-out, and the controllers never refresh them.`,
-    );
-  }
-  for (const profile of profilesIn(manifests)) await checkInstanceProfile(aws, profile, step);
-  await checkEksRoles(aws, options, manifests, step);
+): Promise<AccountFacts> {
+  const facts: AccountFacts = {};
+  await requireChecks([lifetimeCheck(options), ...checksFor(options, manifests, facts)], aws, step);
   // A cluster that is applied again already has its share.
-  if (!isRepeat)
-    await awaitHeadroom(
-      aws,
-      options.controlPlane === 'hosted' ? 0 : zonesIn(manifests),
-      options.quotaWaitMs,
-      step,
-    );
+  if (!isRepeat) await awaitHeadroom(aws, demandOf(options, manifests), options.quotaWaitMs, step);
+  return facts;
 }
 
-/** The provider's default, which k0rdent's chart cannot change. */
-const DEFAULT_ZONES = 3;
-
-function zonesIn(manifests: Manifest[]): number {
-  const network = fieldAt(
-    manifests.find((object) => isOfKind(object, AWS_CLUSTERS) || isOfKind(object, EKS_CONTROL_PLANES)),
-    'spec.network',
-  );
-  if (fieldAt(network, 'vpc.id') !== undefined) return 0;
-  // Which of its own subnets get a NAT gateway is not worked out, so only the least is asked for.
-  if (fieldAt(network, 'subnets') !== undefined) return 1;
-  return Number(fieldAt(network, 'vpc.availabilityZoneUsageLimit') ?? DEFAULT_ZONES);
+/** The same checks, and what only `doctor` asks about. */
+export function needsOf(options: ProvisionOptions, manifests: Manifest[]): AccountNeeds {
+  const [isOwn, isEks, machines] = [
+    options.template !== undefined,
+    isEksTemplate(manifests),
+    machinesIn(manifests),
+  ];
+  const has = (kind: string): boolean => manifests.some((object) => object.kind === kind);
+  const unknown = present([
+    isOwn && imagesIn(manifests).length === 0 && cannotCheck('image', 'the provider or EKS chooses it.'),
+    machines.length === 0 &&
+      cannotCheck('instance type', 'the manifests give no type and count of machines outright.'),
+    !machines.every(isCounted) &&
+      cannotCheck(
+        'quota of other vCPUs',
+        'Spot, and each family with accelerators or more memory, has one of its own.',
+      ),
+  ]);
+  return {
+    checks: [...checksFor(options, manifests, {}), ...quotaChecks(demandOf(options, manifests)), ...unknown],
+    rights: present([provisionPolicy, isOwn && ownTemplatesPolicy, isEks && eksTemplatesPolicy]).flatMap(
+      ({ Statement }) => Statement,
+    ),
+    linkedServices: present<LinkedService>([
+      'elasticloadbalancing',
+      (has('AWSMachinePool') || has('AWSManagedMachinePool')) && 'autoscaling',
+      machines.some(({ isSpot }) => isSpot) && 'spot',
+      isEks && 'eks',
+      has('AWSManagedMachinePool') && 'eks-nodegroup',
+      has('AWSFargateProfile') && 'eks-fargate',
+    ]),
+    parameters: present([isOwn && (isEks ? 'AllowEksTemplates=true' : 'AllowOwnTemplates=true')]),
+  };
 }
 
-const PROFILE_FIELDS = [
-  'template.spec',
-  'awsLaunchTemplate',
-  'config',
-  'config.controlPlane',
-  'config.worker',
-].map((holder) => `spec.${holder}.iamInstanceProfile`);
-
-const profilesIn = (manifests: Manifest[]): string[] =>
-  unique(manifests.flatMap((object) => PROFILE_FIELDS.map((path) => fieldAt(object, path)))).filter(
-    (profile): profile is string => typeof profile === 'string' && /^[\w+=,.@-]+$/.test(profile),
+/** They fill in `facts` as they run. */
+function checksFor(options: ProvisionOptions, manifests: Manifest[], facts: AccountFacts): Check[] {
+  const { template, repository, controlPlane, guestMachines = [] } = options;
+  const { zones, isOrdered } = networkIn(manifests);
+  const types = instanceTypeChecks(
+    [...machinesIn(manifests), ...guestMachines],
+    controlPlane === 'standalone' && isOrdered ? zones : 0,
   );
+  if (template === undefined)
+    return [
+      nodeProfileCheck(repository, (name) => (facts.instanceProfile = name)),
+      imageCheck({ owner: 'amazon', name: AMAZON_LINUX }, ({ OwnerId }) => (facts.imageOwner = OwnerId)),
+      ...types,
+    ];
+  return [
+    ...profilesIn(manifests).map((name) => profileCheck(name, repository)),
+    ...eksRoleChecks(options, manifests),
+    ...new Map(imagesIn(manifests).map((image) => [JSON.stringify(image), imageCheck(image)])).values(),
+    ...types,
+  ];
+}
 
-/** Without the profile, the provider would retry each machine until the time-out. */
-async function checkInstanceProfile(aws: Aws, profile: string, { warn }: Step): Promise<void> {
-  const answer = await aws
-    .iam(new GetInstanceProfileCommand({ InstanceProfileName: profile }))
-    .catch(recoverable);
-  if (!(answer instanceof AwsError)) return;
-  if (answer.code === 'NoSuchEntity') {
-    throw new Error(
-      `This account has no instance profile ${profile}. ` +
-        'Make it once with: clusterawsadm bootstrap iam create-cloudformation-stack',
-    );
-  }
-  warn(`The instance profile was not checked: ${answer.message}`);
+function demandOf({ controlPlane, guestMachines = [] }: ProvisionOptions, manifests: Manifest[]): Demand {
+  const zones = controlPlane === 'hosted' ? 0 : networkIn(manifests).zones;
+  return { zones, natGateways: zones, machines: [...machinesIn(manifests), ...guestMachines] };
 }

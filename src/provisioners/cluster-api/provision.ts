@@ -7,6 +7,7 @@ import { kubeconfigPathOf } from '../../base/folders.js';
 import type { Settings } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
+import type { AccountNeeds } from '../../cluster/account/check.js';
 import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
 import { secretsAmong } from '../../cluster/request.js';
 import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
@@ -19,12 +20,13 @@ import { concealSecretsIn, readAddons } from '../../cluster/addons.js';
 import { refuseOutsideReferences } from './apply.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';
+import { machinesIn } from './demand.js';
 import { ensureKind, openHost, openManagement, type Host, type Management } from './management.js';
 import { manifestsFor, SOME_HOST, tagsFor } from './manifests.js';
 import { openManaged } from './open.js';
 import { checkProvisionOptions, type hostOptions, type ProvisionOptions } from './options.js';
 import { hasClaimed, refuseTakenName } from '../../cluster/ownership.js';
-import { preflight } from './preflight.js';
+import { needsOf, preflight } from './preflight.js';
 import { providersFor } from './providers.js';
 import type { HostNetwork } from './templates/hosted.js';
 import { publicReleases, type Releases } from './tools.js';
@@ -41,18 +43,18 @@ export async function provision(
     const aws = clients.connectAws({ region: options.region, signal });
     const releases = publicReleases(clients.github);
 
-    const { management, network, account } = await step(
+    const { management, network, account, facts } = await step(
       context,
       { name: 'prepare', subject: name },
       async (running) => {
         const account = await confirmAccount(aws, options.accountId);
         running.info(`account ${account}, region ${aws.region}`);
         clients.onAccount?.(account);
-        await preflight(aws, options, manifests, hasClaimed(name), running);
+        const facts = await preflight(aws, options, manifests, hasClaimed(name), running);
         const place = await placeFor(options, { ...clients, aws, releases }, running);
         if (!place.management.isOurs) refuseOutsideReferences(manifests);
         await ensureControllers({ management: place.management, manifests, options, aws, releases }, running);
-        return { ...place, account };
+        return { ...place, account, facts };
       },
     );
 
@@ -68,7 +70,7 @@ export async function provision(
       const kubeconfig = await failingFast(subject, examining, context, (watched) =>
         step(watched, { name: 'provision', subject: name }, (running) =>
           create(
-            options,
+            { ...options, ...facts },
             { management: management.kube, isKind: management.isKind, network, aws, account, onClaim },
             running,
           ),
@@ -94,6 +96,9 @@ function checkedManifests(options: ProvisionOptions, context: Context, notices?:
     providersFor(manifests, options.providers);
   return manifests;
 }
+
+export const accountNeeds = (options: ProvisionOptions, context: Context): AccountNeeds =>
+  needsOf(options, checkedManifests(options, context));
 
 /** The manifests that `provision` would apply. Only a hosted cluster's need anything to be read. */
 export async function renderManifests(options: ProvisionOptions, context: Context): Promise<string> {
@@ -177,6 +182,8 @@ export function stagesOf(
     ? [{ ...options, ...installing, ...naming, controlPlane: 'standalone', template, addons }, options]
     : [options];
   // A mistake in the second must not show only once the first has been made.
-  for (const stage of stages) checkedManifests(stage, context);
-  return stages;
+  const [, guest] = stages.map((stage) => checkedManifests(stage, context));
+  return stages.map((stage, i) =>
+    i === 0 && guest ? { ...stage, guestMachines: machinesIn(guest) } : stage,
+  );
 }

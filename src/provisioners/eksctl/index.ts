@@ -18,6 +18,7 @@ export const eksctl: Provisioner = {
     template !== undefined && (await import('./read.js')).hasClusterConfig(template),
   stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
   plan: async (...given) => (await import('./provision.js')).renderConfig(...given),
+  needs: async (...given) => (await import('./provision.js')).accountNeeds(...given),
   up: async (...given) => (await import('./provision.js')).provision(...given),
   open: async (address, access) =>
     address.provisioner === 'eksctl' && address.clusterName !== undefined

@@ -1,8 +1,5 @@
-import { allow, policyOf, type Policy } from '../../aws/policy.js';
-import { QUOTA_ACTIONS } from '../../cluster/quotas.js';
-
-const of = (service: string, ...operations: string[]): string[] =>
-  operations.map((operation) => `${service}:${operation}`);
+import { actionsOf as of, allow, policyOf, type Policy } from '../../aws/policy.js';
+import { CHECK_ACTIONS } from '../../cluster/account/actions.js';
 
 /** eksctl, and CloudFormation for it, start every name with this. */
 const OWN_NAMES = ['role', 'policy', 'instance-profile'].map((type) => `arn:*:iam::*:${type}/eksctl-*`);
@@ -12,7 +9,7 @@ const OWN_NAMES = ['role', 'policy', 'instance-profile'].map((type) => `arn:*:ia
  * so most of these are theirs.
  */
 export const eksctlPolicy: Policy = policyOf(
-  allow('Preflight', QUOTA_ACTIONS),
+  allow('Preflight', CHECK_ACTIONS),
   allow('Read', [
     ...of('cloudformation', 'Describe*', 'Get*', 'List*'),
     ...of('ec2', 'Describe*', 'GetSecurityGroupsForVpc'),

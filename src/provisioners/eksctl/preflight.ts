@@ -1,12 +1,24 @@
 import { allPages, type Aws } from '../../aws/client.js';
 import { AwsError, recoverable } from '../../aws/errors.js';
+import { actionsOf, allow } from '../../aws/policy.js';
 import { eks } from '../../aws/services.js';
 import { InputError } from '../../base/errors.js';
 import { present } from '../../base/lists.js';
-import { awaitHeadroom } from '../../cluster/quotas.js';
+import {
+  cannotCheck,
+  requireChecks,
+  type AccountNeeds,
+  type LinkedService,
+} from '../../cluster/account/check.js';
+import { instanceTypeChecks } from '../../cluster/account/instance-types.js';
+import { lifetimeCheck } from '../../cluster/account/lifetime.js';
+import { isCounted } from '../../cluster/account/vcpus.js';
+import { awaitHeadroom, quotaChecks, type Demand } from '../../cluster/quotas.js';
 import type { ClusterRequest } from '../../cluster/request.js';
+import { cleanupPolicy } from '../../inventory/policy.js';
 import { fieldAt } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
+import { eksctlPolicy } from './policy.js';
 import type { ClusterConfig } from './read.js';
 
 /** Finds out, before anything is made, what would otherwise show only after minutes. */
@@ -16,15 +28,60 @@ export async function preflight(
   config: ClusterConfig,
   step: Step,
 ): Promise<void> {
-  const { expiration } = await aws.credentials();
-  if (expiration && expiration.getTime() < Date.now() + request.timeoutMs)
-    step.warn(
-      `The AWS credentials expire at ${expiration.toISOString()}, before the time-out, and eksctl needs them until it ends.`,
-    );
+  const demand = demandOf(config, aws.region);
+  await requireChecks([lifetimeCheck(request), ...instanceTypeChecks(demand.machines, 0)], aws, step);
   const version = fieldAt(config, 'metadata.version');
   if (typeof version === 'string' && /^\d/.test(version)) await requireVersion(aws, version, step.warn);
-  const { zones, natGateways } = networkOf(config, aws.region);
-  await awaitHeadroom(aws, zones, request.quotaWaitMs, step, natGateways);
+  await awaitHeadroom(aws, demand, request.quotaWaitMs, step);
+}
+
+/** The same checks, and what only `doctor` asks about. */
+export function needsOf(config: ClusterConfig, region: string): AccountNeeds {
+  const demand = demandOf(config, region);
+  const has = (field: string): boolean => [fieldAt(config, field) ?? []].flat().length > 0;
+  const isAllCounted = demand.machines.length === groupsIn(config).length && demand.machines.every(isCounted);
+  return {
+    checks: present([
+      cannotCheck('image', 'eksctl or EKS chooses it.'),
+      ...instanceTypeChecks(demand.machines, 0),
+      ...quotaChecks(demand),
+      !isAllCounted &&
+        cannotCheck(
+          'quota of other vCPUs',
+          'a node group is Spot, has mixed types, or is of a family with a quota of its own.',
+        ),
+    ]),
+    // The policy has these under wildcards, which IAM's simulator does not take.
+    rights: [
+      ...cleanupPolicy.Statement,
+      ...eksctlPolicy.Statement,
+      allow('Clusters', actionsOf('eks', 'CreateAddon', 'CreateCluster', 'CreateNodegroup')),
+    ],
+    linkedServices: present<LinkedService>([
+      'eks',
+      'elasticloadbalancing',
+      groupsIn(config).length > 0 && 'autoscaling',
+      has('managedNodeGroups') && 'eks-nodegroup',
+      has('fargateProfiles') && 'eks-fargate',
+    ]),
+    parameters: ['AllowEksctl=true'],
+  };
+}
+
+const groupsIn = (config: ClusterConfig): unknown[] =>
+  [config.nodeGroups ?? [], config.managedNodeGroups ?? []].flat();
+
+/** With eksctl's defaults. A group that leaves the type to a selector or a list is left out. */
+function demandOf(config: ClusterConfig, region: string): Demand {
+  const machines = groupsIn(config).flatMap((group) => {
+    const choosers = ['instanceTypes', 'instancesDistribution', 'instanceSelector', 'launchTemplate'];
+    const instanceType = fieldAt(group, 'instanceType') ?? 'm5.large';
+    if (typeof instanceType !== 'string' || choosers.some((field) => fieldAt(group, field) !== undefined))
+      return [];
+    const count = Number(fieldAt(group, 'desiredCapacity') ?? fieldAt(group, 'minSize') ?? 2);
+    return { instanceType, count, isSpot: fieldAt(group, 'spot') === true };
+  });
+  return { ...networkOf(config, region), machines };
 }
 
 export async function requireVersion(aws: Aws, version: string, warn: Step['warn']): Promise<void> {

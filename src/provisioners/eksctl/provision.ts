@@ -10,6 +10,7 @@ import { count } from '../../base/lists.js';
 import { runProgram } from '../../base/program.js';
 import { pending, waitFor, withDeadline, withEnd, type Pending } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
+import type { AccountNeeds } from '../../cluster/account/check.js';
 import { concealSecretsIn, readAddons } from '../../cluster/addons.js';
 import { readEksKubeconfig } from '../../cluster/eks-kubeconfig.js';
 import { claim, hasClaimed, refuseTakenName } from '../../cluster/ownership.js';
@@ -28,7 +29,7 @@ import { Secrets } from '../../report/secrets.js';
 import { checkArguments } from './arguments.js';
 import { configFor } from './config.js';
 import { openEks } from './open.js';
-import { preflight } from './preflight.js';
+import { needsOf, preflight } from './preflight.js';
 import type { ClusterConfig } from './read.js';
 import { clusterReady, LOOK_EVERY } from './readiness.js';
 import { stacksOf } from './stacks.js';
@@ -57,6 +58,9 @@ export function stagesOf(request: ClusterRequest, context: Context): ClusterRequ
   planFor(request, context, true);
   return [request];
 }
+
+export const accountNeeds = (request: ClusterRequest, context: Context): AccountNeeds =>
+  needsOf(planFor(request, context).config, request.region);
 
 export function renderConfig(request: ClusterRequest, context: Context): string {
   // Blanked before it is written, since YAML's quoting would change a secret past recognition.

@@ -1,29 +1,29 @@
-import { allow, type Statement } from '../../../aws/policy.js';
+import { actionsOf, allow, allowLinkedRoles, policyOf, type Policy } from '../../../aws/policy.js';
+import { PROVIDER_SUFFIX } from '../../../cluster/account/set-up.js';
 
 /** The provider names a role after its cluster, or with a hash if that is too long. */
 const OWN_ROLES = ['arn:*:iam::*:role/e2e-*', 'arn:*:iam::*:role/capa_*'];
 
-/** What the AWS provider calls for an EKS template. */
-export const EKS_STATEMENTS: Statement[] = [
-  allow('ProviderEks', [
-    ...[
-      'Associate*',
-      'Create*',
-      'Delete*',
-      'Describe*',
-      'Disassociate*',
-      'List*',
-      'TagResource',
-      'UntagResource',
-      'Update*',
-    ].map((operation) => `eks:${operation}`),
-    'ec2:AssociateVpcCidrBlock',
-    'ec2:CreateEgressOnlyInternetGateway',
-    'ec2:DisassociateVpcCidrBlock',
-    'iam:GetPolicy',
-    'iam:GetRole',
-    'iam:ListAttachedRolePolicies',
-  ]),
+/** The EKS cluster gets the run's name, which leads the ARN of each of its parts. */
+const OWN_CLUSTERS = [
+  'cluster',
+  'nodegroup',
+  'fargateprofile',
+  'addon',
+  'access-entry',
+  'identityproviderconfig',
+  'podidentityassociation',
+].map((type) => `arn:*:eks:*:*:${type}/e2e-*`);
+
+/** What the AWS provider calls for an EKS template, beside what it calls for any other. */
+export const eksTemplatesPolicy: Policy = policyOf(
+  allow('ProviderEks', actionsOf('eks', 'CreateCluster', 'Describe*', 'List*', 'TagResource')),
+  allow(
+    'ProviderEksClusters',
+    actionsOf('eks', 'Associate*', 'Create*', 'Delete*', 'Disassociate*', 'UntagResource', 'Update*'),
+    OWN_CLUSTERS,
+  ),
+  allow('ProviderEksSharedRoles', ['iam:PassRole'], `arn:*:iam::*:role/eks-*${PROVIDER_SUFFIX}`),
   allow('ProviderEksImages', ['ssm:GetParameter'], 'arn:*:ssm:*:*:parameter/aws/service/eks/optimized-ami/*'),
   allow(
     'ProviderEksOidc',
@@ -40,4 +40,5 @@ export const EKS_STATEMENTS: Statement[] = [
       ],
     },
   }),
-];
+  allowLinkedRoles('FirstUseOfEks', 'eks', 'eks-fargate', 'eks-nodegroup'),
+);

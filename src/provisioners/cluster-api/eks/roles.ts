@@ -1,21 +1,20 @@
 import { GetRoleCommand } from '@aws-sdk/client-iam';
 import type { Aws } from '../../../aws/client.js';
-import { AwsError, recoverable } from '../../../aws/errors.js';
+import { unlessGone } from '../../../aws/errors.js';
 import { InputError } from '../../../base/errors.js';
 import { present, unique } from '../../../base/lists.js';
+import { doubtful, failed, passed, type Check } from '../../../cluster/account/check.js';
+import { PROVIDER_SUFFIX } from '../../../cluster/account/set-up.js';
 import { fieldAt, type Manifest } from '../../../kube/objects.js';
-import type { Step } from '../../../report/events.js';
 import { EKS_CONTROL_PLANES, EKS_POOLS, FARGATE_PROFILES } from '../kinds.js';
 import type { ProvisionOptions } from '../options.js';
 import { eksFeaturesFor, specsOf } from './template.js';
 
-const SUFFIX = '.cluster-api-provider-aws.sigs.k8s.io';
-
 /** The account's shared roles, and what each needs in clusterawsadm's config. It makes only the first unasked. */
 const SHARED_ROLES = [
-  { api: EKS_CONTROL_PLANES, role: `eks-controlplane${SUFFIX}` },
-  { api: EKS_POOLS, role: `eks-nodegroup${SUFFIX}`, setting: 'managedMachinePool' },
-  { api: FARGATE_PROFILES, role: `eks-fargate${SUFFIX}`, setting: 'fargate' },
+  { api: EKS_CONTROL_PLANES, role: `eks-controlplane${PROVIDER_SUFFIX}` },
+  { api: EKS_POOLS, role: `eks-nodegroup${PROVIDER_SUFFIX}`, setting: 'managedMachinePool' },
+  { api: FARGATE_PROFILES, role: `eks-fargate${PROVIDER_SUFFIX}`, setting: 'fargate' },
 ];
 
 /** Whether the provider makes the roles that it lacks. Undefined: somebody else installs it, and has not said. */
@@ -48,29 +47,22 @@ export function refuseBorrowedFargateRole(
 }
 
 /** Without a role, the provider would make the whole network and then retry until the time-out. */
-export async function checkEksRoles(
-  aws: Aws,
-  options: ProvisionOptions,
-  manifests: Manifest[],
-  { warn }: Step,
-): Promise<void> {
+export function eksRoleChecks(options: ProvisionOptions, manifests: Manifest[]): Check[] {
   const makes = makesRoles(options, manifests);
-  if (makes) return;
-  const missing: string[] = [];
-  for (const { api, role: shared, setting } of SHARED_ROLES) {
-    for (const role of unique(specsOf(manifests, api).map((spec) => roleNameIn(spec) ?? shared))) {
-      const answer = await aws.iam(new GetRoleCommand({ RoleName: role })).catch(recoverable);
-      if (!(answer instanceof AwsError)) continue;
-      const config = setting && role === shared && ` (spec.eks.${setting}.disable: false in its --config)`;
-      if (answer.code === 'NoSuchEntity') missing.push(role + (config || ''));
-      else warn(`The role ${role} was not checked: ${answer.message}`);
-    }
-  }
-  if (missing.length === 0) return;
-  const text =
-    `This account has no role ${missing.join(' and no role ')}. ` +
-    'Make the shared roles once with: clusterawsadm bootstrap iam create-cloudformation-stack. ' +
-    'Or have the provider make roles for each cluster, with CAPA_EKS_IAM=true in variables.';
-  if (makes === false) throw new Error(text);
-  warn(text);
+  if (makes) return [];
+  return SHARED_ROLES.flatMap(({ api, role: shared, setting }) =>
+    unique(specsOf(manifests, api).map((spec) => roleNameIn(spec) ?? shared)).map((RoleName) => ({
+      name: `role ${RoleName}`,
+      async run(aws: Aws) {
+        if (await unlessGone(aws.iam(new GetRoleCommand({ RoleName })))) return passed('It is there.');
+        const config =
+          setting && RoleName === shared ? ` (spec.eks.${setting}.disable: false in its --config)` : '';
+        return (makes === false ? failed : doubtful)(
+          `This account has no role ${RoleName}.`,
+          `Make the shared roles once with: clusterawsadm bootstrap iam create-cloudformation-stack${config}. ` +
+            'Or have the provider make roles for each cluster, with CAPA_EKS_IAM=true in variables.',
+        );
+      },
+    })),
+  );
 }

@@ -7,18 +7,16 @@ import {
   MACHINE_DEPLOYMENTS,
   type TypedRef,
 } from '../kinds.js';
+import { NODE_PROFILE } from '../../../cluster/account/set-up.js';
 import { groupOf, manifest, type Api, type Manifest, type Metadata } from '../../../kube/objects.js';
 import { cloudProviderArgs, POD_CIDR, SERVICE_CIDR } from './k0s-config.js';
 import type { ClusterSpec } from './spec.js';
 
-/**
- * Made once per account by `clusterawsadm`. Workers get it too: only this profile may manage load
- * balancers and volumes, and the controllers that do so also run on workers.
- */
-const INSTANCE_PROFILE = 'control-plane.cluster-api-provider-aws.sigs.k8s.io';
-
 /** k0s installs itself, so Amazon's stock image will do. */
-const AMAZON_LINUX = { imageLookupOrg: '137112412989', imageLookupFormat: 'al2023-ami-2023.*' };
+export const AMAZON_LINUX = 'al2023-ami-2023.*';
+
+/** The provider takes an image's owner only as an id, and Amazon's is another in some regions. */
+const USUAL_IMAGE_OWNER = '137112412989';
 
 export function metadataOf(
   spec: ClusterSpec,
@@ -58,9 +56,10 @@ export function awsCluster(
 
 export function machineTemplate(spec: ClusterSpec, suffix: string, fields: object = {}): Manifest {
   const machine = {
-    ...AMAZON_LINUX,
+    imageLookupOrg: spec.imageOwner ?? USUAL_IMAGE_OWNER,
+    imageLookupFormat: AMAZON_LINUX,
     instanceType: spec.instanceType,
-    iamInstanceProfile: INSTANCE_PROFILE,
+    iamInstanceProfile: spec.instanceProfile ?? NODE_PROFILE,
     sshKeyName: '',
     publicIP: true,
     rootVolume: { size: 30 },

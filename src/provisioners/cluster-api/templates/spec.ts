@@ -1,8 +1,14 @@
 import type { Tags } from '../../../identity/tags.js';
 import type { KubernetesVersion } from '../../../cluster/version.js';
 
+/** What the preflight finds in the account. A dry run does without it. */
+export interface AccountFacts {
+  instanceProfile?: string;
+  imageOwner?: string;
+}
+
 /** Everything that a built-in template is filled in from. */
-export interface ClusterSpec {
+export interface ClusterSpec extends AccountFacts {
   name: string;
   namespace: string;
   region: string;

@@ -1,0 +1,44 @@
+import { DescribeImagesCommand, type DescribeImagesRequest, type Image } from '@aws-sdk/client-ec2';
+import { allPages, type Aws } from '../../aws/client.js';
+import { AwsError } from '../../aws/errors.js';
+import { quoted } from '../../base/command-line.js';
+import { failed, passed, type Check } from './check.js';
+
+/** `owner` is an account's id, or `amazon`. Anybody can publish an image of any name, so a name never goes alone. */
+export type ImageChoice = { id: string } | { owner: string; name: string };
+
+const find = (aws: Aws, request: DescribeImagesRequest): Promise<Image[]> =>
+  allPages(async (NextToken) => {
+    const answer = await aws.ec2(new DescribeImagesCommand({ ...request, NextToken }));
+    return [answer.Images, answer.NextToken];
+  }).catch((error: unknown) => {
+    if (error instanceof AwsError && error.code.startsWith('InvalidAMIID.')) return [];
+    throw error;
+  });
+
+/** `use` hears of the newest image that fits. */
+export function imageCheck(choice: ImageChoice, use?: (image: Image) => void): Check {
+  const [what, flags, request] =
+    'id' in choice
+      ? [choice.id, `--image-ids ${quoted(choice.id)}`, { ImageIds: [choice.id] }]
+      : [
+          `${choice.name} of ${choice.owner}`,
+          `--owners ${quoted(choice.owner)} --query 'Images[].Name'`,
+          { Owners: [choice.owner], Filters: [{ Name: 'name', Values: [choice.name] }] },
+        ];
+  return {
+    name: `image ${what}`,
+    async run(aws) {
+      const [newest] = (await find(aws, request)).sort((a, b) =>
+        (b.CreationDate ?? '').localeCompare(a.CreationDate ?? ''),
+      );
+      if (!newest)
+        return failed(
+          `There is no image ${what} in ${aws.region}, or the account's Allowed AMIs setting hides it.`,
+          `Choose another region or image. See what there is with: aws ec2 describe-images --region ${aws.region} ${flags}`,
+        );
+      use?.(newest);
+      return passed(`The newest is ${newest.ImageId ?? ''}, of account ${newest.OwnerId ?? ''}.`);
+    },
+  };
+}

@@ -1,0 +1,154 @@
+import { GetRoleCommand, SimulatePrincipalPolicyCommand, type EvaluationResult } from '@aws-sdk/client-iam';
+import { arnBeside, formatArn, parseArn } from '../../aws/arns.js';
+import { allPages, type Aws } from '../../aws/client.js';
+import { unlessGone } from '../../aws/errors.js';
+import type { Statement } from '../../aws/policy.js';
+import { chunks, count, indexBy, present, summarise, unique } from '../../base/lists.js';
+import { failed, passed, unchecked, type Check, type LinkedService } from './check.js';
+
+const CREATE_LINKED_ROLE = 'iam:CreateServiceLinkedRole';
+
+const LINKED_ROLES: Record<LinkedService, string> = {
+  autoscaling: 'AWSServiceRoleForAutoScaling',
+  eks: 'AWSServiceRoleForAmazonEKS',
+  'eks-fargate': 'AWSServiceRoleForAmazonEKSForFargate',
+  'eks-nodegroup': 'AWSServiceRoleForAmazonEKSNodegroup',
+  elasticloadbalancing: 'AWSServiceRoleForElasticLoadBalancing',
+  spot: 'AWSServiceRoleForEC2Spot',
+};
+
+interface Question {
+  resource?: string;
+  context: Record<string, string>;
+}
+
+async function simulate(
+  aws: Aws,
+  PolicySourceArn: string,
+  ActionNames: string[],
+  { resource, context }: Question,
+): Promise<EvaluationResult[]> {
+  const ContextEntries = Object.entries({ 'aws:RequestedRegion': aws.region, ...context }).map(
+    ([ContextKeyName, value]) => ({
+      ContextKeyName,
+      ContextKeyType: 'string' as const,
+      ContextKeyValues: [value],
+    }),
+  );
+  const request = {
+    PolicySourceArn,
+    ActionNames,
+    ContextEntries,
+    ResourceArns: resource === undefined ? undefined : [resource],
+  };
+  return allPages(async (Marker) => {
+    const answer = await aws.iam(new SimulatePrincipalPolicyCommand({ ...request, Marker }));
+    return [answer.EvaluationResults, answer.Marker];
+  });
+}
+
+/** A request that the statement is there to allow. */
+function questionFor(
+  action: string,
+  { Resource, Condition = {} }: Statement,
+  principal: string,
+  region: string,
+): Question {
+  const { partition, account } = parseArn(principal);
+  const concrete = (pattern: string): string => {
+    if (!pattern.startsWith('arn:')) return pattern.replaceAll('*', 'x');
+    const arn = parseArn(pattern);
+    const or = (part: string, value: string): string => (part === '*' ? value : part);
+    return formatArn({
+      ...arn,
+      partition,
+      region: or(arn.region, region),
+      account: or(arn.account, account),
+      resource: arn.resource.replaceAll('*', 'x'),
+    });
+  };
+  const ofService = [Resource].flat().filter((arn) => action.startsWith(`${parseArn(arn).service}:`));
+  const typeOf = (arn: string): string => parseArn(arn).resource.replace(/[/:].*|-/g, '');
+  const resource = ofService.find((arn) => action.toLowerCase().includes(typeOf(arn))) ?? ofService[0];
+  const context = Object.values(Condition).flatMap((keys) =>
+    Object.entries(keys).map(([key, values]) => [key, concrete([values].flat()[0] ?? '')] as const),
+  );
+  return { resource: resource && concrete(resource), context: Object.fromEntries(context) };
+}
+
+/** The simulator often takes an organization's policy to deny what it does not. */
+const isByOrganization = (result: EvaluationResult | undefined): boolean =>
+  result?.OrganizationsDecisionDetail?.AllowedByOrganizations === false;
+
+/** Asks IAM's simulator about each action once. It takes no wildcard, so an action with one is left out. */
+export const rightsCheck = (principal: string, statements: Statement[], setUp: string): Check => ({
+  name: 'permission policy',
+  async run(aws) {
+    const firstWith = indexBy(statements, ({ Action }) => Action);
+    const actions = [...firstWith.keys()].filter(
+      (action) => !action.includes('*') && action !== CREATE_LINKED_ROLE,
+    );
+    const asked = indexBy(actions, (action) =>
+      (firstWith.get(action) ?? [])
+        .slice(0, 1)
+        .map((one) => JSON.stringify(questionFor(action, one, principal, aws.region))),
+    );
+    const answers = await Promise.all(
+      [...asked].flatMap(([question, all]) =>
+        chunks(all, 100).map((some) => simulate(aws, principal, some, JSON.parse(question) as Question)),
+      ),
+    );
+    const results = new Map(answers.flat().map((result) => [result.EvalActionName, result]));
+    const unknown = actions.filter((action) => isByOrganization(results.get(action)) || !results.has(action));
+    const denied = actions.filter(
+      (action) => !unknown.includes(action) && results.get(action)?.EvalDecision !== 'allowed',
+    );
+    if (denied.length > 0) {
+      const isForbidden = denied.some((action) => results.get(action)?.EvalDecision === 'explicitDeny');
+      return failed(
+        `${principal} may not ${summarise(denied, 8)} in ${aws.region}.`,
+        isForbidden
+          ? `A statement denies that. If it is the stack's, name every region that you use: ${setUp} Regions=${aws.region}`
+          : `Give it the rights with: ${setUp}`,
+      );
+    }
+    if (unknown.length > 0)
+      return unchecked(
+        `IAM's simulator cannot tell whether the organization's policies allow ${summarise(unknown)}.`,
+      );
+    const wild = firstWith.size - actions.length - Number(firstWith.has(CREATE_LINKED_ROLE));
+    return passed(
+      present([
+        `IAM's simulator allows ${principal} ${count(actions.length, 'action')}.`,
+        wild > 0 && `It cannot be asked about ${wild} with a wildcard.`,
+      ]).join(' '),
+    );
+  },
+});
+
+/** Each has to be there already, or else the principal has to be allowed to make it. */
+export const linkedRoleChecks = (principal: string | undefined, services: LinkedService[]): Check[] =>
+  unique(services).map((short) => {
+    const [service, RoleName] = [`${short}.amazonaws.com`, LINKED_ROLES[short]];
+    return {
+      name: `service-linked role ${RoleName}`,
+      async run(aws) {
+        if (await unlessGone(aws.iam(new GetRoleCommand({ RoleName })))) return passed('It is there.');
+        if (principal === undefined)
+          return unchecked('it is not there yet, and no role was found to ask about.');
+        const resource = arnBeside(principal, { resource: `role/aws-service-role/${service}/${RoleName}` });
+        const [result] = await simulate(aws, principal, [CREATE_LINKED_ROLE], {
+          resource,
+          context: { 'iam:AWSServiceName': service },
+        });
+        if (!result || isByOrganization(result))
+          return unchecked("it is not there yet, and the organization's policies may forbid making it.");
+        return result.EvalDecision === 'allowed'
+          ? passed('The first run will make it.')
+          : failed(
+              `This account has no role ${RoleName}, and ${principal} may not make it.`,
+              `Make it once with: aws iam create-service-linked-role --aws-service-name ${service}`,
+            );
+      },
+    };
+  });

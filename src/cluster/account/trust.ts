@@ -1,0 +1,130 @@
+import { GetOpenIDConnectProviderCommand, type Role } from '@aws-sdk/client-iam';
+import { arnBeside, parseArn } from '../../aws/arns.js';
+import { unlessGone } from '../../aws/errors.js';
+import { formatDuration, SECOND } from '../../base/duration.js';
+import { isRecord } from '../../base/records.js';
+import { LOCAL_REPOSITORY } from '../../identity/tags.js';
+import { doubtful, failed, passed, unchecked, type Check, type Outcome } from './check.js';
+import { setUpCommand } from './set-up.js';
+
+export const GITHUB_ISSUER = 'token.actions.githubusercontent.com';
+
+interface TrustStatement {
+  Effect?: string;
+  Action?: string | string[];
+  Principal?: string | { Federated?: string | string[] };
+  Condition?: Record<string, Record<string, string | string[]>>;
+}
+
+const audienceOf = ({ Arn = '' }: Role): string =>
+  parseArn(Arn).partition === 'aws-cn' ? 'sts.amazonaws.com.cn' : 'sts.amazonaws.com';
+
+const providerOf = ({ Arn = '' }: Role): string =>
+  arnBeside(Arn, { resource: `oidc-provider/${GITHUB_ISSUER}` });
+
+const like = (pattern: string, text: string): boolean =>
+  new RegExp(
+    `^${pattern
+      .replace(/[^\w*?]/g, '\\$&')
+      .replaceAll('*', '.*')
+      .replaceAll('?', '.')}$`,
+  ).test(text);
+
+/** The values that a statement accepts for one of the token's claims, as patterns. Undefined: any. */
+function acceptedBy({ Condition = {} }: TrustStatement, claim: string): string[] | undefined {
+  const lists = Object.entries(Condition).flatMap(([operator, keys]) => {
+    const [, values] =
+      Object.entries(keys).find(([key]) => key.toLowerCase() === `${GITHUB_ISSUER}:${claim}`) ?? [];
+    if (values === undefined || !/String(Like|Equals)/.test(operator)) return [];
+    // To StringEquals a star is only a star, which no subject has.
+    return [[values].flat().filter((value) => operator.includes('Like') || !value.includes('*'))];
+  });
+  return lists[0];
+}
+
+function judgeTrust(role: Role, repository: string | undefined): Outcome {
+  const { RoleName: name = '', AssumeRolePolicyDocument = '{}' } = role;
+  const remedy = `Use the role that this makes: ${setUpCommand(repository)}`;
+  const { Statement = [] } = JSON.parse(decodeURIComponent(AssumeRolePolicyDocument)) as {
+    Statement?: TrustStatement | TrustStatement[];
+  };
+  const forGitHub = [Statement]
+    .flat()
+    .filter(
+      ({ Effect, Action = [], Principal }) =>
+        Effect === 'Allow' &&
+        [Action].flat().some((action) => like(action, 'sts:AssumeRoleWithWebIdentity')) &&
+        isRecord(Principal) &&
+        [Principal.Federated].flat().includes(providerOf(role)),
+    );
+  if (forGitHub.length === 0)
+    return failed(`The role ${name} does not trust GitHub's OIDC provider.`, remedy);
+  const usable = forGitHub.filter(
+    (one) => acceptedBy(one, 'aud')?.some((value) => like(value, audienceOf(role))) ?? true,
+  );
+  if (usable.length === 0)
+    return failed(`The role ${name} does not take the audience ${audienceOf(role)}.`, remedy);
+
+  const isLimitedOtherwise = ({ Condition = {} }: TrustStatement): boolean =>
+    Object.values(Condition)
+      .flatMap(Object.keys)
+      .some((key) => !/:(aud|sub)$/i.test(key));
+  const isOpen = (one: TrustStatement): boolean =>
+    !isLimitedOtherwise(one) &&
+    (acceptedBy(one, 'sub') ?? ['*']).some((value) => /^(repo:)?\*(\/\*)?(:|$)/.test(value));
+  if (usable.some(isOpen)) return failed(`Any repository on GitHub can assume the role ${name}.`, remedy);
+  if (repository === undefined || repository === LOCAL_REPOSITORY)
+    return unchecked('give repository, as owner/name.');
+
+  const given = usable.flatMap((one) => acceptedBy(one, 'sub') ?? ['*']);
+  if (given.some((value) => !value.startsWith('repo:')))
+    return unchecked('it goes by other claims than the usual subject.');
+  // A repository that was created from 2026-07-15 has ids in its subject.
+  const subjects = given.map((value) => value.replace(/@\d+/g, ''));
+  if (subjects.some((value) => like(value, `repo:${repository}:pull_request`)))
+    return passed(`The workflows of ${repository} may assume it.`);
+  const text = `The role ${name} admits ${given.join(', ') || 'no subject'}`;
+  return subjects.some((value) => like(value.split(':')[1] ?? '', repository))
+    ? doubtful(`${text}, and so not a pull request of ${repository}.`, remedy)
+    : failed(`${text}, and so no workflow of ${repository}.`, remedy);
+}
+
+/** Whether a workflow can assume the role, for as long as it asks to. */
+export const trustChecks = (role: Role, repository: string | undefined, sessionSeconds: number): Check[] => [
+  { name: 'trust policy', run: () => Promise.resolve(judgeTrust(role, repository)) },
+  {
+    name: 'OIDC provider',
+    async run(aws) {
+      const [OpenIDConnectProviderArn, audience] = [providerOf(role), audienceOf(role)];
+      const provider = await unlessGone(
+        aws.iam(new GetOpenIDConnectProviderCommand({ OpenIDConnectProviderArn })),
+      );
+      if (!provider)
+        return failed(
+          "This account does not have GitHub's OIDC provider.",
+          `Make it with: aws iam create-open-id-connect-provider --url https://${GITHUB_ISSUER} --client-id-list ${audience}`,
+        );
+      return provider.ClientIDList?.includes(audience)
+        ? passed(`It takes the audience ${audience}.`)
+        : failed(
+            `GitHub's OIDC provider does not take the audience ${audience}.`,
+            `Add it with: aws iam add-client-id-to-open-id-connect-provider --open-id-connect-provider-arn ${OpenIDConnectProviderArn} --client-id ${audience}`,
+          );
+    },
+  },
+  {
+    name: 'longest session',
+    run() {
+      const { RoleName = '', MaxSessionDuration: most = 3600 } = role;
+      const text = `A session of ${RoleName} may last ${formatDuration(most * SECOND)}`;
+      return Promise.resolve(
+        most >= sessionSeconds
+          ? passed(`${text}.`)
+          : failed(
+              `${text}, and role-duration-seconds asks for ${formatDuration(sessionSeconds * SECOND)}.`,
+              `Raise it with: aws iam update-role --role-name ${RoleName} --max-session-duration ${sessionSeconds}`,
+            ),
+      );
+    },
+  },
+];

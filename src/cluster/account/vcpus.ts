@@ -1,0 +1,63 @@
+import {
+  DescribeInstancesCommand,
+  DescribeInstanceTypesCommand,
+  type _InstanceType,
+} from '@aws-sdk/client-ec2';
+import { allPages, type Aws } from '../../aws/client.js';
+import { AwsError } from '../../aws/errors.js';
+import { fromAwsTags } from '../../aws/tags.js';
+import { chunks, unique } from '../../base/lists.js';
+import type { Tags } from '../../identity/tags.js';
+import type { Machines } from './instance-types.js';
+
+/** The families A, C, D, H, I, M, R, T and Z share one quota. Some others start with the same letters. */
+const isStandard = (type = ''): boolean => /^(?!dl|hpc|inf|mac|trn)[acdhimrtz]/.test(type);
+
+/** Spot has quotas of its own, and so has each other family. */
+export const isCounted = ({ instanceType, isSpot }: Machines): boolean => !isSpot && isStandard(instanceType);
+
+async function vcpusByType(aws: Aws, types: string[]): Promise<Map<string | undefined, number | undefined>> {
+  const answers = await Promise.all(
+    chunks(unique(types) as _InstanceType[], 100).map((InstanceTypes) =>
+      allPages(async (NextToken) => {
+        const answer = await aws.ec2(new DescribeInstanceTypesCommand({ InstanceTypes, NextToken }));
+        return [answer.InstanceTypes, answer.NextToken];
+      }),
+    ),
+  );
+  return new Map(answers.flat().map(({ InstanceType, VCpuInfo }) => [InstanceType, VCpuInfo?.DefaultVCpus]));
+}
+
+export async function vcpusNeeded(aws: Aws, machines: Machines[]): Promise<number> {
+  const counted = machines.filter((group) => isCounted(group) && group.count > 0);
+  const sizes = await vcpusByType(
+    aws,
+    counted.map(({ instanceType }) => instanceType),
+  ).catch((error: unknown) => {
+    // The check of the instance type says so.
+    if (error instanceof AwsError && error.code.startsWith('InvalidInstanceType')) return undefined;
+    throw error;
+  });
+  return counted.reduce((sum, { instanceType, count }) => sum + count * (sizes?.get(instanceType) ?? 0), 0);
+}
+
+export async function vcpusInUse(aws: Aws): Promise<{ tags: Tags; amount: number }[]> {
+  const Filters = [{ Name: 'instance-state-name', Values: ['pending', 'running'] }];
+  const instances = await allPages(async (NextToken) => {
+    const answer = await aws.ec2(
+      new DescribeInstancesCommand({ Filters, NextToken, MaxResults: 1000, IncludeManagedResources: true }),
+    );
+    return [answer.Reservations?.flatMap(({ Instances = [] }) => Instances), answer.NextToken];
+  });
+  const counted = instances.filter(
+    ({ InstanceType, InstanceLifecycle }) => !InstanceLifecycle && isStandard(InstanceType),
+  );
+  const sizes = await vcpusByType(
+    aws,
+    counted.map(({ InstanceType = '' }) => InstanceType),
+  );
+  return counted.map(({ InstanceType, Tags }) => ({
+    tags: fromAwsTags(Tags),
+    amount: sizes.get(InstanceType) ?? 0,
+  }));
+}

@@ -1,0 +1,182 @@
+import { GetRoleCommand } from '@aws-sdk/client-iam';
+import { confirmAccount, identityOf } from '../aws/account.js';
+import { isArn, lastPartOf, parseArn } from '../aws/arns.js';
+import type { Aws, ConnectAws } from '../aws/client.js';
+import { AwsError, unlessGone } from '../aws/errors.js';
+import { SECOND } from '../base/duration.js';
+import { InputError, Interruption, messageOf } from '../base/errors.js';
+import { indexBy, present, unique } from '../base/lists.js';
+import type { Options, Settings } from '../base/options.js';
+import { integer, matching } from '../base/values.js';
+import { withDeadline } from '../base/wait.js';
+import {
+  cannotCheck,
+  failed,
+  findingOf,
+  passed,
+  unchecked,
+  type AccountNeeds,
+  type Check,
+  type Finding,
+} from '../cluster/account/check.js';
+import { lifetimeCheck } from '../cluster/account/lifetime.js';
+import { linkedRoleChecks, rightsCheck } from '../cluster/account/rights.js';
+import { setUpCommand } from '../cluster/account/set-up.js';
+import { trustChecks } from '../cluster/account/trust.js';
+import { jobEndOf, type ClusterRequest } from '../cluster/request.js';
+import { cleanupPolicy } from '../inventory/policy.js';
+import { chooseProvisioner } from '../provisioners/index.js';
+import type { Context } from '../report/events.js';
+
+export const roleOptions = {
+  role: {
+    description:
+      "The role that the workflows assume, as a name or an ARN. Without it, the rights of these credentials are checked, and no role's trust.",
+    value: matching(
+      /^(arn:[\w-]+:iam::\d{12}:role\/([!-~]*\/)?)?[\w+=,.@-]{1,64}$/,
+      "an IAM role's name or ARN",
+    ),
+  },
+  'role-duration-seconds': {
+    description: 'How long a session the workflows ask for.',
+    value: integer(900, 43_200),
+    default: '14400',
+  },
+} satisfies Options;
+
+export type DoctorOptions = ClusterRequest & Settings<typeof roleOptions>;
+
+export interface DoctorResult {
+  /** `incomplete`: nothing failed, but a call that a check makes did. */
+  result: 'passed' | 'failed' | 'incomplete';
+  provisioner: string;
+  region: string;
+  findings: Finding[];
+}
+
+/** With the time that the command takes to start, this keeps it under ten seconds. */
+const TIME_TO_LOOK = 8 * SECOND;
+
+const NEW_ACCOUNT = cannotCheck(
+  'standing of the account',
+  'no call tells whether AWS has verified it, has it on the free plan, or lets it make load balancers.',
+);
+
+/** Checks an account for what `run` would need with the same options. It changes nothing. */
+export async function doctor(
+  given: DoctorOptions,
+  connectAws: ConnectAws,
+  context: Context,
+): Promise<DoctorResult> {
+  const provisioner = await chooseProvisioner(given);
+  const stages = await provisioner.stages(given, context);
+  const needs = await Promise.all(
+    stages.map(
+      async (stage) => (await provisioner.needs?.(stage, context)) ?? unknownNeeds(provisioner.name),
+    ),
+  );
+  const options = { ...given, jobEndsAt: jobEndOf(given, stages.length) };
+
+  const findings = await withDeadline(context.signal, TIME_TO_LOOK, async (signal) => {
+    const aws = connectAws({ region: options.region, signal });
+    const credentials = await look(credentialsCheck(options), aws);
+    if (credentials.status !== 'passed')
+      return [credentials, { name: 'rest', ...unchecked('it takes credentials.') }];
+    // Clusters of one run share their checks, and the first one's cover the room for all.
+    const shared = present(
+      [
+        ...indexBy(
+          needs.flatMap(({ checks }) => checks),
+          ({ name }) => [name],
+        ).values(),
+      ].map(([first]) => first),
+    );
+    const [ofRole, others] = await Promise.all([
+      examineRole(options, needs, aws),
+      Promise.all([lifetimeCheck(options), ...shared, NEW_ACCOUNT].map((check) => look(check, aws))),
+    ]);
+    return [credentials, ...others.slice(0, 1), ...ofRole, ...others.slice(1)];
+  });
+  context.signal.throwIfAborted();
+  const unfailed = findings.some(({ isError }) => isError) ? 'incomplete' : 'passed';
+  const result = findings.some(({ status }) => status === 'failed') ? 'failed' : unfailed;
+  return { result, provisioner: provisioner.name, region: options.region, findings };
+}
+
+const unknownNeeds = (provisioner: string): AccountNeeds => ({
+  checks: [
+    cannotCheck(
+      'room for the cluster',
+      `the ${provisioner} provisioner does not know what it will make, or which rights that takes.`,
+    ),
+  ],
+  rights: cleanupPolicy.Statement,
+  linkedServices: [],
+  parameters: [],
+});
+
+/** A check that runs out of time, or of credentials, takes no other with it. */
+const look = (check: Check, aws: Aws): Promise<Finding> =>
+  findingOf(check, aws).catch((error: unknown) => {
+    if (!(error instanceof Interruption || error instanceof AwsError)) throw error;
+    return { name: check.name, ...unchecked(messageOf(error)), isError: true };
+  });
+
+const credentialsCheck = ({ accountId, role }: DoctorOptions): Check => ({
+  name: 'identity',
+  async run(aws) {
+    try {
+      const account = await confirmAccount(aws, accountId);
+      if (role !== undefined && isArn(role) && parseArn(role).account !== account)
+        throw new InputError(
+          `role is in account ${parseArn(role).account}, but the credentials are for account ${account}.`,
+        );
+      return passed(`The credentials are those of ${(await identityOf(aws)).arn}.`);
+    } catch (error) {
+      if (!(error instanceof InputError || (error instanceof AwsError && error.trouble === 'credentials')))
+        throw error;
+      return failed(error.message, 'See whose credentials are in use with: aws configure list');
+    }
+  },
+});
+
+async function examineRole(options: DoctorOptions, needs: AccountNeeds[], aws: Aws): Promise<Finding[]> {
+  const { role: given, repository, roleDurationSeconds } = options;
+  const setUp = setUpCommand(repository, unique(needs.flatMap(({ parameters }) => parameters)));
+  const { arn: caller } = await identityOf(aws);
+  const RoleName = given === undefined ? /:assumed-role\/([^/]+)/.exec(caller)?.[1] : lastPartOf(given);
+  let principal = RoleName === undefined && /:iam::\d+:user\//.test(caller) ? caller : undefined;
+  let trust = [
+    cannotCheck(
+      'trust policy',
+      given === undefined ? 'give the role that the workflows assume, as role.' : 'the role was not read.',
+    ),
+  ];
+
+  const roleCheck: Check = {
+    name: `role ${RoleName ?? ''}`,
+    async run() {
+      const role = (await unlessGone(aws.iam(new GetRoleCommand({ RoleName }))))?.Role;
+      if (!role) return failed(`This account has no role ${RoleName ?? ''}.`, `Make one with: ${setUp}`);
+      principal = role.Arn;
+      if (given !== undefined) trust = trustChecks(role, repository, roleDurationSeconds);
+      return passed('It is there.');
+    },
+  };
+  const found = RoleName === undefined ? [] : [await look(roleCheck, aws)];
+  const checks = [
+    ...trust,
+    principal === undefined
+      ? cannotCheck('permission policy', 'no IAM role or user was found to ask about.')
+      : rightsCheck(
+          principal,
+          needs.flatMap(({ rights }) => rights),
+          setUp,
+        ),
+    ...linkedRoleChecks(
+      principal,
+      needs.flatMap(({ linkedServices }) => linkedServices),
+    ),
+  ];
+  return [...found, ...(await Promise.all(checks.map((check) => look(check, aws))))];
+}

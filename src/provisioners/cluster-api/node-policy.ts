@@ -1,0 +1,101 @@
+import { actionsOf, allow, allowLinkedRoles, policyOf, type Policy } from '../../aws/policy.js';
+import { BOOTSTRAP_SECRET_PREFIX } from '../../inventory/kinds/secrets-manager/bootstrap-secret.js';
+
+const ec2Arns = (...types: string[]): string[] => types.map((type) => `arn:*:ec2:*:*:${type}/*`);
+
+/** What the cloud controller and the EBS driver call. They run on any node, so every pod can get these rights. */
+export const nodePolicy: Policy = policyOf(
+  allow('Read', [
+    ...actionsOf(
+      'ec2',
+      'DescribeAccountAttributes',
+      'DescribeAvailabilityZones',
+      'DescribeInstances',
+      'DescribeInstanceTopology',
+      'DescribeInstanceTypes',
+      'DescribeInternetGateways',
+      'DescribeNetworkInterfaces',
+      'DescribeRegions',
+      'DescribeRouteTables',
+      'DescribeSecurityGroups',
+      'DescribeSnapshots',
+      'DescribeSubnets',
+      'DescribeTags',
+      'DescribeVolumes',
+      'DescribeVolumesModifications',
+      'DescribeVolumeStatus',
+      'DescribeVpcs',
+      'GetSecurityGroupsForVpc',
+    ),
+    'elasticloadbalancing:Describe*',
+  ]),
+  allow('LoadBalancers', [
+    ...actionsOf(
+      'ec2',
+      'AuthorizeSecurityGroupIngress',
+      'CreateSecurityGroup',
+      'DeleteSecurityGroup',
+      'RevokeSecurityGroupIngress',
+    ),
+    ...actionsOf(
+      'elasticloadbalancing',
+      'AddTags',
+      'ApplySecurityGroupsToLoadBalancer',
+      'AttachLoadBalancerToSubnets',
+      'ConfigureHealthCheck',
+      'CreateListener',
+      'CreateLoadBalancer',
+      'CreateLoadBalancerListeners',
+      'CreateLoadBalancerPolicy',
+      'CreateTargetGroup',
+      'DeleteListener',
+      'DeleteLoadBalancer',
+      'DeleteLoadBalancerListeners',
+      'DeleteTargetGroup',
+      'DeregisterInstancesFromLoadBalancer',
+      'DeregisterTargets',
+      'DetachLoadBalancerFromSubnets',
+      'ModifyListener',
+      'ModifyLoadBalancerAttributes',
+      'ModifyTargetGroup',
+      'ModifyTargetGroupAttributes',
+      'RegisterInstancesWithLoadBalancer',
+      'RegisterTargets',
+      'SetLoadBalancerPoliciesForBackendServer',
+      'SetLoadBalancerPoliciesOfListener',
+      'SetSecurityGroups',
+    ),
+  ]),
+  allow('TagGroups', ['ec2:CreateTags'], ec2Arns('security-group')),
+  allowLinkedRoles('FirstLoadBalancer', 'elasticloadbalancing'),
+
+  allow('MakeVolumes', ['ec2:CreateVolume'], ec2Arns('volume')),
+  allow('MakeSnapshots', ['ec2:CreateSnapshot'], ec2Arns('snapshot')),
+  // With a tag on something that is there already, a pod could have cleanup delete it.
+  allow('TagNewVolumes', ['ec2:CreateTags'], ec2Arns('volume', 'snapshot'), {
+    StringEquals: { 'ec2:CreateAction': ['CreateVolume', 'CreateSnapshot'] },
+  }),
+  allow('AttachToInstances', actionsOf('ec2', 'AttachVolume', 'DetachVolume'), ec2Arns('instance')),
+  allow(
+    'UseTheDriversVolumes',
+    actionsOf(
+      'ec2',
+      'AttachVolume',
+      'CreateSnapshot',
+      'CreateVolume',
+      'DeleteSnapshot',
+      'DeleteVolume',
+      'DetachVolume',
+      'ModifyVolume',
+    ),
+    ec2Arns('volume', 'snapshot'),
+    { StringEquals: { 'aws:ResourceTag/ebs.csi.aws.com/cluster': 'true' } },
+  ),
+
+  // A kubeadm node fetches its user data, and then removes it.
+  allow(
+    'Boot',
+    actionsOf('secretsmanager', 'DeleteSecret', 'GetSecretValue'),
+    `arn:*:secretsmanager:*:*:secret:${BOOTSTRAP_SECRET_PREFIX}*`,
+  ),
+);
