@@ -44,7 +44,7 @@ export const roleOptions = {
   },
 } satisfies Options;
 
-export type DoctorOptions = ClusterRequest & Settings<typeof roleOptions>;
+export type DoctorOptions = ClusterRequest & Settings<typeof roleOptions> & { lookForMs?: number };
 
 export interface DoctorResult {
   /** `incomplete`: nothing failed, but a call that a check makes did. */
@@ -77,7 +77,7 @@ export async function doctor(
   );
   const options = { ...given, jobEndsAt: jobEndOf(given, stages.length) };
 
-  const findings = await withDeadline(context.signal, TIME_TO_LOOK, async (signal) => {
+  const findings = await withDeadline(context.signal, given.lookForMs ?? TIME_TO_LOOK, async (signal) => {
     const aws = connectAws({ region: options.region, signal });
     const credentials = await look(credentialsCheck(options), aws);
     if (credentials.status !== 'passed')

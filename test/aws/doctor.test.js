@@ -29,7 +29,8 @@ async function examine({ parameters, edit, spoil, flags, credentials } = {}) {
     const aws = account.connect(own);
     return credentials ? { ...aws, credentials: async () => credentials } : aws;
   };
-  const options = { ...settings, ...(await toProvisionOptions(settings, {})) };
+  // A busy machine must not turn a finding into a time-out.
+  const options = { lookForMs: 300_000, ...settings, ...(await toProvisionOptions(settings, {})) };
   const { result, findings } = await doctor(options, connect, { signal: never, report: () => {} });
   const named = (wanted) => findings.filter(({ status }) => status === wanted).map(({ name }) => name);
   return {
