@@ -1,40 +1,92 @@
-import type { ConnectAws } from '../aws/client.js';
-import { chunks, indexBy, present } from '../base/lists.js';
-import { formatTime, isKept, TAG } from '../identity/tags.js';
-import { kindOf } from '../inventory/kinds/index.js';
+import { commandLine } from '../base/command-line.js';
+import { SECOND } from '../base/duration.js';
+import { messageOf } from '../base/errors.js';
+import { withDeadline } from '../base/wait.js';
+import { storeKubeconfig } from '../cluster/stored-kubeconfig.js';
+import { formatTime, isKept, latestTime, TAG, type Tags } from '../identity/tags.js';
+import { addTags, holdersOfKeep } from '../inventory/keeping.js';
+import { isEksCluster } from '../inventory/resource.js';
 import { scanCluster } from '../inventory/scanner.js';
-import type { Examined } from './examined.js';
+import type { Context } from '../report/events.js';
+import { describeKept, type Kept } from '../report/kept.js';
+import { openExamined, type ClusterClients, type Examined } from './examined.js';
+import { destroyCommandFor } from './next-commands.js';
 
-/** Sets the keep tag on a cluster that failed, if that was asked for. Returns until when it is kept. */
+const TIME_TO_KEEP = 30 * SECOND;
+const RUN_KEYS: string[] = [TAG.run, TAG.cluster, TAG.repository, TAG.expires];
+
+/**
+ * Keeps a cluster for `forMs` more, if that is given. A cluster that is kept, so or by `keep-for`, is then made
+ * reachable from another machine, and reported. It never fails a command. Returns until when it is kept.
+ */
 export async function keepCluster(
-  { clusterName, region, repository, keepOnFailureMs }: Examined,
-  connectAws: ConnectAws,
-  signal: AbortSignal,
+  subject: Examined,
+  forMs: number | undefined,
+  clients: ClusterClients,
+  context: Context,
 ): Promise<string | undefined> {
-  if (!keepOnFailureMs) return undefined;
-  if (clusterName === undefined || region === undefined)
-    throw new Error('keep-on-failure needs cluster-name and a region');
-
-  const aws = connectAws({ region, signal });
-  const { selection } = await scanCluster(aws, clusterName, { repository, ignoreKeep: true });
-  const own = [...selection.verdicts.values()]
-    .filter(
-      ({ fate, resource }) =>
-        fate === 'selected' && kindOf(resource)?.tagging && resource.state !== 'deleting',
-    )
-    .map(({ resource }) => resource)
-    // A volume of a hosted cluster also names its host, and an interface may be gone in a moment.
-    .filter(
-      (resource) =>
-        !['volume', 'network-interface'].includes(resource.kind) &&
-        selection.ownersOf(resource).includes(clusterName),
+  if (!forMs && subject.keepForMs === undefined) return undefined;
+  try {
+    const kept = await withDeadline(context.signal, TIME_TO_KEEP, (signal) =>
+      keep(subject, forMs, clients, { ...context, signal }),
     );
-  if (own.length === 0) throw new Error(`AWS has nothing of ${clusterName} to tag`);
+    context.recorder?.kept.set(kept.cluster, kept);
+    context.report({ type: 'info', text: describeKept(kept) });
+    return kept.until;
+  } catch (error) {
+    const what = forMs ? 'could not be kept' : 'may not be kept';
+    context.report({ type: 'warning', text: `The cluster ${what}: ${messageOf(error)}` });
+    return undefined;
+  }
+}
 
-  const until = Date.now() + keepOnFailureMs;
-  // A tag that keeps for longer is not shortened.
-  const due = own.filter(({ tags }) => !isKept(tags, until));
-  for (const [tagging, all] of indexBy(due, (resource) => present([kindOf(resource)?.tagging])))
-    for (const batch of chunks(all, 200)) await tagging.add(aws, batch, { [TAG.keep]: formatTime(until) });
-  return formatTime(until);
+async function keep(
+  subject: Examined,
+  forMs: number | undefined,
+  clients: ClusterClients,
+  context: Context,
+): Promise<Kept> {
+  const { clusterName: cluster, region, repository } = subject;
+  if (cluster === undefined || region === undefined)
+    throw new Error('keep-on-failure needs cluster-name and a region');
+  const aws = clients.connectAws({ region, signal: context.signal });
+  const { selection } = await scanCluster(aws, cluster, { repository, ignoreKeep: true });
+  const holders = holdersOfKeep(selection, cluster);
+
+  const times = holders.map(({ tags }) => tags[TAG.keep]);
+  if (forMs) {
+    const time = Date.now() + forMs;
+    // A tag that keeps for longer is not shortened.
+    const due = holders.filter(({ tags }) => !isKept(tags, time));
+    await addTags(aws, due, { [TAG.keep]: formatTime(time) });
+    times.push(formatTime(time));
+  }
+  const until = latestTime(times);
+  if (until === undefined) throw new Error(`nothing of ${cluster} has the keep tag`);
+
+  const store = async (tags: Tags): Promise<boolean> => {
+    const { kube } = await openExamined(subject, clients, context);
+    if (!kube) return false;
+    const own = Object.entries(tags).filter(([key]) => RUN_KEYS.includes(key));
+    await storeKubeconfig(aws, cluster, kube.config, Object.fromEntries(own));
+    return true;
+  };
+  // The kubeconfig of a cluster that no run made is its owner's to keep.
+  const ofRun = holders.find(({ tags }) => TAG.run in tags && tags[TAG.cluster] === cluster);
+  const canConnect =
+    holders.some(isEksCluster) ||
+    (ofRun &&
+      (await store(ofRun.tags).catch((error: unknown) => {
+        context.report({ type: 'warning', text: `connect will not reach ${cluster}: ${messageOf(error)}` });
+        return false;
+      })));
+
+  const flags = { 'cluster-name': cluster, region };
+  return {
+    cluster,
+    until,
+    connect: canConnect ? commandLine('connect', flags) : undefined,
+    extend: commandLine('extend', { ...flags, 'keep-for': '4h' }),
+    cleanup: destroyCommandFor(subject, cluster),
+  };
 }
