@@ -10,16 +10,28 @@ import { rolesTemplate } from './generators/roles.js';
 import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
-const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS, cleanupPolicy, deleteIfTagged, provisionPolicy } =
-  await loadSource(
-    'entry/commands/index',
-    'base/variable-name',
-    'inventory/kinds/index',
-    'inventory/policy',
-    'provisioners/cluster-api/policy',
-  );
+const {
+  CLI_COMMANDS,
+  COMPOSITE_ACTIONS,
+  loadCommand,
+  variableFor,
+  KINDS,
+  cleanupPolicy,
+  deleteIfTagged,
+  provisionPolicy,
+} = await loadSource(
+  'entry/commands/index',
+  'base/variable-name',
+  'inventory/kinds/index',
+  'inventory/policy',
+  'provisioners/cluster-api/policy',
+);
 const [run, rootAction, ...actions] = await Promise.all(
   ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
+);
+
+const terminalOnly = await Promise.all(
+  CLI_COMMANDS.filter((name) => name !== 'run' && !COMPOSITE_ACTIONS.includes(name)).map(loadCommand),
 );
 
 const secrets = actions.flatMap(({ options }) =>
@@ -33,7 +45,7 @@ const files = {
     actions.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),
   ),
   '.github/workflows/e2e.yml': workflow(await loadCommand('lifecycle'), variableFor),
-  'docs/options.md': optionsPage([...actions, run, rootAction], variableFor),
+  'docs/options.md': optionsPage([...actions, run, ...terminalOnly, rootAction], variableFor),
   'docs/kinds.md': kindsPage(KINDS),
   'examples/aws/cleanup-policy.json': JSON.stringify(cleanupPolicy, null, 2),
   'examples/aws/provision-policy.json': JSON.stringify(provisionPolicy, null, 2),

@@ -178,12 +178,14 @@ Resources:
               - s3:DeleteObject
               - s3:DeleteObjectVersion
             Resource: '*'
-          - Sid: DeleteBootstrapSecrets
+          - Sid: Secrets
             Effect: Allow
             Action:
               - secretsmanager:DeleteSecret
-            Resource: arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
-          - Sid: DeleteRuns
+            Resource:
+              - arn:*:secretsmanager:*:*:secret:aws.cluster.x-k8s.io/*
+              - arn:*:secretsmanager:*:*:secret:cluster-e2e/kubeconfig/*
+          - Sid: Runs
             Effect: Allow
             Action:
               - cloudformation:DeleteStack
@@ -217,7 +219,7 @@ Resources:
             Condition:
               'Null':
                 aws:ResourceTag/cluster-e2e/run: 'false'
-          - Sid: DeleteEksctls
+          - Sid: Eksctls
             Effect: Allow
             Action:
               - cloudformation:DeleteStack
@@ -240,7 +242,7 @@ Resources:
             Condition:
               'Null':
                 aws:ResourceTag/alpha.eksctl.io/cluster-name: 'false'
-          - Sid: DeleteKarpenters
+          - Sid: Karpenters
             Effect: Allow
             Action:
               - iam:DeleteInstanceProfile
@@ -249,7 +251,7 @@ Resources:
             Condition:
               'Null':
                 aws:ResourceTag/eks:eks-cluster-name: 'false'
-          - Sid: DeleteByName
+          - Sid: ByName
             Effect: Allow
             Action:
               - cloudformation:DeleteStack
@@ -282,7 +284,7 @@ Resources:
     Condition: HasOwnTag
     Properties:
       PolicyDocument:
-        Fn::Sub: '{"Version":"2012-10-17","Statement":[{"Sid":"DeleteOwn","Effect":"Allow","Action":["cloudformation:DeleteStack","cloudformation:UpdateTerminationProtection","ec2:DeleteKeyPair","ecr:DeleteRepository","eks:DeleteCluster","eks:DeleteNodegroup","eks:TagResource","eks:UntagResource","elasticfilesystem:DeleteFileSystem","elasticfilesystem:DeleteMountTarget","events:DeleteRule","events:RemoveTargets","iam:DeleteInstanceProfile","iam:DeleteOpenIDConnectProvider","iam:DeletePolicy","iam:DeletePolicyVersion","iam:DeleteRole","iam:DeleteRolePolicy","iam:DetachRolePolicy","iam:RemoveRoleFromInstanceProfile","kms:DeleteAlias","kms:ScheduleKeyDeletion","logs:DeleteLogGroup","logs:TagResource","logs:UntagResource","sqs:DeleteQueue","sqs:SetQueueAttributes"],"Resource":"*","Condition":{"Null":{"aws:ResourceTag/${OwnTagKey}":"false"}}}]}'
+        Fn::Sub: '{"Version":"2012-10-17","Statement":[{"Sid":"Own","Effect":"Allow","Action":["cloudformation:DeleteStack","cloudformation:UpdateTerminationProtection","ec2:DeleteKeyPair","ecr:DeleteRepository","eks:DeleteCluster","eks:DeleteNodegroup","eks:TagResource","eks:UntagResource","elasticfilesystem:DeleteFileSystem","elasticfilesystem:DeleteMountTarget","events:DeleteRule","events:RemoveTargets","iam:DeleteInstanceProfile","iam:DeleteOpenIDConnectProvider","iam:DeletePolicy","iam:DeletePolicyVersion","iam:DeleteRole","iam:DeleteRolePolicy","iam:DetachRolePolicy","iam:RemoveRoleFromInstanceProfile","kms:DeleteAlias","kms:ScheduleKeyDeletion","logs:DeleteLogGroup","logs:TagResource","logs:UntagResource","sqs:DeleteQueue","sqs:SetQueueAttributes"],"Resource":"*","Condition":{"Null":{"aws:ResourceTag/${OwnTagKey}":"false"}}}]}'
   ProvisionRole:
     Type: AWS::IAM::Role
     Properties:
@@ -445,6 +447,12 @@ Resources:
                     iam:PolicyARN:
                       - arn:*:iam::aws:policy/AmazonEKS*
                       - arn:*:iam::aws:policy/AmazonEC2ContainerRegistryReadOnly
+              - Sid: StoreKubeconfigs
+                Effect: Allow
+                Action:
+                  - secretsmanager:CreateSecret
+                  - secretsmanager:TagResource
+                Resource: arn:*:secretsmanager:*:*:secret:cluster-e2e/kubeconfig/*
               - Sid: PassUserData
                 Effect: Allow
                 Action:

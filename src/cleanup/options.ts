@@ -20,7 +20,7 @@ export const DEFAULT_CLEANUP_TIMEOUT = 45 * MINUTE;
 export const ALL_REGIONS = 'all';
 export const DEFAULT_MAX_VPCS = 10;
 
-const anyClusterName = matching(
+export const anyClusterName = matching(
   /^[A-Za-z0-9][\w.-]{0,99}$/,
   'an exact cluster name: letters, digits, dots, hyphens and underscores',
 );

@@ -23,7 +23,8 @@ const inBase64 = (data?: string, file?: string): string | undefined =>
 /** The current context alone, with no plugin to run and no file to read. */
 function selfContained(config: KubeConfig, name: string, hasFiles: boolean): string {
   const [cluster, user] = [config.getCurrentCluster(), config.getCurrentUser()];
-  const read = (data?: string, file?: string): string | undefined => inBase64(data, hasFiles ? file : undefined);
+  const read = (data?: string, file?: string): string | undefined =>
+    inBase64(data, hasFiles ? file : undefined);
   const credentials = {
     'client-certificate-data': read(user?.certData, user?.certFile),
     'client-key-data': read(user?.keyData, user?.keyFile),

@@ -45,9 +45,7 @@ export async function diagnoseCluster(
     examine(subject, failure?.message ?? '', clients, { ...context, signal });
   const known = await withDeadline(parent, limit, look).catch(warn('The clusters could not be examined'));
   if (isWanted) {
-    const keptUntil = await withDeadline(cancel, TIME_TO_LOOK, (signal) =>
-      keepCluster(subject, clients.connectAws, signal),
-    ).catch(warn('The cluster could not be kept'));
+    const keptUntil = await keepCluster(subject, subject.keepOnFailureMs, clients, context);
     const { chain, observations } = known ? diagnose(known) : { chain: [], observations: [] };
     // A cluster that showed no nodes, or could not be read, has not been cleared of blame.
     const isHealthy = chain.length === 0 && (known?.guest?.nodes.length ?? 0) > 0;

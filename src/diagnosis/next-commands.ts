@@ -16,25 +16,28 @@ export function commandsFor(
   { step, message, rerun = { phases: 'ready' } }: Failure,
   isKept: boolean,
 ): Pick<Diagnosis, 'rerun' | 'destroy'> {
-  const { clusterName, managementKubeconfig, region, isTemporary } = subject;
+  const { clusterName, managementKubeconfig, isTemporary } = subject;
   if (isTemporary && !isKept) return {};
-  // The job's own management clusters go with it, and any other would make the cluster anew.
-  const { runId = '' } = parseClusterName(clusterName ?? '') ?? {};
-  const isOfJob = basename(managementKubeconfig ?? '').startsWith(runPrefix(runId));
-  const lasting = isOfJob ? undefined : managementKubeconfig;
   return {
     rerun:
       step === 'test' || message.includes(REJECTED)
         ? undefined
-        : rerunOf(subject, rerun, isTemporary ? lasting : managementKubeconfig),
-    destroy:
-      clusterName &&
-      commandLine('cleanup --ignore-keep', {
-        ...destroyFlags(clusterName, region),
-        'management-kubeconfig': lasting,
-        'account-id': subject.accountId,
-      }),
+        : rerunOf(subject, rerun, isTemporary ? lastingManagementOf(subject) : managementKubeconfig),
+    destroy: clusterName && destroyCommandFor(subject, clusterName),
   };
+}
+
+export const destroyCommandFor = (subject: Examined, clusterName: string): string =>
+  commandLine('cleanup --ignore-keep', {
+    ...destroyFlags(clusterName, subject.region),
+    'management-kubeconfig': lastingManagementOf(subject),
+    'account-id': subject.accountId,
+  });
+
+/** The job's own management clusters go with it, and any other would make the cluster anew. */
+function lastingManagementOf({ clusterName, managementKubeconfig }: Examined): string | undefined {
+  const { runId = '' } = parseClusterName(clusterName ?? '') ?? {};
+  return basename(managementKubeconfig ?? '').startsWith(runPrefix(runId)) ? undefined : managementKubeconfig;
 }
 
 function rerunOf(

@@ -23,6 +23,7 @@ const UNFINISHED: Ending = { result: 'failed', error: 'the command did not finis
 /** All of a command's output passes through here, and loses its secrets on the way. */
 export class ReportRecorder implements Recorder {
   readonly diagnoses: Diagnosis[] = [];
+  readonly kept: Recorder['kept'] = new Map();
   folder: string | undefined;
   attach: Recorder['attach'];
   private readonly started = Date.now();
@@ -63,7 +64,8 @@ export class ReportRecorder implements Recorder {
   readonly save = async (ending = UNFINISHED, summaryFile?: string): Promise<void> => {
     const { command, steps, diagnoses } = this;
     const times = { startedAt: new Date(this.started).toISOString(), durationMs: Date.now() - this.started };
-    const entry = this.redactAll({ command, ...ending, ...times, steps, diagnoses });
+    const kept = this.kept.size > 0 ? [...this.kept.values()] : undefined;
+    const entry = this.redactAll({ command, ...ending, ...times, steps, diagnoses, kept });
     try {
       if (summaryFile !== undefined) await appendFile(summaryFile, `${summaryOfOne(entry)}\n`);
       if (this.folder !== undefined) await writeReports(this.folder, entry);

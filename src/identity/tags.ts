@@ -9,6 +9,8 @@ export const TAG = {
   repository: 'cluster-e2e/repository',
   expires: 'cluster-e2e/expires',
   keep: 'cluster-e2e/keep',
+  /** `<old times> to <new time>`: how the cluster's keep tags that `extend` cannot change are to be read. */
+  keepMoved: 'cluster-e2e/keep-moved',
   /** The age by which `older-than` took a cluster, for what has no age of its own. */
   newest: 'cluster-e2e/newest',
 } as const;
@@ -98,6 +100,12 @@ export function parseTime(text: string | undefined): number | undefined {
   const time = match ? Date.parse(match[0]) : NaN;
   return Number.isNaN(time) ? undefined : time;
 }
+
+/** What is no time never passes, and so is the latest. */
+export const latestTime = (values: (string | undefined)[]): string | undefined =>
+  present(values)
+    .sort((a, b) => (parseTime(a) ?? Number.MAX_VALUE) - (parseTime(b) ?? Number.MAX_VALUE))
+    .at(-1);
 
 export function isKept(tags: Tags, now: number): boolean {
   return TAG.keep in tags && (parseTime(tags[TAG.keep]) ?? Infinity) > now;

@@ -1,6 +1,7 @@
 import { allow, policyOf, type Policy, type Statement } from '../aws/policy.js';
 import { TAG } from '../identity/tags.js';
 import { BOOTSTRAP_SECRET_PREFIX } from './kinds/secrets-manager/bootstrap-secret.js';
+import { KUBECONFIG_SECRET_PREFIX } from './kinds/secrets-manager/kubeconfig-secret.js';
 import { KINDS } from './kinds/index.js';
 import { OTHER_REGIONS_ACTIONS } from './other-regions.js';
 import { TAG_INDEX_ACTIONS } from './tag-index.js';
@@ -22,7 +23,7 @@ const SECRET_DELETION = 'secretsmanager:DeleteSecret';
  */
 export const deleteIfTagged = (name: string, key: string, among = /./): Statement =>
   allow(
-    `Delete${name}`,
+    name,
     LIMITED.filter((action) => among.test(action)),
     '*',
     { Null: { [`aws:ResourceTag/${key}`]: 'false' } },
@@ -36,15 +37,17 @@ export const cleanupPolicy: Policy = policyOf(
     ACTIONS.filter((action) => !isRead(action) && action !== SECRET_DELETION && !LIMITED.includes(action)),
   ),
   allow(
-    'DeleteBootstrapSecrets',
+    'Secrets',
     [SECRET_DELETION],
-    `arn:*:secretsmanager:*:*:secret:${BOOTSTRAP_SECRET_PREFIX}*`,
+    [BOOTSTRAP_SECRET_PREFIX, KUBECONFIG_SECRET_PREFIX].map(
+      (prefix) => `arn:*:secretsmanager:*:*:secret:${prefix}*`,
+    ),
   ),
   deleteIfTagged('Runs', TAG.run),
   deleteIfTagged('Eksctls', 'alpha.eksctl.io/cluster-name', /^(cloudformation|eks|iam|sqs):/),
   deleteIfTagged('Karpenters', 'eks:eks-cluster-name', /InstanceProfile$/),
   allow(
-    'DeleteByName',
+    'ByName',
     KINDS.flatMap(({ limits }) => (limits?.untagged ? limits.actions : [])),
     KINDS.flatMap(({ limits }) => limits?.untagged ?? []).map((arn) => `arn:*:${arn}`),
   ),

@@ -15,6 +15,7 @@ export interface Resource<Details = unknown> {
   state?: 'present' | 'deleting' | 'gone';
   createdAt?: number;
   vpcIds?: string[];
+  instanceType?: string;
   /** For a cluster in a management cluster. */
   namespace?: string;
 

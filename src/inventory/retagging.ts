@@ -38,7 +38,10 @@ export function stampFor(resource: Resource, origin: Resource, scope: Scope, sel
     .flatMap(selection.namesOf)
     .find((name) => selectsCluster(scope, name) && !runIdOf(name));
   const stamp = {
-    ...pick(origin.tags, (key) => key.startsWith(TAG_PREFIX) && key !== TAG.keep && key !== TAG.newest),
+    ...pick(
+      origin.tags,
+      (key) => key.startsWith(TAG_PREFIX) && !key.startsWith(TAG.keep) && key !== TAG.newest,
+    ),
     ...(cluster !== undefined && { [TAG.cluster]: cluster }),
     ...(scope.by === 'run' && { [TAG.run]: scope.runId }),
     ...(scope.by === 'tags' && pick(scope.tags, (key) => !isReserved(key))),

@@ -7,6 +7,7 @@ import { decideAll, type FateRules, type Fates } from './fates.js';
 import { shortfallsOf, type Shortfalls } from './gaps.js';
 import { Inventory } from './inventory.js';
 import { isGlobal } from './kinds/index.js';
+import { MovedKeeps } from './moved-keeps.js';
 import type { Elsewhere } from './namesakes.js';
 import { marksOf, RegionLister, type ListingOptions } from './region-lister.js';
 import { listRelated } from './related.js';
@@ -56,6 +57,7 @@ export class Scanner {
   /** The names of what was to go, which may be all that leads to the rest once that has gone. */
   private readonly taken = new Set<string>();
   private elsewhere: { names: string[]; found: Elsewhere } | undefined;
+  private readonly movedKeeps = new MovedKeeps();
   private objects: Resource[] = [];
   private kept: Others = [];
   private runs: Others | undefined;
@@ -164,10 +166,11 @@ export class Scanner {
     let rules: FateRules;
     do {
       asked = queries();
-      const globals = this.globals?.resources([]) ?? [];
-      inventories = listers.map(
-        (lister, i) => new Inventory([...lister.resources((others[i] ?? []).flatMap(rowsIn)), ...globals]),
-      );
+      const { movedKeeps } = this;
+      const regional = listers.map((lister, i) => lister.resources((others[i] ?? []).flatMap(rowsIn)));
+      movedKeeps.read(regional.flat());
+      const globals = this.globals?.resources([]).map(movedKeeps.apply) ?? [];
+      inventories = regional.map((own) => new Inventory([...own.map(movedKeeps.apply), ...globals]));
       rules = await this.rulesFor(inventories);
       selections = selectAll(inventories, rules);
       await this.lookAround(inventories, selections);
@@ -218,7 +221,7 @@ export class Scanner {
   }
 
   private keyed(inventories: Inventory[]): Map<string, Resource> {
-    const lists = [...inventories.map(({ live }) => live), this.objects];
+    const lists = [...inventories.map(({ live }) => live), this.objects.map(this.movedKeeps.apply)];
     return new Map(
       lists.flatMap((list, i) =>
         list.map((resource) => [`${isGlobal(resource) ? '' : i} ${resource.id}`, resource]),
@@ -238,7 +241,7 @@ export class Scanner {
         ? selector
         : { by: 'clusters', names: (await ownersAmong?.([...listed.values(), ...gone])) ?? [] },
       now: Date.now(),
-      evidence: [...this.objects, ...gone],
+      evidence: [...this.objects.map(this.movedKeeps.apply), ...gone],
       pinned: this.pinned,
       ownKeeps: this.ownKeeps,
       regions: this.listers.map(({ aws }) => aws.region),

@@ -65,6 +65,10 @@ export class Kube {
     return this.transport.server;
   }
 
+  get config(): KubeConfig {
+    return this.transport.config;
+  }
+
   get signal(): AbortSignal {
     return this.settings.signal;
   }

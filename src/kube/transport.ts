@@ -51,7 +51,7 @@ const MOST_BYTES = 128 * 2 ** 20;
 export class Transport {
   readonly server: string;
 
-  constructor(private readonly config: KubeConfig) {
+  constructor(readonly config: KubeConfig) {
     this.server = config.getCurrentCluster()?.server ?? '';
   }
 

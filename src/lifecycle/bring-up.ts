@@ -1,8 +1,9 @@
 import type { ConnectAws } from '../aws/client.js';
 import type { Settings } from '../base/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
-import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
+import type { ProvisionClients, Provisioned, Provisioner } from '../cluster/provisioner.js';
 import type { ClusterRequest } from '../cluster/request.js';
+import { keepCluster } from '../diagnosis/keep.js';
 import { checkPhases } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
@@ -40,6 +41,18 @@ export const validate = (
   context: Context,
 ): Promise<ValidateResult> => runPhases(options, { connectAws, open: openCluster }, context);
 
+export async function makeCluster(
+  provisioner: Provisioner,
+  request: ClusterRequest,
+  clients: ProvisionClients,
+  context: Context,
+): Promise<Provisioned> {
+  const cluster = await provisioner.up(request, clients, context);
+  const subject = { ...request, ...cluster, provisioner: provisioner.name };
+  await keepCluster(subject, undefined, { ...clients, open: openCluster }, context);
+  return cluster;
+}
+
 /** Everything but the sweep: each cluster and its phases, the user's tests and the deletions. A failure stops it. */
 export async function runStages(
   given: RunOptions,
@@ -59,7 +72,7 @@ export async function runStages(
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
   for (const stage of await provisioner.stages(options, context)) {
-    const cluster = await provisioner.up(stage, clients, context);
+    const cluster = await makeCluster(provisioner, stage, clients, context);
     clusters.push(cluster);
     if (phases.length > 0) await validateOn(cluster, phases);
     if (hasFailed()) break;

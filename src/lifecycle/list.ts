@@ -73,9 +73,7 @@ const ownersOfRuns = (evidence: Resource[], repository: string | undefined): str
     evidence
       .filter(({ tags }) => !isOfOtherRepository(tags, repository))
       .flatMap(({ tags }) =>
-        namesIn(tags).filter(
-          (name) => parseClusterName(name) ?? runIdOf(name) ?? name === tags[TAG.cluster],
-        ),
+        namesIn(tags).filter((name) => parseClusterName(name) ?? runIdOf(name) ?? name === tags[TAG.cluster]),
       ),
   );
 
@@ -87,7 +85,10 @@ function partsByCluster({ selection }: RegionScan): Map<string, Resource[]> {
   const names = new Map(
     [...selection.verdicts.values()]
       .filter(({ fate, resource }) => fate !== 'spared' && resource.state !== 'deleting')
-      .map((one) => [one.resource, clusterOf(one.resource) ?? clusterOf('through' in one ? one.through : undefined)]),
+      .map((one) => [
+        one.resource,
+        clusterOf(one.resource) ?? clusterOf('through' in one ? one.through : undefined),
+      ]),
   );
   return indexBy(names.keys(), (resource) => present([names.get(resource)]));
 }

@@ -4,7 +4,8 @@ import { summarise } from '../base/lists.js';
 import { pending, waitFor, withDeadline, type Pending } from '../base/wait.js';
 import type { DeletionChecks } from '../cluster/cluster.js';
 import { stuckInfrastructure } from '../inventory/fates.js';
-import { label } from '../inventory/resource.js';
+import { kubeconfigSecret } from '../inventory/kinds/secrets-manager/kubeconfig-secret.js';
+import { label, type Resource } from '../inventory/resource.js';
 import { retag } from '../inventory/retagging.js';
 import { Scanner, type RegionScan } from '../inventory/scanner.js';
 import type { Step } from '../report/events.js';
@@ -61,19 +62,22 @@ async function prepareInAws(before: RegionScan, name: string): Promise<void> {
   for (const one of before.retaggings) if (one.action === 'stamp') await retag(before.aws, one);
 }
 
+/** The kubeconfig that was stored while it was kept is ours, and goes with the cleanup. */
+const isMadeByCluster = ({ kind }: Resource): boolean => kind !== kubeconfigSecret.name;
+
 function nothingListed(scanner: Scanner, name: string, step: Step): Promise<void> {
   const check = async (): Promise<Pending | undefined> => {
     scanner.forget();
     const listed = await scanner.scan();
-    const isEmpty = listed.regions.every(({ doomed }) => doomed.length === 0);
+    const isEmpty = listed.regions.every(({ doomed }) => !doomed.some(isMadeByCluster));
     const { regions, failures } = isEmpty ? await scanner.withUnsupported() : listed;
     const [{ aws, doomed, stuck, kept, retaggings }] = regions as [RegionScan];
     // No controller knows of the `shared` tags that provisioning put on the host's subnets.
     for (const one of retaggings) if (one.action === 'unmark') await retag(aws, one);
     // What was tagged to be kept in the meantime is still there.
-    const left = [...doomed, ...[...stuck, ...kept].map(({ resource }) => resource)].map(
-      (resource) => `${resource.kind} ${label(resource)}`,
-    );
+    const left = [...doomed, ...[...stuck, ...kept].map(({ resource }) => resource)]
+      .filter(isMadeByCluster)
+      .map((resource) => `${resource.kind} ${label(resource)}`);
     const obstacles = [...left.map((item) => `${item} is left`), ...failures.map(({ message }) => message)];
     return obstacles.length === 0 ? undefined : pending(summarise(obstacles, 8, '; '));
   };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../base/errors.js';
 import type { Diagnosis } from './diagnosis.js';
+import type { Kept } from './kept.js';
 
 /** How one step, such as a phase, ended. */
 export const stepSchema = z.object({
@@ -30,6 +31,8 @@ export type Reporter = (event: Event) => void;
 /** Where a command puts what it has found out. Everything is redacted on its way to a file. */
 export interface Recorder {
   diagnoses: Diagnosis[];
+  /** By the cluster's name. */
+  kept: Map<string, Kept>;
   /** Keeps a value out of all output, without telling the runner of it. */
   conceal: (secret: string) => void;
   /** For data that is about to be quoted, which could change a secret past recognition. */

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { systemCodeOf } from '../base/errors.js';
 import { diagnosisSchema } from './diagnosis.js';
 import { stepSchema } from './events.js';
+import { keptSchema } from './kept.js';
 import { SCHEMA_VERSION } from './report-file.js';
 
 const LARGEST_REPORT = 64 * 1024 * 1024;
@@ -25,6 +26,7 @@ export const commandSchema = z.object({
   error: z.string().optional(),
   steps: z.array(stepSchema),
   diagnoses: z.array(diagnosisSchema).default([]),
+  kept: z.array(keptSchema).optional(),
   // `cleanup` has the result of its sweep at the top, and `run` one level down.
   data: z
     .union([sweep, z.object({ cleanup: sweep }).transform(({ cleanup }) => cleanup)])

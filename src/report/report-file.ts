@@ -5,6 +5,7 @@ import { systemCodeOf } from '../base/errors.js';
 import { replaceFile } from '../base/folders.js';
 import type { Diagnosis } from './diagnosis.js';
 import type { StepResult } from './events.js';
+import type { Kept } from './kept.js';
 
 export const SCHEMA_VERSION = 1;
 
@@ -17,6 +18,7 @@ export interface CommandReport {
   error?: string;
   steps: StepResult[];
   diagnoses: Diagnosis[];
+  kept?: Kept[];
   /** What `--json` prints. */
   data?: object;
 }

@@ -2,6 +2,7 @@ import { formatDuration } from '../base/duration.js';
 import { count, indexBy, present } from '../base/lists.js';
 import { headlineOf, type Diagnosis } from './diagnosis.js';
 import { titleOf } from './events.js';
+import { commandsOf } from './kept.js';
 import type { ReadCommand } from './read-reports.js';
 import { inert } from './text.js';
 import { timelineOf } from './timeline.js';
@@ -36,6 +37,7 @@ export function summaryOf(commands: ReadCommand[]): string {
     return '### ❌ cluster-e2e left no report\n\nThe job ended before its first step of ours did.';
   const lines = [
     ...verdict(commands),
+    ...keptClusters(commands),
     ...phases(commands),
     ...timelineOf(commands),
     ...commands.flatMap(({ data }) => (data ? sweep(data) : [])),
@@ -81,6 +83,16 @@ function explanation(diagnosis: Diagnosis): string[] {
     destroy && `**Destroy now:** ${literal(destroy)}`,
   ]);
   return ['', ...links, ...seen, ...notes.flatMap((note) => ['', note])];
+}
+
+function keptClusters(commands: ReadCommand[]): string[] {
+  const latest = new Map(commands.flatMap(({ kept = [] }) => kept).map((one) => [one.cluster, one]));
+  return [...latest.values()].flatMap((one) => [
+    '',
+    `${literal(one.cluster)} is kept until ${literal(one.until)}. From any machine:`,
+    '',
+    ...commandsOf(one).map((line) => `- ${literal(line)}`),
+  ]);
 }
 
 function phases(commands: ReadCommand[]): string[] {

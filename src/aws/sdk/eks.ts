@@ -1,5 +1,7 @@
 export {
   EKSClient as Client,
+  AssociateAccessPolicyCommand,
+  CreateAccessEntryCommand,
   DeleteClusterCommand,
   DeleteFargateProfileCommand,
   DeleteNodegroupCommand,

@@ -5,10 +5,9 @@ import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
 import type { Settings } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
-import type { CleanupClients, CleanupOptions } from '../../cleanup/cleanup.js';
-import { ALL_REGIONS, cleanupOptions } from '../../cleanup/options.js';
+import type { CleanupClients } from '../../cleanup/cleanup.js';
+import { cleanupOptions } from '../../cleanup/options.js';
 import { describeCleanup, type CleanupResult } from '../../cleanup/outcome.js';
-import { REGION_VARIABLES, regionName } from '../../cluster/options.js';
 import { clusterManagedBy, RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
 import { selectsCluster, type Selector } from '../../inventory/selector.js';
@@ -17,7 +16,7 @@ import { findHost } from '../../provisioners/cluster-api/kinds.js';
 import { stopKindStep } from '../../provisioners/cluster-api/stop/stop-kind.js';
 import { hiding } from '../../report/events.js';
 import { REPORT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
-import { githubOf, requireRegion } from './environment.js';
+import { githubOf, regionsOf } from './environment.js';
 
 type CleanupSettings = Settings<typeof cleanupOptions>;
 
@@ -37,7 +36,7 @@ async function perform(settings: Settings<typeof cleanupOptions>, session: Sessi
   setFlagsFromString('--heap-growing-percent=25');
   const selector = selectorOf(settings, session);
   if (settings.kindOnly) return stopKindOnly(selector, settings, session);
-  const options = { ...settings, selector, ...regionsOf(settings, session) };
+  const options = { ...settings, selector, ...regionsOf(settings.region, session.env) };
   const clients = {
     connectAws,
     openManagement: await managementOf(settings, session),
@@ -68,19 +67,6 @@ async function stopKindOnly(
   );
   const passed = problems.length === 0;
   return { passed, data: { result: passed ? 'passed' : 'failed', problems }, lines: [] };
-}
-
-function regionsOf(
-  { region }: CleanupSettings,
-  { env }: Session,
-): Pick<CleanupOptions, 'regions' | 'isEverywhere'> {
-  const given = requireRegion(region);
-  if (!given.includes(ALL_REGIONS)) return { regions: given };
-  // The one that is asked for the others also says which of AWS's partitions is meant.
-  const first = [...given, ...REGION_VARIABLES.map((name) => variable(name, env))].find(
-    (name) => regionName.safeParse(name).success,
-  );
-  return { regions: [first ?? 'us-east-1'], isEverywhere: true };
 }
 
 function selectorOf(settings: CleanupSettings, { env, report }: Session): Selector {

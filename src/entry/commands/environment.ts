@@ -1,5 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
+import { ALL_REGIONS } from '../../cleanup/options.js';
+import { REGION_VARIABLES, regionName } from '../../cluster/options.js';
 import { PUBLIC_API, type GitHubAccess } from '../../github/access.js';
 
 export function requireRegion<T>(region: T | undefined): T {
@@ -18,3 +20,16 @@ export const githubOf = (token: string | undefined, env: NodeJS.ProcessEnv): Git
   apiUrl: variable('GITHUB_API_URL', env) ?? PUBLIC_API,
   token,
 });
+
+/** With `all`, only the region that is to be asked for the others. It also says which of AWS's partitions is meant. */
+export function regionsOf(
+  region: string[] | undefined,
+  env: NodeJS.ProcessEnv,
+): { regions: string[]; isEverywhere?: boolean } {
+  const given = requireRegion(region);
+  if (!given.includes(ALL_REGIONS)) return { regions: given };
+  const first = [...given, ...REGION_VARIABLES.map((name) => variable(name, env))].find(
+    (name) => regionName.safeParse(name).success,
+  );
+  return { regions: [first ?? 'us-east-1'], isEverywhere: true };
+}

@@ -20,6 +20,9 @@ const COMMANDS = {
     'Show the reports as a job summary, a pull-request comment, or Markdown on standard output.',
     () => import('./report.js'),
   ],
+  list: ['Show the clusters that runs have in AWS, and what is billed for each.', () => import('./list.js')],
+  connect: ['Write a kubeconfig for a kept cluster, and print its path.', () => import('./connect.js')],
+  extend: ['Keep a cluster for longer, or release it.', () => import('./extend.js')],
   lifecycle: [
     'All of `run` but its cleanup, for a workflow that cleans up in a job of its own.',
     () => import('./lifecycle.js'),
@@ -32,8 +35,9 @@ const COMMANDS = {
 
 type Name = keyof typeof COMMANDS;
 
-export const CLI_COMMANDS: Name[] = ['run', 'provision', 'validate', 'cleanup', 'test', 'report'];
-export const COMPOSITE_ACTIONS: Name[] = [...CLI_COMMANDS.filter((name) => name !== 'run'), 'lifecycle'];
+const BOTH: Name[] = ['provision', 'validate', 'cleanup', 'test', 'report'];
+export const CLI_COMMANDS: Name[] = ['run', ...BOTH, 'list', 'connect', 'extend'];
+export const COMPOSITE_ACTIONS: Name[] = [...BOTH, 'lifecycle'];
 
 export const summaryOfCommand = (name: Name): string => COMMANDS[name][0];
 

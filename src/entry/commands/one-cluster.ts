@@ -16,7 +16,8 @@ export async function openOneCluster(
   { clusterName, region, accountId }: Settings<typeof oneClusterOptions>,
   signal: AbortSignal,
 ): Promise<{ aws: Aws; clusterName: string }> {
-  if (clusterName === undefined) throw new InputError('cluster-name is needed. To see them: cluster-e2e list');
+  if (clusterName === undefined)
+    throw new InputError('cluster-name is needed. To see them: cluster-e2e list');
   const aws = connectAws({ region: requireRegion(region), signal });
   await confirmAccount(aws, accountId);
   return { aws, clusterName };

@@ -5,6 +5,7 @@ import type { ProvisionClients, Provisioned, Provisioner } from '../../cluster/p
 import { cleanupCommandFor, type ClusterRequest } from '../../cluster/request.js';
 import { DEFAULT_LEG, freshRunId } from '../../identity/names.js';
 import { inContext } from '../../kube/kubeconfig.js';
+import { makeCluster } from '../../lifecycle/bring-up.js';
 import { chooseProvisioner, provisionOptions } from '../../provisioners/index.js';
 import type { Context } from '../../report/events.js';
 import { REPORT_OUTPUT, type Command, type Outcome } from '../command.js';
@@ -26,7 +27,7 @@ export const command: Command<typeof provisionOptions> = {
     // Said before anything is made: a fresh run id is known nowhere else, and this process may be killed.
     const onClaim = (name: string): void =>
       session.report({ type: 'info', text: `making ${name}. To remove it: ${cleanupCommandFor(options)}` });
-    const cluster = await provisioner.up(options, { ...clientsOf(options), onClaim }, session);
+    const cluster = await makeCluster(provisioner, options, { ...clientsOf(options), onClaim }, session);
     const outputs = outputsOf(cluster);
     // The library hands this to `validate`, which knows Cluster API by its management cluster.
     const maker = provisioner.name !== 'cluster-api' && { provisioner: provisioner.name };

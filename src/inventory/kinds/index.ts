@@ -3,6 +3,7 @@ import type { Kind, Resource } from '../resource.js';
 import { address } from './ec2/address.js';
 import { autoScalingGroup } from './auto-scaling/group.js';
 import { bootstrapSecret } from './secrets-manager/bootstrap-secret.js';
+import { kubeconfigSecret } from './secrets-manager/kubeconfig-secret.js';
 import { classicLoadBalancer } from './elb/classic-load-balancer.js';
 import { dhcpOptions } from './ec2/dhcp-options.js';
 import { egressOnlyGateway } from './ec2/egress-only-gateway.js';
@@ -60,6 +61,7 @@ export const KINDS: Kind[] = [
   targetGroup,
   launchTemplate,
   bootstrapSecret,
+  kubeconfigSecret,
   volume,
   snapshot,
   networkInterface,

@@ -1,5 +1,6 @@
 import { BOOTSTRAP_SECRET_PREFIX } from '../../inventory/kinds/secrets-manager/bootstrap-secret.js';
 import { allow, policyOf, type Policy } from '../../aws/policy.js';
+import { STORE_KUBECONFIG } from '../../cluster/stored-kubeconfig.js';
 import { cleanupPolicy } from '../../inventory/policy.js';
 import { EKS_STATEMENTS } from './eks/policy.js';
 import { PREFLIGHT_ACTIONS } from './preflight.js';
@@ -89,6 +90,7 @@ export const provisionPolicy: Policy = policyOf(
   allow('Provision', PROVIDER_ACTIONS),
   allow('ProvisionOwnTemplates', TEMPLATE_ACTIONS),
   ...EKS_STATEMENTS,
+  STORE_KUBECONFIG,
   allow(
     'PassUserData',
     ['secretsmanager:CreateSecret', 'secretsmanager:TagResource'],

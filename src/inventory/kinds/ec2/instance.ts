@@ -35,6 +35,7 @@ export const instance: ListedKind = {
         tags: fromAwsTags(item.Tags),
         state: stateOf(item.State?.Name, ['shutting-down'], ['terminated']),
         createdAt: (primary?.Attachment?.AttachTime ?? item.LaunchTime)?.getTime(),
+        instanceType: item.InstanceType,
         vpcIds: present([item.VpcId]),
         holds: present([
           item.SubnetId,
