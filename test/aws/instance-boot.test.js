@@ -1,7 +1,7 @@
 // What the sandbox's machine side learns of a new instance from AWS.
 import { expect, test } from '@jest/globals';
 import { once } from 'node:events';
-import { readCloudConfig } from '../../sandbox/machine/user-data.js';
+import { cloudConfigIn, readUserData } from '../../sandbox/machine/user-data.js';
 import { awsApi } from '../../sandbox/stand-ins/aws-api.js';
 import { storeSecrets, userDataFor } from '../../sandbox/stand-ins/aws-user-data.js';
 import { CreateAutoScalingGroupCommand } from '@aws-sdk/client-auto-scaling';
@@ -9,6 +9,8 @@ import { randomBytes } from 'node:crypto';
 import { useAccount } from '../support/account.js';
 import { FIXTURE_KEY } from '../support/fixtures.js';
 
+const readCloudConfig = async (region, instance) =>
+  cloudConfigIn(await readUserData(region, instance), 'node');
 const account = useAccount();
 const [STOCK_IMAGE, PROVIDER_IMAGE] = ['ami-00000001', 'ami-00000002'];
 const IamInstanceProfile = { Name: 'nodes' };

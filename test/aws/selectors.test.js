@@ -51,10 +51,13 @@ describe('a run', () => {
     const { make } = account;
     const peer = await make.vpc();
     await make.secret('app/password', owned('other'));
+    const zone = await make.hostedZone({}, { name: 'example.com' });
     const before = await make.everything();
     const { vpc, publicSubnet, privateSubnet, volume } = await make.standalone(OURS);
     const tags = owned(OURS);
-    await make.loadBalancer(vpc, publicSubnet, tags, { AllocationId: await make.address(tags) });
+    await make.endpointService(
+      await make.loadBalancer(vpc, publicSubnet, tags, { AllocationId: await make.address(tags) }),
+    );
     await make.loadBalancer(vpc, publicSubnet, { 'elbv2.k8s.aws/cluster': OURS }, { Type: 'application' });
     await make.autoScalingGroup(privateSubnet, tags);
     await make.spotRequest(privateSubnet);
@@ -70,6 +73,12 @@ describe('a run', () => {
     });
     await make.tag(DhcpOptions.DhcpOptionsId, tags);
     await make.ec2('AssociateDhcpOptions', { DhcpOptionsId: DhcpOptions.DhcpOptionsId, VpcId: vpc });
+    const { name, nodeRole } = await make.eksctlCluster('e2e-101-1-eks-standalone');
+    await make.fargateProfile(name, {}, { role: nodeRole });
+    await make.secret(`cluster-e2e/kubeconfig/${OURS}`, runTags(OURS));
+    await make.record(zone, 'a.example.com', 'TXT', `"heritage=external-dns,external-dns/owner=${OURS}"`);
+    for (const kind of ['fileSystem', 'queue', 'rule', 'repository', 'key', 'policy', 'bucket', 'hostedZone'])
+      await make[kind](tags);
 
     const { deleted } = await expectCleanTo(before, run('101'));
 
