@@ -23,9 +23,13 @@ const source = await loadSource(
   'provisioners/cluster-api/policy',
   'provisioners/eksctl/policy',
 );
-const { COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS } = source;
-const [run, doctor, rootAction, ...actions] = await Promise.all(
-  ['run', 'doctor', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
+const { CLI_COMMANDS, COMPOSITE_ACTIONS, loadCommand, variableFor, KINDS } = source;
+const [run, rootAction, ...actions] = await Promise.all(
+  ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
+);
+
+const terminalOnly = await Promise.all(
+  CLI_COMMANDS.filter((name) => name !== 'run' && !COMPOSITE_ACTIONS.includes(name)).map(loadCommand),
 );
 
 const secrets = actions.flatMap(({ options }) =>
@@ -48,7 +52,7 @@ const files = {
     actions.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),
   ),
   '.github/workflows/e2e.yml': workflow(await loadCommand('lifecycle'), variableFor),
-  'docs/options.md': optionsPage([...actions, run, doctor, rootAction], variableFor),
+  'docs/options.md': optionsPage([...actions, run, ...terminalOnly, rootAction], variableFor),
   'docs/kinds.md': kindsPage(KINDS),
   ...Object.fromEntries(
     Object.entries(POLICIES).map(([name, policy]) => [

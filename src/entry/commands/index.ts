@@ -24,6 +24,9 @@ const COMMANDS = {
     'Check that an AWS account is ready for a run with these options. It changes nothing.',
     () => import('./doctor.js'),
   ],
+  list: ['Show the clusters that runs have in AWS, and what is billed for each.', () => import('./list.js')],
+  connect: ['Write a kubeconfig for a kept cluster, and print its path.', () => import('./connect.js')],
+  extend: ['Keep a cluster for longer, or release it.', () => import('./extend.js')],
   lifecycle: [
     'All of `run` but its cleanup, for a workflow that cleans up in a job of its own.',
     () => import('./lifecycle.js'),
@@ -36,9 +39,9 @@ const COMMANDS = {
 
 type Name = keyof typeof COMMANDS;
 
-const ACTIONS_TOO: Name[] = ['provision', 'validate', 'cleanup', 'test', 'report'];
-export const CLI_COMMANDS: Name[] = ['run', ...ACTIONS_TOO, 'doctor'];
-export const COMPOSITE_ACTIONS: Name[] = [...ACTIONS_TOO, 'lifecycle'];
+const BOTH: Name[] = ['provision', 'validate', 'cleanup', 'test', 'report'];
+export const CLI_COMMANDS: Name[] = ['run', ...BOTH, 'doctor', 'list', 'connect', 'extend'];
+export const COMPOSITE_ACTIONS: Name[] = [...BOTH, 'lifecycle'];
 
 export const summaryOfCommand = (name: Name): string => COMMANDS[name][0];
 

@@ -7,6 +7,7 @@ import {
   type Policy,
   type Statement,
 } from '../../aws/policy.js';
+import { STORE_KUBECONFIG } from '../../cluster/stored-kubeconfig.js';
 import { cleanupPolicy } from '../../inventory/policy.js';
 import { CHECK_ACTIONS } from '../../cluster/account/actions.js';
 import { NODE_ROLE, PROVIDER_SUFFIX } from '../../cluster/account/set-up.js';
@@ -112,6 +113,7 @@ export const provisionPolicy: Policy = policyOf(
   ...cleanupPolicy.Statement,
   allow('Preflight', CHECK_ACTIONS),
   allow('Provision', PROVIDER_ACTIONS),
+  STORE_KUBECONFIG,
   passToInstances('PassNodeRole', NODE_ROLE),
   allowLinkedRoles('FirstUseOfAService', 'elasticloadbalancing'),
 );
