@@ -67,7 +67,10 @@ export async function readEvidence(
 async function readStacks(aws: Aws, cluster: string): Promise<ProvisionerObject[]> {
   const read = (await stacksOf(aws, cluster)).map(async (stack) => {
     const { StackName = '', StackStatus, StackStatusReason } = stack;
-    const failed = isSound(stack) ? [] : await failedMembersOf(aws, stack);
+    // A stack that failed before this command began, and has come to rest, is not what ails it.
+    const failed = (isSound(stack) ? [] : await failedMembersOf(aws, stack)).filter(
+      ({ Timestamp }) => StackStatus?.endsWith('_IN_PROGRESS') || Number(Timestamp) >= performance.timeOrigin,
+    );
     return [
       ...failed.map(
         ({ LogicalResourceId = '', ResourceType = '', ResourceStatus = '', ResourceStatusReason = '' }) =>
