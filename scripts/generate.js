@@ -11,6 +11,10 @@ import { workflow } from './generators/workflow.js';
 import { loadSource } from './load-source.js';
 
 const {
+<<<<<<< HEAD
+=======
+  CLI_COMMANDS,
+>>>>>>> main
   COMPOSITE_ACTIONS,
   loadCommand,
   variableFor,
@@ -18,17 +22,27 @@ const {
   cleanupPolicy,
   deleteIfTagged,
   provisionPolicy,
+<<<<<<< HEAD
   eksctlPolicy,
+=======
+>>>>>>> main
 } = await loadSource(
   'entry/commands/index',
   'base/variable-name',
   'inventory/kinds/index',
   'inventory/policy',
   'provisioners/cluster-api/policy',
+<<<<<<< HEAD
   'provisioners/eksctl/policy',
+=======
+>>>>>>> main
 );
 const [run, rootAction, ...actions] = await Promise.all(
   ['run', 'cluster-e2e', ...COMPOSITE_ACTIONS].map(loadCommand),
+);
+
+const terminalOnly = await Promise.all(
+  CLI_COMMANDS.filter((name) => name !== 'run' && !COMPOSITE_ACTIONS.includes(name)).map(loadCommand),
 );
 
 const secrets = actions.flatMap(({ options }) =>
@@ -42,7 +56,7 @@ const files = {
     actions.map((command) => [`actions/${command.name}/action.yml`, compositeAction(command)]),
   ),
   '.github/workflows/e2e.yml': workflow(await loadCommand('lifecycle'), variableFor),
-  'docs/options.md': optionsPage([...actions, run, rootAction], variableFor),
+  'docs/options.md': optionsPage([...actions, run, ...terminalOnly, rootAction], variableFor),
   'docs/kinds.md': kindsPage(KINDS),
   'examples/aws/cleanup-policy.json': JSON.stringify(cleanupPolicy, null, 2),
   'examples/aws/provision-policy.json': JSON.stringify(provisionPolicy, null, 2),

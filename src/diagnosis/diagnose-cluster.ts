@@ -3,6 +3,7 @@ import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
+import { toYaml } from '../base/yaml.js';
 import { label } from '../inventory/resource.js';
 import { scanCluster } from '../inventory/scanner.js';
 import type { Kube } from '../kube/client.js';
@@ -45,9 +46,7 @@ export async function diagnoseCluster(
     examine(subject, failure?.message ?? '', clients, { ...context, signal });
   const known = await withDeadline(parent, limit, look).catch(warn('The clusters could not be examined'));
   if (isWanted) {
-    const keptUntil = await withDeadline(cancel, TIME_TO_LOOK, (signal) =>
-      keepCluster(subject, clients.connectAws, signal),
-    ).catch(warn('The cluster could not be kept'));
+    const keptUntil = await keepCluster(subject, subject.keepOnFailureMs, clients, context);
     const { chain, observations } = known ? diagnose(known) : { chain: [], observations: [] };
     // A cluster that showed no nodes, or could not be read, has not been cleared of blame.
     const isHealthy = chain.length === 0 && (known?.guest?.nodes.length ?? 0) > 0;
@@ -119,6 +118,9 @@ async function examine(
     return evidence;
   };
   const folder = scope.ref?.name ?? 'cluster';
+  // With no management cluster, the objects are AWS's own account, which holds nothing of a Secret.
+  if (source && !source.management && objects.length > 0)
+    await recorder?.attach?.(`${folder}/${source.provisioner}.yaml`, toYaml(recorder.redactAll(objects)));
   const fromManagement = await file(source?.management, `${folder}-management`, objects);
   const known: Evidence = {
     failure,

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXAMPLES, fileWith, HEAD, NO_EXAMPLES } from '../support/cluster-config.js';
 import { expectChain } from '../support/diagnosis.js';
+import { eksctlTags } from '../support/makers/eksctl.js';
 import { temporaryFolder } from '../support/processes.js';
 import { EKSCTL_RIGHTS, openSandbox, testOnRealNodes, testUnless } from '../support/sandbox.js';
 
@@ -144,6 +145,7 @@ describe('on simulated nodes', () => {
       expect(ran).toExitWith(code);
       expect(ran.stderr).toContain(words);
       expect((await box.make.describeCluster(name)).status).toBe('ACTIVE');
+      return ran;
     };
 
     await refusal(
@@ -153,9 +155,16 @@ describe('on simulated nodes', () => {
       fileWith(readFileSync(kubeconfig, 'utf8').replace(/server: .*/, 'server: https://127.0.0.1:9')),
     );
 
+    // A stack that failed before the command began is not blamed.
+    const template = {
+      Resources: { VPC: { Type: 'AWS::EC2::VPC', Properties: { CidrBlock: '10.0.0.0/16' } } },
+    };
+    await box.withFault('stack-failed', () =>
+      box.make.stack(`eksctl-${name}-addon-old`, template, eksctlTags(name), { status: 'ROLLBACK_COMPLETE' }),
+    );
     const { arn: resourceArn } = await box.make.describeCluster(name);
     await box.make.eks('TagResource', { resourceArn, tags: { 'cluster-e2e/keep': 'yes' } });
-    await refusal(1, `${name} is not deleted`);
+    expectChain(await refusal(1, `${name} is not deleted`, '--json'));
     await box.make.eks('UntagResource', { resourceArn, tagKeys: ['cluster-e2e/keep'] });
 
     const KeyName = `eksctl-${name}2-nodegroup-a-${Array(16).fill('ab').join(':')}`;
