@@ -3,6 +3,7 @@ import { SECOND } from '../base/duration.js';
 import { messageOf } from '../base/errors.js';
 import { present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
+import { toYaml } from '../base/yaml.js';
 import { label } from '../inventory/resource.js';
 import { scanCluster } from '../inventory/scanner.js';
 import type { Kube } from '../kube/client.js';
@@ -117,6 +118,9 @@ async function examine(
     return evidence;
   };
   const folder = scope.ref?.name ?? 'cluster';
+  // With no management cluster, the objects are AWS's own account, which holds nothing of a Secret.
+  if (source && !source.management && objects.length > 0)
+    await recorder?.attach?.(`${folder}/${source.provisioner}.yaml`, toYaml(recorder.redactAll(objects)));
   const fromManagement = await file(source?.management, `${folder}-management`, objects);
   const known: Evidence = {
     failure,

@@ -219,7 +219,7 @@ export const SIGNATURES: Signature[] = [
       'Deploy examples/aws/roles.yml with AllowEksctl=true, or give the role examples/aws/eksctl-policy.json.',
     find: ({ failure, objects }) => {
       const evidence =
-        /^\S*eksctl exited with .*?^([^\n]*(not authorized to perform|AccessDenied|UnauthorizedOperation)[^\n]*)/ms.exec(
+        /\beksctl exited with .*?^([^\n]*(not authorized to perform|AccessDenied|UnauthorizedOperation)[^\n]*)/ms.exec(
           failure,
         )?.[1];
       // What a stack's member was denied, eksctl only repeats.

@@ -164,7 +164,10 @@ const launchTemplate = (cluster: string, group: Group, tags: TagMap, data: objec
     LaunchTemplateName: inStack(''),
     LaunchTemplateData: {
       BlockDeviceMappings: [
-        { DeviceName: '/dev/xvda', Ebs: { VolumeSize: group.volumeSize, VolumeType: 'gp3' } },
+        {
+          DeviceName: '/dev/xvda',
+          Ebs: { VolumeSize: group.volumeSize, VolumeType: 'gp3', DeleteOnTermination: true },
+        },
       ],
       MetadataOptions: { HttpPutResponseHopLimit: 2, HttpTokens: 'required' },
       TagSpecifications: ['instance', 'volume', 'network-interface'].map((ResourceType) => ({
