@@ -10,6 +10,7 @@ export async function* randomAccounts() {
     'aws/errors',
     'cleanup/cleanup',
     'identity/tags',
+    'inventory/kinds/cloudformation/stack',
     'inventory/kinds/eks/cluster',
     'inventory/kinds/index',
   );

@@ -7,8 +7,8 @@ export const ACCOUNT = '123456789012';
 export const NOW = Date.UTC(2026, 0, 1);
 
 const GLOBAL = /^(arn:aws:(iam|s3|route53):|records\/)/;
-const IN_EC2 = /^\w+-[0-9a-f]+$/;
-const CATALOG_HAS_TAGS = ['stack', 'role', 'hosted-zone'];
+const IN_EC2 = /^[a-z-]+-[0-9a-f]+$/;
+const CATALOG_HAS_TAGS = ['stack', 'role', 'hosted-zone', 'file-system'];
 const NOT_IN_TAGGING_API = ['role', 'dns-records', 'auto-scaling-group'];
 
 export const isGlobal = ({ id }) => GLOBAL.test(id);
@@ -32,7 +32,8 @@ function matches(values, text) {
   return text !== undefined && matchers.get(values).test(text);
 }
 
-function passes({ id, tags, vpcIds = [], heldBy = [], holds = [] }, { Name, Values }, kind) {
+function passes({ id, tags, namedFor, vpcIds = [], heldBy = [], holds = [] }, { Name, Values }, kind) {
+  if (Name === 'key-name') return namedFor !== undefined;
   if (Name === 'tag-key') return Object.keys(tags).some((key) => matches(Values, key));
   if (Name.startsWith('tag:')) return matches(Values, tags[Name.slice(4)]);
   const ids = Name === kind.lookups.byId ? [id] : Name.endsWith('vpc-id') ? vpcIds : [...heldBy, ...holds];
@@ -42,22 +43,24 @@ function passes({ id, tags, vpcIds = [], heldBy = [], holds = [] }, { Name, Valu
 function arnOf({ id, kind, region }) {
   if (id.startsWith('arn:')) return id;
   const place = `${region}:${ACCOUNT}`;
+  const type = kind === 'endpoint-service' ? 'vpc-endpoint-service' : kind;
   return IN_EC2.test(id)
-    ? `arn:aws:ec2:${place}:${kind}/${id}`
+    ? `arn:aws:ec2:${place}:${type}/${id}`
     : `arn:aws:elasticloadbalancing:${place}:${id}`;
 }
 
 /**
  * `resources` have the fields of the product's own, a `region`, and perhaps `namedFor` (the cluster that its name gives),
- * `diesWith` (an id) and `isUnindexed`. The kind that is `denied` cannot be listed or read. `onWrite` hears of each change.
+ * `diesWith` (an id) and `isUnindexed`. The kinds that are `denied` cannot be listed or read, and `tagging` among them
+ * is the Tagging API. `onWrite` hears of each change.
  */
 export class AccountInMemory {
-  constructor({ AwsError, NAMED_FOR }, { resources, denied, runs = {} }, onWrite = () => {}) {
+  constructor({ AwsError, NAMED_FOR }, { resources, denied = [], runs = {} }, onWrite = () => {}) {
     Object.assign(this, { AwsError, NAMED_FOR, resources, denied, runs, onWrite });
   }
 
-  /** Has every kind work on the account that it is given, and returns nothing until the EKS client has loaded. */
-  static async install({ KINDS, eksClusterNames }) {
+  /** Has every kind work on the account that it is given, and returns nothing until the lazy clients have loaded. */
+  static async install({ KINDS, eksClusterNames, stacksListing }) {
     for (const kind of KINDS) {
       const calls = {
         list: async ({ account, region }, filter) => account.list(kind, region, filter),
@@ -68,12 +71,14 @@ export class AccountInMemory {
       };
       for (const name of Object.keys(calls)) if (name in kind) kind[name] = calls[name];
       kind.protectionOf = undefined;
+      kind.inStack &&= { ...kind.inStack, physicalIdOf: undefined };
       kind.tagging &&= {
         add: async ({ account }, [{ id }], tags) => account.retag(id, tags, false),
         remove: async ({ account }, [{ id }], tags) => account.retag(id, tags, true),
       };
     }
-    await eksClusterNames({ service: () => async () => ({}) });
+    const empty = { service: () => async () => ({}) };
+    await Promise.all([eksClusterNames(empty), stacksListing(empty)]);
   }
 
   /** Runs a cleanup that has `options`, and otherwise searches both regions. */
@@ -98,14 +103,15 @@ export class AccountInMemory {
   }
 
   ofKind({ name, scope, actions }, region) {
-    if (name === this.denied) throw new this.AwsError(actions[0], 'AccessDenied', name);
+    if (this.denied.includes(name)) throw new this.AwsError(actions[0], 'AccessDenied', name);
     return this.where((one) => one.kind === name && (scope === 'global' || one.region === region));
   }
 
   shown({ kind, id, tags, namedFor, vpcIds, holds, heldBy, needs, neededBy, members, ...rest }) {
     const { createdAt, obstacle, failure, servesRegion } = rest;
     const named = namedFor ? { ...tags, [this.NAMED_FOR]: namedFor } : { ...tags };
-    const relations = { vpcIds, holds, heldBy, needs, neededBy, members };
+    const isLate = ['stack', 'policy', 'role'].includes(kind);
+    const relations = { vpcIds, holds, neededBy, members, ...(!isLate && { heldBy, needs }) };
     return { kind, id, tags: named, createdAt, obstacle, failure, servesRegion, ...relations };
   }
 
@@ -129,10 +135,11 @@ export class AccountInMemory {
     return found && this.shown(found);
   }
 
-  /** EKS lists a cluster's node groups, and IAM a role's instance profiles. */
-  relationsOf(resource) {
-    const kind = { 'eks-cluster': 'eks-node-group', role: 'instance-profile' }[resource.kind];
-    return { heldBy: this.where((one) => one.kind === kind && holds(one, resource)).map(({ id }) => id) };
+  /** EKS lists a cluster's node groups, IAM a role's profiles and a policy's roles, and CloudFormation a stack's importers. */
+  relationsOf({ id }) {
+    const resource = this.resources.get(id) ?? { id };
+    const isListed = (one) => /^(eks-|instance-profile|role|stack)/.test(one.kind) && holds(one, resource);
+    return { heldBy: this.where(isListed).map((one) => one.id), needs: resource.needs };
   }
 
   /** The resource, and all that AWS deletes with it. */
@@ -153,7 +160,7 @@ export class AccountInMemory {
 
   erase(resource) {
     const isHolder = (one) => holds(one, resource) && (!isGlobal(resource) || isGlobal(one));
-    if (this.where(isHolder).length > 0) return false;
+    if (resource.obstacle || this.where(isHolder).length > 0) return false;
     const members = () => this.where(({ id }) => resource.members?.includes(id));
     while (members().some((member) => this.erase(member)));
     if (resource.members && (resource.members = members().map(({ id }) => id)).length > 0) return false;
@@ -180,6 +187,11 @@ export class AccountInMemory {
         (one) => !one.isUnindexed && !NOT_IN_TAGGING_API.includes(one.kind) && homeOf(one) === region,
       );
     const calls = {
+      DescribeStackResources: ({ PhysicalResourceId }) => ({
+        StackResources: this.where(
+          (one) => one.kind === 'stack' && one.region === region && one.members.includes(PhysicalResourceId),
+        ).map(({ id }) => ({ StackId: id })),
+      }),
       GetCallerIdentity: () => ({ Account: ACCOUNT }),
       DescribeRegions: () => ({ Regions: REGIONS.map((RegionName) => ({ RegionName })) }),
       ListClusters: () => ({
@@ -209,9 +221,10 @@ export class AccountInMemory {
       GetTagKeys: () => ({ TagKeys: [...new Set(indexed().flatMap(({ tags }) => Object.keys(tags)))] }),
       GetTagValues: ({ Key }) => ({ TagValues: indexed().flatMap(({ tags }) => tags[Key] ?? []) }),
     };
-    const send = async ({ constructor, input }) =>
-      calls[constructor.name.replace(/^_|Command\d*$/g, '')](input);
+    const send = async ({ constructor, input }) => calls[constructor.name.replace(/^_|Command\d*$/g, '')](input);
+    const refuse = () => Promise.reject(new this.AwsError('tag:GetResources', 'AccessDenied', 'tagging'));
+    const tagging = this.denied.includes('tagging') ? refuse : send;
     const inRegion = (other) => this.connect(other);
-    return { account: this, region, ec2: send, sts: send, tagging: send, service: () => send, inRegion };
+    return { account: this, region, ec2: send, sts: send, tagging, service: () => send, inRegion };
   }
 }

@@ -4,3 +4,4 @@ export { cleanAccount } from '../../src/cleanup/cleanup.js';
 export { NAMED_FOR } from '../../src/identity/tags.js';
 export { eksClusterNames } from '../../src/inventory/kinds/eks/cluster.js';
 export { KINDS } from '../../src/inventory/kinds/index.js';
+export { stacksListing } from '../../src/inventory/kinds/cloudformation/stack.js';

@@ -1,21 +1,15 @@
-// Random accounts in which every resource has an `owner` that the generator chose. Nothing here reads a tag to decide that.
-import { FUTURE, owned, PAST, providerOwned, REPOSITORY, shared } from './fixtures.js';
+// Random accounts: who has which clusters, how they are entangled, what is asked for, and what changes meanwhile.
+import { NOW, REGIONS } from './account-in-memory.js';
+import { FUTURE, owned, PAST, REPOSITORY } from './fixtures.js';
+import { attached, Builder, inSubnet, KINDS_MADE } from './random-clusters.js';
 
-export const REGIONS = ['us-east-1', 'eu-west-1'];
 const RUN_IDS = ['1', '10', '101'];
+const TOOLS = ['clusterApi', 'clusterApi', 'eksctl', 'terraform', 'kops', 'managed'];
 const KEEP = 'cluster-e2e/keep';
-const OWNER_FORMS = [owned, providerOwned, (name) => ({ KubernetesCluster: name })];
-const PREFIXES = {
-  vpc: 'vpc-',
-  subnet: 'subnet-',
-  instance: 'i-',
-  volume: 'vol-',
-  'elastic-ip': 'eipalloc-',
-  'security-group': 'sg-',
-  'internet-gateway': 'igw-',
-  'classic-load-balancer': 'loadbalancer/',
-  bucket: 'arn:aws:s3:::b',
-};
+const IAM = ['role', 'policy', 'instance-profile', 'oidc-provider'];
+const EKS = ['eks-cluster', 'eks-node-group', 'eks-fargate-profile'];
+/** The kinds that the first release's policy does not allow. */
+export const LATER_KINDS = ['key-pair', 'endpoint-service', ...KINDS_MADE.slice(KINDS_MADE.indexOf('dns-records'))];
 
 function dice(seed) {
   let state = Math.imul(seed, 2654435761);
@@ -26,203 +20,208 @@ function dice(seed) {
   return { chance: (odds) => next() < odds, pick: (list) => list[Math.floor(next() * list.length)] };
 }
 
-/** `changes` are what may happen during the sweep. */
+const otherRegion = ({ region }) => REGIONS.find((one) => one !== region);
+const expiring = (repository, expires) => ({
+  repository,
+  isExpired: expires === PAST,
+  tags: { 'cluster-e2e/repository': repository, 'cluster-e2e/expires': expires },
+});
+function ofRun(run, repository, expires) {
+  const fields = expiring(repository, expires);
+  return { ...fields, run, tags: { ...fields.tags, 'cluster-e2e/run': run } };
+}
+
 export function randomAccount(seed) {
-  const { chance, pick } = dice(seed);
-  const account = { resources: new Map(), owners: [], changes: [], runs: {}, made: 0 };
-  const add = (owner, kind, tags, more = {}) => {
-    const id = PREFIXES[kind] + (++account.made).toString(16).padStart(8, '0');
-    const resource = { id, kind, owner, region: owner.region, tags: { ...tags }, ...more };
-    account.resources.set(id, resource);
-    return resource;
-  };
-  const ownerOf = (fields) => {
-    account.owners.push({ region: chance(0.8) ? REGIONS[0] : REGIONS[1], tags: {}, ...fields });
-    return account.owners.at(-1);
-  };
-  const network = (owner, tags) => {
-    owner.vpc = add(owner, 'vpc', tags);
-    owner.subnet = add(owner, 'subnet', tags, { vpcIds: [owner.vpc.id] });
-    add(owner, 'internet-gateway', {}, { vpcIds: [owner.vpc.id] });
-    add(owner, 'security-group', {}, { vpcIds: [owner.vpc.id] });
-    return owner;
-  };
-  const inSubnet = ({ subnet }) => ({ vpcIds: subnet.vpcIds, holds: [subnet.id], createdAt: 10 });
-  const attached = ({ id }) => ({ heldBy: [id], createdAt: 20 });
+  const account = new Builder(dice(seed));
+  const { chance, pick } = account;
+  const by = pick(['run', 'run', 'clusters', 'clusters', 'abandoned', 'tags', 'prefix']);
+  account.runs = Object.fromEntries(RUN_IDS.map((id) => [id, { isCompleted: chance(0.4), attempt: 2 }]));
+  const someKind = pick(KINDS_MADE);
+  const service = [IAM, EKS].find((kinds) => kinds.includes(someKind)) ?? [someKind];
+  account.denied = chance(0.15) ? pick([service, service, service, LATER_KINDS, ['tagging']]) : [];
 
-  function cluster(fields, host, lender) {
-    const owner = ownerOf({ ...fields, host, ...((host ?? lender) && { region: (host ?? lender).region }) });
-    const tags = { ...providerOwned(owner.name), ...owner.tags };
-    owner.subnet = (host ?? lender ?? network(owner, tags)).subnet;
-    if (host ?? lender) Object.assign(owner.subnet.tags, shared(owner.name));
-    owner.node = add(owner, 'instance', { ...tags, MachineName: `${owner.namespace}/a` }, inSubnet(owner));
-    add(owner, 'volume', {}, { ...attached(owner.node), needs: [owner.node.id], diesWith: owner.node.id });
-    add(owner, 'volume', { CSIVolumeName: 'pvc' }, attached(owner.node));
-    add(owner, 'classic-load-balancer', pick(OWNER_FORMS)(owner.name), inSubnet(owner));
-    if (chance(0.5)) add(owner, 'elastic-ip', tags);
-    if (chance(0.3)) add(owner, 'volume', pick(OWNER_FORMS)(owner.name), { region: pick(REGIONS) });
-    if (chance(0.1)) add(owner, 'bucket', pick([tags, ...OWNER_FORMS.map((form) => form(owner.name))]));
-    if (host) etcd(owner, host);
-    if (host && owner.run)
-      add(owner, 'classic-load-balancer', { ...owned(host.name), ...owner.tags }, inSubnet(host));
-    return owner;
+  account.lender = account.network(account.owner(), { team: 'network' });
+  account.platform = account.cluster({ name: 'platform' });
+  const dev = namedClusters(account, by);
+  const ofRuns = runClusters(account);
+  const clusters = account.owners.filter(({ node }) => node);
+  entangle(account, clusters, ofRuns);
+  strangers(account, pick(clusters));
+  for (const owner of clusters.filter((one) => one !== account.platform)) {
+    if (chance(0.1)) keep(account, owner)?.();
+    if (by === 'prefix' && chance(0.25))
+      account.add(owner, pick(['volume', 'queue']), owned(owner.name), { createdAt: NOW - 60_000 });
   }
-  function etcd(owner, host) {
-    const claim = {
-      'kubernetes.io/created-for/pvc/name': `etcd-data-kmc-${owner.claimedAs ?? owner.name}-etcd-0`,
-      'kubernetes.io/created-for/pvc/namespace': owner.namespace,
-    };
-    add(owner, 'volume', { ...owned(host.name), ...host.tags, ...claim });
-  }
-  const ofRun = (run, repository, expires) => ({
-    run,
-    repository,
-    isExpired: expires === PAST,
-    tags: { 'cluster-e2e/run': run, 'cluster-e2e/repository': repository, 'cluster-e2e/expires': expires },
+
+  const isForDev = { run: dev.run && chance(0.7), tags: true }[by] ?? chance(0.5);
+  const victim = isForDev ? dev : pick(ofRuns);
+  const narrowed = { name: pick([undefined, victim.leg]), upToAttempt: pick([undefined, 1]) };
+  account.selector = {
+    by,
+    ...{
+      run: { runId: victim.run ?? pick(RUN_IDS), ...(chance(0.4) && narrowed) },
+      clusters: { names: [victim.name] },
+      tags: { tags: { team: 'a' }, includesShared: chance(0.6) },
+      prefix: { prefix: pick(['e2e-', 'e2e-1', 'e2e-10-', 'test', 'test-']), olderThanMs: 86_400_000 },
+    }[by],
+  };
+  account.isEverywhere = chance(0.1);
+  const one = chance(0.8) ? victim.region : otherRegion(victim);
+  account.regions = chance(0.4) && !account.isEverywhere ? REGIONS : [one];
+  account.changes = changesTo(account, victim)
+    .filter(() => chance(0.2))
+    .map((apply) => ({ apply, atWrite: pick([1, 2, 3, 5, 8]) }));
+  return account;
+}
+
+/** Clusters of names that anybody may use. Returns the first, which is named `test`. */
+function namedClusters(account, by) {
+  const { chance, pick, lender, platform } = account;
+  const ofTeam = (team) => ({ team, tags: { team } });
+  const [tool, expires] = [pick(TOOLS), pick([PAST, PAST, FUTURE])];
+  const marks = [ofRun(pick(RUN_IDS), REPOSITORY, expires), expiring(REPOSITORY, expires)];
+  const first = account.cluster({
+    name: 'test',
+    namespace: 'a',
+    tool,
+    ...(by === 'tags' ? ofTeam('a') : pick([{}, ...marks])),
+    ...(tool !== 'managed' && chance(0.3) && { lender }),
   });
-  function runCluster(run, attempt, leg, repository, host, lender) {
-    const name = `e2e-${run}-${attempt}${leg === 'default' ? '' : `-${leg}`}-${host ? 'hosted' : 'standalone'}`;
-    if (account.owners.some((other) => other.name === name)) return undefined;
-    const isHostsRun = host?.run === run;
-    const fields = ofRun(
-      run,
-      repository,
-      isHostsRun ? host.tags['cluster-e2e/expires'] : pick([PAST, FUTURE]),
+  if (chance(0.2)) account.cluster({ name: 'test-guest', namespace: 'a', host: platform });
+  if (chance(0.2))
+    account.etcd(
+      account.owner({ claimedAs: pick(['test', 'test-guest']), namespace: 'b', region: platform.region }),
+      platform,
     );
-    fields.tags['cluster-e2e/cluster'] = name;
-    return cluster({ ...fields, name, attempt, leg, namespace: 'default' }, host, lender);
-  }
+  if (chance(0.3))
+    account.cluster({ name: pick(['test-2', 'xtest']), tool: pick(TOOLS), ...ofTeam(pick(['a', 'ab'])) });
 
-  const lender = network(ownerOf({}), { team: 'network' });
-  const platform = cluster({ name: 'platform' });
-  const dev = cluster({ name: 'dev', namespace: 'a' }, chance(0.5) ? platform : undefined);
-  if (chance(0.3)) cluster({ name: pick(['dev-2', 'xdev']) });
-  if (chance(0.4)) etcd(ownerOf({ claimedAs: 'dev', namespace: 'b', region: platform.region }), platform);
-  for (const run of RUN_IDS) account.runs[run] = { isCompleted: chance(0.4), attempt: 2 };
-  for (let left = pick([1, 2, 3, 4]); left > 0; left--) {
-    const leg = [
-      pick(RUN_IDS),
-      pick([1, 2]),
-      pick(['default', 'arm']),
-      chance(0.8) ? REPOSITORY : 'other/project',
-    ];
-    const place = pick([[], [], [platform], [undefined, lender]]);
-    const made = runCluster(...leg, ...place);
-    if (made?.vpc && chance(0.4)) runCluster(...leg, made);
+  if (chance(0.25)) account.cluster({ name: 'test', region: otherRegion(first), tool: pick(TOOLS) });
+  else if (chance(0.1)) account.cluster({ name: 'test', region: first.region, tool: 'kops' });
+  else if (chance(0.15) && first.vpc) {
+    // A namesake with no machine.
+    const namesake = account.owner({ name: 'test', region: lender.region });
+    account.add(namesake, 'security-group', owned('test'), { vpcIds: [lender.vpc.id] });
   }
-  const [clusters, ofRuns] = ['node', 'run'].map((field) => account.owners.filter((owner) => owner[field]));
+  return first;
+}
+
+function runClusters(account) {
+  const { chance, pick, lender, platform } = account;
+  const made = [];
+  const make = (fields, { host, ...place }) => {
+    const { run, attempt, leg } = fields;
+    const name = `e2e-${run}-${attempt}${leg === 'default' ? '' : `-${leg}`}-${host ? 'hosted' : 'standalone'}`;
+    if (made.some((other) => other.name === name)) return undefined;
+    const tags = { ...fields.tags, 'cluster-e2e/cluster': name };
+    made.push(account.cluster({ ...fields, name, tags, namespace: 'default', host, ...place }));
+    return made.at(-1);
+  };
+  for (let left = pick([1, 1, 2, 3]); left > 0; left--) {
+    const fields = {
+      ...ofRun(pick(RUN_IDS), chance(0.8) ? REPOSITORY : 'other/project', pick([PAST, FUTURE])),
+      attempt: pick([1, 2]),
+      leg: pick(['default', 'arm']),
+    };
+    const tool = pick(['clusterApi', 'eksctl', 'kops']);
+    const owner = make(fields, pick([{}, { tool }, { tool: 'managed' }, { host: platform }, { lender, tool }]));
+    if (owner?.tool === 'clusterApi' && owner.vpc && chance(0.5)) make(fields, { host: owner });
+  }
 
   // What carries a run's tags and no cluster's name.
-  for (const repository of [REPOSITORY, 'other/project'].filter(() => chance(0.3))) {
-    const loose = ownerOf({
-      ...ofRun(pick(RUN_IDS), repository, pick([PAST, FUTURE])),
-      region: platform.region,
-    });
-    add(loose, 'elastic-ip', loose.tags);
+  for (const repository of [REPOSITORY, 'other/project'].filter(() => chance(0.2))) {
+    const fields = ofRun(pick(RUN_IDS), repository, pick([PAST, FUTURE]));
+    const loose = account.owner({ ...fields, region: platform.region });
+    account.add(loose, pick(['elastic-ip', 'queue', 'role']), loose.tags);
     if (chance(0.5))
-      add(loose, 'classic-load-balancer', { ...owned('platform'), ...loose.tags }, inSubnet(platform));
+      account.add(loose, 'classic-load-balancer', { ...owned('platform'), ...loose.tags }, inSubnet(platform));
   }
+  return made;
+}
 
-  if (chance(0.3)) {
+/** One cluster's machine in another's network, or its volume on another's machine. */
+function entangle(account, clusters, ofRuns) {
+  const { chance, pick, platform } = account;
+  if (chance(0.2)) {
     const owner = pick(ofRuns);
     const place = { ...inSubnet(platform), region: platform.region };
-    const node = add(owner, 'instance', { ...owner.tags, ...owned('platform') }, place);
+    const node = account.add(owner, 'instance', { ...owner.tags, ...owned('platform') }, place);
     for (const tags of [owned('platform'), {}])
-      add(platform, 'volume', { CSIVolumeName: 'pvc', ...tags }, attached(node));
+      account.add(platform, 'volume', { CSIVolumeName: 'pvc', ...tags }, attached(node));
     (owner.uses ??= []).push(platform);
   }
   const [one, other] = [pick(clusters), pick(clusters)];
-  if (one !== other && one.region === other.region && chance(0.4)) {
-    if (chance(0.5)) add(one, 'volume', { CSIVolumeName: 'pvc', ...owned(one.name) }, attached(other.node));
-    else {
-      add(one, 'instance', { ...owned(one.name), ...one.tags }, inSubnet(other));
-      (one.uses ??= []).push(other.subnet.owner);
-    }
+  if (one.name === other.name || one.region !== other.region || !chance(0.4)) return;
+  if (chance(0.5)) account.add(one, 'volume', { CSIVolumeName: 'pvc', ...owned(one.name) }, attached(other.node));
+  else {
+    account.add(one, 'instance', { ...owned(one.name), ...one.tags }, inSubnet(other));
+    (one.uses ??= []).push(other.subnet.owner);
   }
+}
 
-  const keep = (owner, where) => {
-    const own = [...account.resources.values()].filter(
-      (resource) => resource.owner === owner && where(resource),
-    );
-    const carrier =
-      own.length > 0 && chance(0.85)
-        ? pick(own)
-        : add(owner, 'bucket', { ...providerOwned(owner.name), ...owner.tags });
-    carrier.tags[KEEP] = FUTURE;
-    return () => (owner.isKept = true);
-  };
-  // A volume that names no cluster is its node's only as long as it is attached.
-  const isTraceable = ({ kind, tags, heldBy }) =>
-    kind !== 'volume' ||
-    Object.keys(tags).length > 1 ||
-    account.resources.get(heldBy?.[0])?.owner.node?.id === heldBy?.[0];
-  for (const owner of clusters.filter((each) => each !== platform && chance(0.12)))
-    keep(owner, isTraceable)();
+/** What looks like a cluster's, or leans on it, and is somebody else's. */
+function strangers(account, cluster) {
+  const { chance, pick, lender } = account;
+  const { name, region, profile } = cluster;
+  const stranger = account.owner({ region });
+  const add = (...fields) => account.add(stranger, ...fields);
+  const hints = { Name: name, ClusterName: name, 'karpenter.sh/discovery': name };
+  if (chance(0.3)) add(pick(['bucket', 'role', 'queue', 'log-group']), hints, { name: `${name}-data` });
+  if (chance(0.1)) account.stack(stranger, {}, [add('elastic-ip', owned(name))], { isProtected: chance(0.5) });
+  const [policy, role] = ['policy', 'role'].map((kind) =>
+    account.all.find((one) => one.owner === cluster && one.kind === kind),
+  );
+  if (policy && chance(0.3)) policy.heldBy.push(add('role', {}, { needs: [policy.id] }).id);
+  if (role && chance(0.15)) add('instance-profile', {}, { holds: [role.id] });
+  if (profile && lender.region === region && chance(0.3))
+    add('instance', {}, inSubnet(lender)).holds.push(profile.id);
+}
 
-  // Each change returns what becomes true once the product has had a chance to see it.
-  const victim = pick(ofRuns);
-  account.changes = [
-    () => keep(victim, ({ kind, tags }) => ['vpc', 'subnet'].includes(kind) && 'cluster-e2e/run' in tags),
+/** Puts a keep tag where some permitted call shows it, and returns what makes that the truth. */
+function keep(account, owner, isDuringSweep = false) {
+  const { denied, resources, regions = REGIONS } = account;
+  const isHidden = ({ kind }) =>
+    kind === 'dns-records' || (['role', 'auto-scaling-group'].includes(kind) && denied.includes(kind));
+  // What does not say whose it is counts only while its link lasts, and a sweep cuts those.
+  const isNamed = ({ tags, namedFor }) =>
+    namedFor !== undefined || Object.entries(tags).some((tag) => [owner.name, 'owned'].includes(tag[1]));
+  const isLinked = ({ kind, heldBy = [], stack }) =>
+    (kind === 'volume' && heldBy[0] === owner.node.id) || (stack && !denied.includes('stack'));
+  const carriers = [...resources.values()].filter(
+    (one) =>
+      one.owner === owner &&
+      !isHidden(one) &&
+      regions.includes(one.region) &&
+      (isNamed(one) || (!isDuringSweep && isLinked(one))),
+  );
+  if (carriers.length === 0) return undefined;
+  const carrier = account.pick(carriers);
+  carrier.tags[KEEP] = FUTURE;
+  return () => (owner.keptBy = [...(owner.keptBy ?? []), carrier]);
+}
+
+/** What may happen during the sweep. Each returns what becomes true once the product has had a chance to see it. */
+function changesTo(account, victim) {
+  const { resources, runs, selector } = account;
+  return [
+    () => keep(account, victim, true),
     () => {
-      if (account.resources.has(victim.node.id))
-        add(victim, 'volume', owned(victim.name), { isUnindexed: true });
+      if (resources.has(victim.node.id))
+        account.add(victim, 'volume', owned(victim.name), { isUnindexed: true });
     },
     () => {
-      if (!victim.vpc || !account.resources.has(victim.vpc.id)) return undefined;
+      if (!victim.isExpired || !resources.has(victim.vpc?.id)) return undefined;
       victim.vpc.tags['cluster-e2e/expires'] = FUTURE;
       return () => (victim.isExpired = false);
     },
     () => {
-      if (account.selector.by !== 'abandoned') return;
-      account.runs[victim.run] = {
-        ...account.runs[victim.run],
-        isCompleted: false,
-        attempt: 3,
-        hadCompleted: account.runs[victim.run].isCompleted,
-      };
-      const rerun = ownerOf({ run: victim.run, attempt: 3, repository: REPOSITORY, region: victim.region });
-      add(rerun, 'volume', {
-        'cluster-e2e/run': victim.run,
-        ...(chance(0.5) && { 'cluster-e2e/repository': REPOSITORY }),
+      const { run, region } = victim;
+      if (selector.by !== 'abandoned' || !run) return;
+      runs[run] = { isCompleted: false, attempt: 3, hadCompleted: runs[run].isCompleted };
+      account.add(account.owner({ run, attempt: 3, repository: REPOSITORY, region }), 'volume', {
+        'cluster-e2e/run': run,
+        ...(account.chance(0.5) && { 'cluster-e2e/repository': REPOSITORY }),
       });
-      account.hasRerun = true;
     },
-  ]
-    .filter(() => chance(0.2))
-    .map((apply) => ({ apply, atWrite: pick([1, 2, 3, 5, 8]) }));
-
-  account.selector = pick([
-    { by: 'run', runId: victim.run },
-    { by: 'run', runId: victim.run, name: pick([undefined, victim.leg]), upToAttempt: pick([undefined, 1]) },
-    { by: 'clusters', names: [pick([dev, ...clusters.filter((owner) => owner !== platform)]).name] },
-    { by: 'abandoned' },
-  ]);
-  account.denied = chance(0.1) ? pick(Object.keys(PREFIXES).slice(0, -1)) : undefined;
-  return account;
-}
-
-/**
- * Whether an owner is to go, by what the generator knows of it. With `isCertain` it is false where either answer
- * is right: a cluster that a kept one only has a machine in, or one whose run has been started again.
- */
-export function isTarget(account, owner, isCertain = false) {
-  const { selector, runs, owners } = account;
-  const isOn = (guest, one) => guest.host === one || (isCertain && guest.uses?.includes(one));
-  const isKept = (one, path = []) =>
-    one.isKept ||
-    owners.some((guest) => !path.includes(guest) && isOn(guest, one) && isKept(guest, [...path, one]));
-  if ((owner.repository ?? REPOSITORY) !== REPOSITORY || isKept(owner)) return false;
-  if (selector.by === 'clusters') return selector.names.includes(owner.name);
-  if (owner.run === undefined) return false;
-  if (selector.by === 'abandoned')
-    return (
-      owner.attempt !== 3 &&
-      (owner.isExpired ||
-        runs[owner.run].isCompleted ||
-        (!isCertain && runs[owner.run].hadCompleted === true))
-    );
-  const isWhole = selector.name === undefined && selector.upToAttempt === undefined;
-  const isInLeg =
-    owner.leg && owner.leg === (selector.name ?? owner.leg) && owner.attempt <= (selector.upToAttempt ?? 2);
-  return owner.run === selector.runId && (isWhole || isInLeg === true);
+  ];
 }

@@ -1,5 +1,5 @@
 // Cleans up random accounts, and holds each cleanup to its promises.
-import { AccountInMemory, holds, isGlobal, REGIONS } from './account-in-memory.js';
+import { AccountInMemory, holds, isGlobal } from './account-in-memory.js';
 import { randomAccount } from './random-account.js';
 import { isOnlyElsewhere, isTarget, mayGo, mustGo } from './random-truth.js';
 
@@ -8,7 +8,7 @@ const nameOf = ({ id, owner }) => `${id} of ${owner.name ?? `run ${owner.run}`}`
 /** Returns how the cleanup of one account ended, and each promise that it broke. */
 export async function cleanRandomAccount(product, seed, report) {
   const account = randomAccount(seed);
-  const { selector, regions = REGIONS, isEverywhere } = account;
+  const { selector, regions, isEverywhere } = account;
   const broken = [];
   let [writes, isChanged] = [0, false];
 
@@ -22,10 +22,8 @@ export async function cleanRandomAccount(product, seed, report) {
         broken.push(`deleted ${nameOf(resource)}, which ${nameOf(user)} uses`);
     }
     for (const key of keys) {
-      const borrowers = isRemoval ? account.owners.filter(({ name }) => key.endsWith(`/${name}`)) : [];
-      if (
-        !(borrowers.length > 0 ? borrowers.some((one) => isTarget(account, one)) : mayGo(account, retagged))
-      )
+      const marker = isRemoval ? retagged.markedBy?.[key] : undefined;
+      if (!(marker ? isTarget(account, marker) : mayGo(account, retagged)))
         broken.push(`changed ${key} on ${nameOf(retagged)}`);
     }
     writes++;
@@ -40,7 +38,7 @@ export async function cleanRandomAccount(product, seed, report) {
 
   const isNeeded = ({ id }) =>
     result.kept.some((one) => one.id === id && one.why.startsWith('it is needed by'));
-  const isUncovered = ({ kind }) => kind === account.denied && result.covered.gaps.length > 0;
+  const isUncovered = ({ kind }) => account.denied.includes(kind) && result.covered.gaps.length > 0;
   if (result.result === 'clean') {
     for (const resource of memory.where((one) => mustGo(account, one) && !isNeeded(one) && !isUncovered(one)))
       broken.push(`clean, but left ${nameOf(resource)}`);
