@@ -13,13 +13,16 @@ import type { Kube } from '../../kube/client.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { groupOf, type Api, type KubeObject } from '../../kube/objects.js';
 import { deleteCluster } from './delete.js';
+import { lastingKubeconfig } from './eks/kubeconfig.js';
 import {
   awsClusterOf,
   CLUSTER_API_KINDS,
   CLUSTER_LABEL,
   CLUSTERS,
   CONTROLLER_NAMESPACES,
+  EKS_KINDS,
   HOSTED_CONTROL_PLANES,
+  isEks,
   readKubeconfigOf,
   requireCluster,
 } from './kinds.js';
@@ -39,7 +42,10 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
     region = (await awsClusterOf(management, await requireCluster(management, ref)))?.spec?.region;
   }
   const reading = ref && !given ? readKubeconfigOf(management, ref) : Promise.resolve(null);
-  const own = await (access.mayBeDown ? reading.catch(() => null) : reading);
+  const read = await (access.mayBeDown ? reading.catch(() => null) : reading);
+  // A look at a cluster that may be down is over before any token is.
+  const own =
+    ref && read && !access.mayBeDown ? await lastingKubeconfig(management, ref, read, access) : read;
   return {
     kube: typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given,
     region,
@@ -85,5 +91,7 @@ async function readObjects(management: Kube, { name, namespace }: ClusterRef): P
     (await management.listIfServed({ api, namespace }))
       .filter(({ metadata }) => metadata.name === name || metadata.labels?.[CLUSTER_LABEL] === name)
       .map((object) => ({ ...object, kind: api.kind }));
-  return (await Promise.all(CLUSTER_API_KINDS.map(read))).flat();
+  const objects = (await Promise.all(CLUSTER_API_KINDS.map(read))).flat();
+  const ofEks = objects.some((object) => isEks(object)) ? await Promise.all(EKS_KINDS.map(read)) : [];
+  return [...objects, ...ofEks.flat()];
 }
