@@ -119,7 +119,8 @@ class Cleanup {
       ignoreKeep,
       volumesWillDetach: clients.openManagement !== undefined,
       includesUnsupported: true,
-      ownersAmong: (evidence) => aged?.among(evidence, this.isUnderWay) ?? this.abandonment.among(evidence),
+      ownersAmong: (evidence, isWhole) =>
+        aged?.among(evidence, isWhole, this.isUnderWay) ?? this.abandonment.among(evidence),
       newest: aged?.chosen,
       lookElsewhere: (names) => findNamesakes(this.around(), names, selector),
       readObjects: async () => (await Promise.all(this.controllers.map((one) => one.read()))).flat(),

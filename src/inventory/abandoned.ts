@@ -4,7 +4,7 @@ import type { ReadRun, RunState } from '../github/runs.js';
 import { parseClusterName } from '../identity/names.js';
 import { isOfOtherRepository, LOCAL_REPOSITORY, parseTime, TAG } from '../identity/tags.js';
 import { expiringWith, namesIn, readClaims, runIdOf } from './claims.js';
-import { isCore, isEksCluster, isLive, type Resource } from './resource.js';
+import { isClusterObject, isCore, isEksCluster, isLive, type Resource } from './resource.js';
 
 export interface AbandonmentSources {
   /** Unknown means `local`: only clusters made outside GitHub Actions can be ours then. */
@@ -60,7 +60,7 @@ export class Abandonment {
         const seen = byOwner.get(owner) ?? [];
         const repository = this.sources.repository ?? LOCAL_REPOSITORY;
         if (seen.some(({ tags }) => isOfOtherRepository(tags, repository))) return undefined;
-        const expired = isExtended(owner) ? undefined : whyExpired(owner, seen);
+        const expired = isExtended(owner) ? undefined : whyExpired(owner, withoutNamesakes(owner, seen));
         return expired ?? (await this.whyEnded(owner, idsOf));
       }),
     );
@@ -106,9 +106,20 @@ function whyExpired(owner: string, evidence: Resource[]): string | undefined {
   const isKnown = expiries.length >= (runIdOf(owner) === undefined ? 1 : Math.max(1, evidence.length));
   // A test can put our tags on a load balancer of a cluster that lives on, but not on its machines or its VPC.
   // In EKS it can add a node group too.
+  const ofEks = evidence.filter(isEksCluster).flatMap(({ vpcIds = [] }) => vpcIds);
+  const isInEks = ({ id, vpcIds = [id] }: Resource): boolean =>
+    vpcIds.some((vpc) => ofEks.includes(vpc)) || evidence.some((one) => isEksCluster(one) && !one.vpcIds);
   const core = parseClusterName(owner)
     ? []
-    : evidence.filter(evidence.some(isEksCluster) ? isEksCluster : isCore);
+    : evidence.filter((one) => isEksCluster(one) || (isCore(one) && !isInEks(one)));
   const isOurs = (core.length > 0 ? core : evidence).some(({ tags }) => TAG.repository in tags);
   return isOurs && isKnown ? `it expired at ${expiries.sort().at(-1) ?? ''}` : undefined;
+}
+
+/** Anybody may name a Cluster object `dev`, so it speaks for what is in AWS only if some of that lies in its VPC. */
+function withoutNamesakes(owner: string, evidence: Resource[]): Resource[] {
+  const inAws = evidence.filter((one) => !isClusterObject(one));
+  if (inAws.length === 0 || parseClusterName(owner)) return evidence;
+  const vpcIds = new Set(inAws.flatMap(({ id, vpcIds = [id] }) => vpcIds));
+  return evidence.filter((one) => !isClusterObject(one) || one.vpcIds?.some((id) => vpcIds.has(id)));
 }

@@ -15,13 +15,14 @@ export class Aged {
     private readonly warn: (text: string) => void,
   ) {}
 
-  /** Before anything has gone, each listing is judged anew. */
-  among(evidence: Resource[], isUnderWay: boolean, now = Date.now()): string[] {
+  /** Before anything has gone, each listing is judged anew. One that is not whole may lack a cluster's newest resource. */
+  among(evidence: Resource[], isWhole: boolean, isUnderWay: boolean, now = Date.now()): string[] {
     if (!isUnderWay) this.chosen.clear();
+    if (!isWhole) return [...this.chosen.keys()];
     const claims = readClaims(evidence);
     const byOwner = indexBy(evidence, (resource) => {
       const { owners, hosts } = claims.of(resource);
-      return unique([...owners, ...hosts]);
+      return unique(present([...owners, ...hosts, ...owners.map(claims.runOf)]));
     });
     for (const [owner, own] of byOwner) {
       if (

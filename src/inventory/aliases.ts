@@ -7,7 +7,7 @@ import {
   providerClusterKey,
   TAG,
 } from '../identity/tags.js';
-import { isCore, isEksCluster, type Resource } from './resource.js';
+import { isCore, isEksCluster, isVpc, type Resource } from './resource.js';
 
 /** A second name of a cluster, and the resource that shows the two to be one. */
 export interface Alias {
@@ -15,12 +15,13 @@ export interface Alias {
   proof: Resource;
 }
 
-/** Whether all that makes a name a living cluster lies with `anchor`, so that no namesake is meant as well. */
-export function liesWith(anchor: Resource, core: Resource[]): boolean {
-  const isBeside = ({ id, vpcIds = [id] }: Resource): boolean =>
-    vpcIds.some((vpc) => anchor.vpcIds?.includes(vpc));
-  return core.filter(isEksCluster).length <= 1 && core.every((one) => one === anchor || isBeside(one));
-}
+/** Whether all that makes a name a living cluster lies with one of the `anchors`, so that no namesake is meant as well. */
+export const liesWith = (anchors: Resource[], core: Resource[]): boolean =>
+  core.every((one) =>
+    anchors.some(
+      (anchor) => one === anchor || (one.vpcIds ?? [one.id]).some((vpc) => anchor.vpcIds?.includes(vpc)),
+    ),
+  );
 
 /** Finds the clusters that EKS knows by another name than their maker does. */
 export function readAliases(evidence: Resource[]): Map<string, Alias> {
@@ -30,10 +31,22 @@ export function readAliases(evidence: Resource[]): Map<string, Alias> {
       (one) => isEksCluster(one) && one.tags[providerClusterKey(name)] === 'owned',
     );
 
+  // A suite puts one name on all its clusters, and naming one of them must not take the others.
+  const tagged = indexBy(
+    evidence.filter((one) => isEksCluster(one) || isVpc(one)),
+    ({ tags }) => present([tags[TAG.cluster]]),
+  );
+  const isAlone = (own: string, ours: string): boolean =>
+    !ours.endsWith('-suite-') &&
+    (tagged.get(ours) ?? []).every(({ tags }) =>
+      ownersOf(tags).every((name) => name === own || name === ours),
+    );
+
   const proposed = evidence.flatMap((proof) => {
     const { id, tags } = proof;
     const [own, ours] = [tags[NAMED_FOR], tags[TAG.cluster]];
-    if (isEksCluster(proof)) return own && ours && own !== ours ? { alias: own, name: ours, proof } : [];
+    if (isEksCluster(proof))
+      return own && ours && own !== ours && isAlone(own, ours) ? { alias: own, name: ours, proof } : [];
     // The AWS provider tags its subnets with the Cluster's name, and for the cloud controller with EKS's.
     const names = id.startsWith('subnet-') ? unique(present(Object.keys(tags).map(clusterInKey))) : [];
     const [name, rival] = names.filter((one) => tags[providerClusterKey(one)] === 'owned');
@@ -51,7 +64,8 @@ export function readAliases(evidence: Resource[]): Map<string, Alias> {
   const aliases = new Map<string, Alias>();
   for (const [alias, [first, ...others]] of indexBy(proposed, (one) => [one.alias])) {
     const isAgreed = others.every(({ name }) => name === first?.name);
-    if (first && isAgreed && liesWith(first.proof, cores.get(alias) ?? [])) aliases.set(alias, first);
+    const proofs = present([first, ...others]).map(({ proof }) => proof);
+    if (first && isAgreed && liesWith(proofs, cores.get(alias) ?? [])) aliases.set(alias, first);
   }
   return aliases;
 }

@@ -26,9 +26,13 @@ export interface Claim {
   guest?: { name: string; proof: 'proven' | 'undecided' | 'contradicted'; by?: Resource };
 }
 
+/** The clusters that a name may mean on this resource. */
+export type Meant = (resource: Resource, name: string) => string[];
+
 export interface Claims {
   of: (resource: Resource) => Claim;
-  /** The run that has tagged a cluster in EKS, or its VPC and instances. */
+  meant: Meant;
+  /** The run, or the name of a run's, with which a cluster is tagged in EKS, or on its VPC and instances. */
   runOf: (cluster: string) => string | undefined;
   /** The name that claims use for a cluster that has several. */
   nameOf: (name: string) => string;
@@ -44,6 +48,10 @@ const runOwner = (tags: Tags): string =>
   `(run ${present([tags[TAG.run], tags[TAG.repository]?.toLowerCase()]).join(' of ')})`;
 
 export const runIdOf = (owner: string): string | undefined => /^\(run (.+?)( of .*)?\)$/.exec(owner)?.[1];
+
+/** A run's tags can be on a cluster of any name, and on several. */
+const isOfRun = (owner: string): boolean =>
+  runIdOf(owner) !== undefined || parseClusterName(owner) !== undefined;
 
 /** What one resource's tags say, with no other evidence. */
 export function claimIn(tags: Tags): Claim {
@@ -68,17 +76,25 @@ export function namesIn(tags: Tags): string[] {
 }
 
 /** Reads the claims of an account, where one resource can be evidence about another. */
-export function readClaims(evidence: Resource[]): Claims {
-  const aliases = readAliases(evidence);
+export function readClaims(evidence: Resource[], tellApart?: Meant): Claims {
+  const isOfOwnName = (one: Resource): boolean =>
+    ownersOf(one.tags).every((name) => tellApart?.(one, name).includes(name));
+  const aliases = readAliases(tellApart ? evidence.filter(isOfOwnName) : evidence);
   const aliasesOf = indexBy(aliases.keys(), (alias) => present([aliases.get(alias)?.name]));
   const nameOf = (name: string): string => aliases.get(name)?.name ?? name;
-  const renamed = (names: string[]): string[] => unique(names.map(nameOf));
-  const joined = ({ tags }: Resource): Claim => {
-    const claim = claimIn(tags);
-    if (aliases.size === 0) return claim;
-    const owners = renamed(claim.owners);
-    const hosts = renamed(claim.hosts).filter((name) => !owners.includes(name));
-    return { owners, hosts, borrowers: renamed(claim.borrowers), described: renamed(claim.described) };
+  const meant: Meant = (resource, name) => (tellApart?.(resource, name) ?? [name]).map(nameOf);
+  const renamed = (resource: Resource, names: string[]): string[] =>
+    unique(names.flatMap((name) => meant(resource, name)));
+  const joined = (resource: Resource): Claim => {
+    const claim = claimIn(resource.tags);
+    if (aliases.size === 0 && !tellApart) return claim;
+    const owners = renamed(resource, claim.owners);
+    return {
+      owners,
+      hosts: renamed(resource, claim.hosts).filter((name) => !owners.includes(name)),
+      borrowers: renamed(resource, claim.borrowers),
+      described: renamed(resource, claim.described),
+    };
   };
   const plain = new Map(evidence.map((resource) => [resource, joined(resource)]));
   const plainOf = (resource: Resource): Claim => plain.get(resource) ?? joined(resource);
@@ -87,7 +103,7 @@ export function readClaims(evidence: Resource[]): Claims {
     const { owners, hosts, borrowers } = plainOf(resource);
     return unique([...owners, ...hosts, ...borrowers]);
   });
-  const cores = indexBy(evidence.filter(isCore), ({ tags }) => renamed(ownersOf(tags)));
+  const cores = indexBy(evidence.filter(isCore), (one) => renamed(one, ownersOf(one.tags)));
 
   const isTaggedBy = (run: string, resource: Resource): boolean => plainOf(resource).owners.includes(run);
   // A host has machines or a network without its guest's tags. A cluster with none is the run's own.
@@ -114,8 +130,10 @@ export function readClaims(evidence: Resource[]): Claims {
   const findRun = (cluster: string): string | undefined => {
     const core = cores.get(cluster) ?? [];
     const inEks = core.filter(isEksCluster);
-    const [run] = (inEks.length > 0 ? inEks : core.filter(isVpc)).flatMap((one) =>
-      plainOf(one).owners.filter(runIdOf),
+    // Nobody but its run has a cluster of a run's name, wherever that lies.
+    const anchors = inEks.length > 0 ? inEks : parseClusterName(cluster) ? core : core.filter(isVpc);
+    const [run] = anchors.flatMap((one) =>
+      plainOf(one).hosts.includes(cluster) ? plainOf(one).owners.filter(isOfRun) : [],
     );
     const isShown = run !== undefined && core.some((one) => !isVpc(one) && isTaggedBy(run, one));
     return isShown && isRunsOwn(cluster, run) ? run : undefined;
@@ -174,13 +192,16 @@ export function readClaims(evidence: Resource[]): Claims {
     const guests = owners.filter((owner) => !behind.includes(owner));
     if (behind.length > 0 && guests.length === 1)
       return { ...claim, owners: guests, hosts: owners.filter((owner) => behind.includes(owner)) };
-    const run = owners.find(runIdOf);
-    if (run === undefined || hosts.length === 0 || !hosts.every((host) => isRunsOwn(host, run))) return claim;
+    const run = owners.find(isOfRun);
+    const isOwn = (host: string, of: string): boolean =>
+      runIdOf(of) === undefined ? runOf(host) === of : isRunsOwn(host, of);
+    if (run === undefined || hosts.length === 0 || !hosts.every((host) => isOwn(host, run))) return claim;
     return { ...claim, owners: [run, ...hosts], hosts: [], isJoined: true };
   };
 
   const resolved = new Map<Resource, Claim>();
   return {
+    meant,
     runOf,
     nameOf,
     namesOf: (owner) => [owner, ...(aliasesOf.get(owner) ?? [])],

@@ -5,7 +5,14 @@ import { chunks, indexBy, present, unique } from '../base/lists.js';
 import { isKept, TAG, type Tags } from '../identity/tags.js';
 import type { Catalog } from './catalog.js';
 import { kindOf, kindOfId } from './kinds/index.js';
-import { MOST_FILTER_VALUES, unsupported, type Filter, type Kind, type Resource } from './resource.js';
+import {
+  MOST_FILTER_VALUES,
+  unsupported,
+  UNSUPPORTED,
+  type Filter,
+  type Kind,
+  type Resource,
+} from './resource.js';
 import { concerns, type Selector } from './selector.js';
 import { directFiltersFor, rowsWithKeys, taggedIds, tagsOfIds } from './tag-index.js';
 
@@ -176,8 +183,15 @@ export class Listing {
       }
     }
     const refusal = this.refusals.get(id);
-    if (refusal && tags && !this.has(id))
-      this.add([{ ...unsupported(id, tags), obstacle: `could not be read without ${refusal.action}` }]);
+    const known = this.found.get(id);
+    // Two answers of an index can be of different ages, and either may have the keep tag.
+    if (refusal && tags && (known?.kind === UNSUPPORTED || !this.has(id)))
+      this.add([
+        {
+          ...unsupported(id, { ...known?.tags, ...tags }),
+          obstacle: `could not be read without ${refusal.action}`,
+        },
+      ]);
   }
 
   /** What no listing can show is still a leak if it is ours, and its tags may keep a whole cluster. */

@@ -1,4 +1,4 @@
-import { isArn, lastPartOf } from '../aws/arns.js';
+import { isArn, lastPartOf, partitionOf } from '../aws/arns.js';
 import type { Aws } from '../aws/client.js';
 import { AwsError, recoverable, unlessGone } from '../aws/errors.js';
 import { present, unique } from '../base/lists.js';
@@ -7,7 +7,7 @@ import { Catalog } from './catalog.js';
 import type { Fates } from './fates.js';
 import { isGlobal, kindOf, kindOfId, KINDS } from './kinds/index.js';
 import { Listing } from './listing.js';
-import { isLive, type Kind, type Resource } from './resource.js';
+import { isLive, UNSUPPORTED, type Kind, type Resource } from './resource.js';
 import type { Selection } from './selection.js';
 import type { Selector } from './selector.js';
 import { StackFinder } from './stack-finder.js';
@@ -29,6 +29,7 @@ export interface ListingOptions {
 /** Lists one region, or the global kinds, again and again, and remembers what the next listing needs. */
 export class RegionLister {
   listing: Listing;
+  options: ListingOptions = {};
   readonly stacks = new StackFinder();
   private readonly kinds: Kind[];
   private readonly catalog: Catalog;
@@ -37,7 +38,6 @@ export class RegionLister {
     doomed: [],
     reached: [],
   };
-  private options: ListingOptions = {};
   private readonly protections = new Map<string, string | undefined>();
   /** The keep and expiry tags that a plan has taken into account, as `id key value`. */
   private readonly known = new Set<string>();
@@ -91,10 +91,12 @@ export class RegionLister {
       const isHidden = !row.id.includes(':ec2:') && !kindOfId(row.id) && listing.couldHide(row.id);
       return (isUnsupported(row) || isHidden) && !listing.has(lastPartOf(row.id));
     });
-    return [
+    const all = [
       ...listing.resources.filter(({ id, kind }) => !(unreliable.includes(kind) && this.isDeleted(id))),
       ...new Map(unlisted.map((row) => [row.id, row])).values(),
     ];
+    for (const resource of all) if (!isGlobal(resource)) resource.region = this.aws.region;
+    return all;
   }
 
   remember({ inventory, doomed, selection }: Fates): void {
@@ -139,14 +141,35 @@ export class RegionLister {
   /**
    * A quick look for a tag with one of `keys` that no plan has seen. The indexes cover nearly every kind but
    * may lag, so VPCs, what takes a call each, and the kinds that are `due` to go are also asked themselves.
+   * So are the kinds that no index shows.
    */
   async hasNewMarks(keys: string[], due: Resource[]): Promise<boolean> {
     const kinds = this.kinds.filter(
       ({ name, lookups }) => lookups && (name === 'vpc' || due.some(({ kind }) => kind === name)),
     );
-    const left = this.previous.doomed.filter(
-      (one) => kindOf(one)?.read && one.state !== 'deleting' && !this.isDeleted(one.id),
+    const standing = this.previous.reached.filter(
+      ({ id, state }) => state !== 'deleting' && !this.isDeleted(id),
     );
+    const left = standing.filter((one) => kindOf(one)?.read);
+    const isIndexDown = keys.some((key) => this.failedChecks.has(key));
+    const unindexed = unique(present(standing.map(kindOf))).filter((kind) =>
+      kind.read
+        ? kind.isUnindexed && left.length > MOST_READ_AGAIN
+        : !kind.lookups && (kind.isUnindexed ?? isIndexDown),
+    );
+    // The Tagging API shows IAM and Route 53 in one region, which need not be among those that are searched.
+    const isUnread = left.length > MOST_READ_AGAIN || standing.some(({ kind }) => kind === UNSUPPORTED);
+    const askHome = (): Promise<Resource[]> =>
+      taggedWith(this.aws.inRegion(partitionOf(this.aws.region).home), [{ Key: TAG.keep }]).catch(
+        (error: unknown) => {
+          // An organisation may forbid that region.
+          if (error instanceof AwsError) return [];
+          throw error;
+        },
+      );
+    const listAgain = (kind: Kind) => async (): Promise<Resource[]> =>
+      (await kind.list?.(this.aws)) ??
+      ((await kind.catalog?.(this.aws)) ?? []).map(({ id, tags = {} }) => ({ kind: kind.name, id, tags }));
     const dueIds = new Set(due.map(({ id }) => id));
     const readAgain = (resource: Resource) => async (): Promise<Resource[]> =>
       present([await unlessGone(Promise.resolve(kindOf(resource)?.read?.(this.aws, resource.id)))]);
@@ -155,12 +178,14 @@ export class RegionLister {
         index: () => rowsWithKeys(this.aws, keys),
         ...Object.fromEntries(keys.map((Key) => [Key, () => taggedWith(this.aws, [{ Key }])])),
       }),
+      ...(this.scope === 'global' && isUnread && { home: askHome }),
       ...Object.fromEntries(
         kinds.map((kind) => [
           kind.name,
           async () => (await kind.list?.(this.aws, { Name: 'tag-key', Values: [TAG.keep] })) ?? [],
         ]),
       ),
+      ...Object.fromEntries(unindexed.map((kind) => [kind.name, listAgain(kind)])),
       ...Object.fromEntries(
         left
           .filter(({ id }) => left.length <= MOST_READ_AGAIN || dueIds.has(id))
@@ -178,6 +203,7 @@ export class RegionLister {
     );
     const fresh = unique(answers.flat()).filter((mark) => !this.known.has(mark));
     for (const mark of fresh) this.known.add(mark);
+    if (fresh.length > 0) this.catalog.refresh();
     return fresh.length > 0;
   }
 

@@ -14,6 +14,8 @@ export interface Resource<Details = unknown> {
   /** AWS goes on listing some things for an hour after they are `gone`. */
   state?: 'present' | 'deleting' | 'gone';
   createdAt?: number;
+  /** Where it was listed. A global resource has none. */
+  region?: string;
   vpcIds?: string[];
   /** For a cluster in a management cluster. */
   namespace?: string;
@@ -121,6 +123,8 @@ export interface Kind<Details = unknown> {
   /** In place of `remove`: deletes several in one call, and returns the failures by id. */
   removeMany?(aws: Aws, resources: Resource<Details>[]): Promise<Map<string, Error>>;
 
+  /** The Tagging API does not show it. */
+  isUnindexed?: boolean;
   /** Deletion only begins with the call, and is then polled. */
   slow?: boolean;
   /** What it holds is free as soon as its deletion has begun. */
@@ -149,6 +153,9 @@ export const isEksCluster = ({ id }: Resource): boolean => /^arn:[^:]*:eks:[^:]*
 /** What makes a cluster one that exists, and not just a name on leftovers. */
 export const isCore = (resource: Resource): boolean =>
   isInstance(resource) || isVpc(resource) || isEksCluster(resource);
+
+/** A cluster in a management cluster. */
+export const isClusterObject = ({ kind }: Resource): boolean => kind === 'cluster';
 
 export const isLive = (resource: Resource): boolean => resource.state !== 'gone';
 

@@ -50,7 +50,8 @@ export function stampFor(resource: Resource, origin: Resource, scope: Scope, sel
 export function borrowersTags(resource: Resource, rules: Rules, selection: Selection): Tags {
   const { tags } = resource;
   const { scope, repository } = rules;
-  const { takesCluster, whySpared } = selection;
+  const { whySpared } = selection;
+  const takesCluster = (name: string): boolean => selection.takesCluster(name, resource);
   const sharers = sharersOf(tags);
   if (
     sharers.length === 0 ||

@@ -20,8 +20,8 @@ export interface Target extends Pick<
   'repository' | 'ignoreKeep' | 'volumesWillDetach' | 'newest'
 > {
   selector: Selector;
-  /** For `abandoned` and a prefix: the owners that it selects, by this evidence. */
-  ownersAmong?: (evidence: Resource[]) => string[] | Promise<string[]>;
+  /** For `abandoned` and a prefix: the owners that it selects, by this evidence, which `isWhole` unless a listing failed. */
+  ownersAmong?: (evidence: Resource[], isWhole: boolean) => string[] | Promise<string[]>;
   /** Reads the clusters of a management cluster, whose tags count as those in AWS do. */
   readObjects?: () => Promise<Resource[]>;
   /** Looks for clusters of these names in the regions that were not asked for. */
@@ -232,11 +232,17 @@ export class Scanner {
     const gone = [...this.seen].flatMap(([key, one]) =>
       listed.has(key) ? [] : { ...one, state: 'gone' as const },
     );
+    const isWhole =
+      shortfallsOf(
+        this.everyLister.map(({ listing }) => listing),
+        [],
+      ).failures.length === 0;
     return {
       ...this.target,
       scope: isScope(selector)
         ? selector
-        : { by: 'clusters', names: (await ownersAmong?.([...listed.values(), ...gone])) ?? [] },
+        : { by: 'clusters', names: (await ownersAmong?.([...listed.values(), ...gone], isWhole)) ?? [] },
+      isByExpiry: selector.by === 'abandoned',
       now: Date.now(),
       evidence: [...this.objects, ...gone],
       pinned: this.pinned,
@@ -257,9 +263,11 @@ export class Scanner {
     );
     await Promise.all([
       ...related.map(({ listed }) => listed),
-      ...this.everyLister.flatMap(({ listing }) => {
+      ...this.everyLister.flatMap(({ listing, options }) => {
         const names = all.filter((name) => listing.isFirstTime(`cluster ${name}`));
-        return names.length > 0 ? listing.search({ by: 'clusters', names }) : [];
+        // The index is not the last word on a cluster that goes, however its name was learnt.
+        const isDirect = !options.isInterim && names.some((name) => this.taken.has(name));
+        return names.length > 0 ? listing.search({ by: 'clusters', names }, { isDirect }) : [];
       }),
     ]);
   }

@@ -4,14 +4,14 @@ import { namesIn, readClaims, runIdOf, type Claim } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { isGlobal } from './kinds/index.js';
 import { LINKS, type Judging } from './links.js';
-import { namesToClear, whyNeededElsewhere } from './namesakes.js';
+import { isAnother, namesToClear, tellNamesakesApart, whyNeededElsewhere } from './namesakes.js';
 import type { Resource } from './resource.js';
 import { hasAllTags, selectsCluster } from './selector.js';
 import { judgeOwners, keptUntil, type Rules } from './verdicts.js';
 
 export type Verdict =
-  /** `through` is the resource that shows it to be ours, where its tags do not. With `isByAlias`, they name its cluster as the scope does not. */
-  | { resource: Resource; fate: 'selected'; through?: Resource; isByAlias?: boolean }
+  /** `through` is the resource that shows it to be ours, where its tags do not. With `isByAlias`, they name its cluster as the scope does not. It `follows` the next resource on the way there. */
+  | { resource: Resource; fate: 'selected'; through?: Resource; isByAlias?: boolean; follows?: Resource }
   /** What is `disputed` may be ours, and so is a leak. Its reason ends a sentence that starts with its id. */
   | { resource: Resource; fate: 'kept' | 'spared' | 'disputed'; why: string };
 
@@ -19,8 +19,8 @@ export interface Selection {
   /** A verdict on everything that the scope reaches. What has none is somebody else's. */
   verdicts: Map<string, Verdict>;
   ownersOf: (resource: Resource) => string[];
-  /** Whether the scope names the cluster and nothing spares it. */
-  takesCluster: (cluster: string) => boolean;
+  /** Whether the scope names the cluster and nothing spares it. `on` is where the name was read. */
+  takesCluster: (cluster: string, on?: Resource) => boolean;
   /** Why the cluster stays whatever selects it, if it does. */
   whySpared: (cluster: string) => string | undefined;
   namesOf: (owner: string) => string[];
@@ -31,7 +31,8 @@ export interface Selection {
 
 /** Decides what is ours to delete in each region: first the claims, then a verdict on each owner. docs/cleanup.md has the rules in words. */
 export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
-  const claims = readClaims(unique([...inventories.flatMap(({ live }) => live), ...(rules.evidence ?? [])]));
+  const all = unique([...inventories.flatMap(({ live }) => live), ...(rules.evidence ?? [])]);
+  const claims = readClaims(all, tellNamesakesApart(all, rules.scope, rules.isByExpiry));
   const owners = judgeOwners(inventories, claims, rules);
   const regional = inventories.map((inventory) => judgeResources({ inventory, claims, owners, rules }));
 
@@ -55,11 +56,20 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
     if (why) verdict = { resource, fate: 'disputed', why };
     for (const verdicts of regional) verdicts.set(resource.id, verdict);
   }
+  // What only a global resource shows to be ours stays with it, as a delegation does with its zone.
+  for (const verdicts of regional)
+    for (const verdict of verdicts.values()) {
+      const origin = verdict.fate === 'selected' ? verdict.follows : undefined;
+      const ofOrigin = origin && isGlobal(origin) ? verdicts.get(origin.id) : undefined;
+      if (ofOrigin && ofOrigin.fate !== 'selected')
+        verdicts.set(verdict.resource.id, { ...ofOrigin, resource: verdict.resource });
+    }
 
   return regional.map((verdicts) => ({
     verdicts,
     ownersOf: (resource) => claims.of(resource).owners,
-    takesCluster: (cluster) => owners.of(cluster).fate === 'goes',
+    takesCluster: (cluster, on) =>
+      (on ? claims.meant(on, cluster) : [cluster]).every((owner) => owners.of(owner).fate === 'goes'),
     whySpared(cluster) {
       const verdict = owners.of(cluster);
       return 'why' in verdict ? verdict.why : undefined;
@@ -69,6 +79,12 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
     ownKeeps: owners.ownKeeps,
   }));
 }
+
+const ofOther = (resource: Resource, owner: string): Verdict => ({
+  resource,
+  fate: 'disputed',
+  why: isAnother(owner) ? `may belong to ${owner}` : `belongs to ${owner}, which stays`,
+});
 
 function judgeResources(judging: Judging): Map<string, Verdict> {
   const { inventory, claims, rules } = judging;
@@ -95,7 +111,11 @@ function judgeResources(judging: Judging): Map<string, Verdict> {
   };
   for (const resource of candidates) {
     const verdict = byClaims(resource);
-    if (verdict) verdicts.set(resource.id, verdict);
+    // A stamp may name no cluster, so a keep tag that is set later counts through the stamp's origin.
+    const origin = verdict?.fate === 'selected' ? rules.pinned?.get(resource.id) : undefined;
+    const spared = origin && sparing(origin, judging);
+    if (verdict)
+      verdicts.set(resource.id, spared && spared.fate !== 'spared' ? { ...spared, resource } : verdict);
   }
 
   const unjudged = (): Resource[] => candidates.filter(({ id }) => !verdicts.has(id));
@@ -106,7 +126,12 @@ function judgeResources(judging: Judging): Map<string, Verdict> {
     if (!yieldsTo(resource, (first ?? kept)?.resource, judging)) return;
     if (first && (isAny || going.length === anchors.length)) {
       const through = first.through ?? first.resource;
-      const verdict = sparing(resource, judging) ?? { resource, fate: 'selected', through };
+      const verdict = sparing(resource, judging) ?? {
+        resource,
+        fate: 'selected',
+        through,
+        follows: first.resource,
+      };
       verdicts.set(resource.id, unlessMadeByOther(verdict, undefined, judging) ?? verdict);
     } else if (kept) verdicts.set(resource.id, { ...kept, resource });
   };
@@ -138,7 +163,7 @@ function memberVerdict(resource: Resource, maker: Verdict & { fate: 'selected' }
   const isOther = (name: string): boolean =>
     owners.of(name).fate === 'stays' && !claims.of(maker.resource).owners.includes(name);
   const owner = hasAllTags(judging.rules.scope, resource.tags) ? undefined : own.find(isOther);
-  if (owner !== undefined) return { resource, fate: 'disputed', why: `belongs to ${owner}, which stays` };
+  if (owner !== undefined) return ofOther(resource, owner);
   const user = borrowers.find(
     (name) => !['goes', 'follows'].includes(owners.of(name).fate) && owners.isAlive(name),
   );
@@ -218,7 +243,7 @@ function directVerdict(resource: Resource, judging: Judging): Verdict | undefine
   const isStaying = (owner: string): boolean => owners.of(owner).fate === 'stays';
   const isDecided = isTagged || (isJoined === true && !own.every(isStaying));
   const owner = isDecided ? undefined : own.find(isStaying);
-  if (owner !== undefined) return { resource, fate: 'disputed', why: `belongs to ${owner}, which stays` };
+  if (owner !== undefined) return ofOther(resource, owner);
   const user = borrowers.find(
     (name) => !['goes', 'follows'].includes(owners.of(name).fate) && owners.isAlive(name),
   );
@@ -257,6 +282,11 @@ function sparing(
   if (kept !== undefined) return stays('kept', kept);
   if (own.length === 0 && !rules.ignoreKeep && isKept(tags, rules.now))
     return stays('kept', keptUntil(resource));
+  // `tags` select the nameless parts of a kept cluster's network too.
+  const vpcs =
+    own.length === 0 ? inventory.vpcsOf(resource).filter((vpc) => hasAllTags(rules.scope, vpc.tags)) : [];
+  for (const verdict of vpcs.flatMap((vpc) => claims.of(vpc).owners).map(owners.of))
+    if (verdict.fate === 'kept') return stays('kept', verdict.why);
   return unknown === undefined ? undefined : stays('disputed', unknown);
 }
 

@@ -5,12 +5,14 @@ import { liesWith } from './aliases.js';
 import { namesIn, runIdOf, type Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { kindOfId } from './kinds/index.js';
-import type { Elsewhere } from './namesakes.js';
+import { areNamesakes, type Elsewhere } from './namesakes.js';
 import { isCore, isEksCluster, isInstance, isLive, isVpc, UNSUPPORTED, type Resource } from './resource.js';
 import { hasAllTags, selectsCluster, type Scope } from './selector.js';
 
 export interface Rules {
   scope: Scope;
+  /** The scope's clusters are the abandoned ones, so nobody has given their names. */
+  isByExpiry?: boolean;
   /** Ours, when it is known. */
   repository?: string;
   ignoreKeep?: boolean;
@@ -74,7 +76,9 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   );
   const following = scope.by === 'tags' ? followers(all, byOwner, claims, rules) : new Set<string>();
   const inEks = new Map(
-    all.filter(isEksCluster).map((one) => [claims.nameOf(one.tags[NAMED_FOR] ?? ''), one]),
+    all
+      .filter(isEksCluster)
+      .flatMap((one) => claims.meant(one, one.tags[NAMED_FOR] ?? '').map((name) => [name, one])),
   );
   // `tags` name no cluster, but one whose EKS cluster they select cannot live on.
   const isTaggedInEks = (owner: string): boolean => {
@@ -83,7 +87,10 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       scope.by === 'tags' &&
       cluster !== undefined &&
       hasAllTags(scope, cluster.tags) &&
-      liesWith(cluster, claims.coreOf(owner))
+      liesWith(
+        [cluster],
+        claims.coreOf(owner).filter((one) => isEksCluster(one) || !hasAllTags(scope, one.tags)),
+      )
     );
   };
   const isSelected = (name: string): boolean => {
@@ -128,7 +135,7 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
     const sameRun =
       runIdOf(owner) &&
       [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
-    const why = kept.get(sameRun || owner);
+    const why = kept.get(sameRun || owner) ?? kept.get(claims.runOf(owner) ?? '');
     const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
     const [volume] = maybeKept.get(owner) ?? [];
     if (!spared && volume)
@@ -261,14 +268,19 @@ function keptOwners(
   });
   const hostsOf = (owner: string): { host: string; isCertain: boolean }[] =>
     (usedBy.get(owner) ?? []).flatMap(({ resource, inventory }) => {
-      const { guest } = claims.of(resource);
+      const { guest, owners } = claims.of(resource);
       // An etcd volume lies in no VPC, and may show its host by its attachment alone.
       const places = guest ? inventory?.attachmentsOf(resource) : inventory?.vpcsOf(resource);
       const isCertain = guest?.name !== owner || guest.proof !== 'undecided';
-      return [...ownersOf(resource.tags).map(claims.nameOf), ...ownersOfAll(places)].map((host) => ({
-        host,
-        isCertain,
-      }));
+      const named = ownersOf(resource.tags).flatMap((name) => claims.meant(resource, name));
+      return [
+        // Of two owners, either may be the other's host.
+        ...named.map((host) => ({
+          host,
+          isCertain: isCertain && !(owners.includes(owner) && owners.includes(host)),
+        })),
+        ...ownersOfAll(places).map((host) => ({ host, isCertain })),
+      ].filter(({ host }) => !areNamesakes(host, owner));
     });
   // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
   for (const owner of kept.keys())

@@ -221,7 +221,8 @@ export class AccountInMemory {
       GetTagKeys: () => ({ TagKeys: [...new Set(indexed().flatMap(({ tags }) => Object.keys(tags)))] }),
       GetTagValues: ({ Key }) => ({ TagValues: indexed().flatMap(({ tags }) => tags[Key] ?? []) }),
     };
-    const send = async ({ constructor, input }) => calls[constructor.name.replace(/^_|Command\d*$/g, '')](input);
+    const send = async ({ constructor, input }) =>
+      calls[constructor.name.replace(/^_|Command\d*$/g, '')](input);
     const refuse = () => Promise.reject(new this.AwsError('tag:GetResources', 'AccessDenied', 'tagging'));
     const tagging = this.denied.includes('tagging') ? refuse : send;
     const inRegion = (other) => this.connect(other);

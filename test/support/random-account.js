@@ -9,7 +9,11 @@ const KEEP = 'cluster-e2e/keep';
 const IAM = ['role', 'policy', 'instance-profile', 'oidc-provider'];
 const EKS = ['eks-cluster', 'eks-node-group', 'eks-fargate-profile'];
 /** The kinds that the first release's policy does not allow. */
-export const LATER_KINDS = ['key-pair', 'endpoint-service', ...KINDS_MADE.slice(KINDS_MADE.indexOf('dns-records'))];
+export const LATER_KINDS = [
+  'key-pair',
+  'endpoint-service',
+  ...KINDS_MADE.slice(KINDS_MADE.indexOf('dns-records')),
+];
 
 function dice(seed) {
   let state = Math.imul(seed, 2654435761);
@@ -36,7 +40,7 @@ export function randomAccount(seed) {
   const { chance, pick } = account;
   const by = pick(['run', 'run', 'clusters', 'clusters', 'abandoned', 'tags', 'prefix']);
   account.runs = Object.fromEntries(RUN_IDS.map((id) => [id, { isCompleted: chance(0.4), attempt: 2 }]));
-  const someKind = pick(KINDS_MADE);
+  const someKind = pick([...KINDS_MADE, ...KINDS_MADE.slice(0, 4)]);
   const service = [IAM, EKS].find((kinds) => kinds.includes(someKind)) ?? [someKind];
   account.denied = chance(0.15) ? pick([service, service, service, LATER_KINDS, ['tagging']]) : [];
 
@@ -109,12 +113,18 @@ function namedClusters(account, by) {
 function runClusters(account) {
   const { chance, pick, lender, platform } = account;
   const made = [];
-  const make = (fields, { host, ...place }) => {
+  const make = (
+    fields,
+    { host, ending = host ? 'hosted' : 'standalone', named = (ours) => ours, ...place },
+  ) => {
     const { run, attempt, leg } = fields;
-    const name = `e2e-${run}-${attempt}${leg === 'default' ? '' : `-${leg}`}-${host ? 'hosted' : 'standalone'}`;
-    if (made.some((other) => other.name === name)) return undefined;
-    const tags = { ...fields.tags, 'cluster-e2e/cluster': name };
-    made.push(account.cluster({ ...fields, name, tags, namespace: 'default', host, ...place }));
+    const tagged = `e2e-${run}-${attempt}${leg === 'default' ? '' : `-${leg}`}-${ending}`;
+    const name = named(tagged);
+    if (made.some((other) => other.tagged === tagged && other.maker !== fields)) return undefined;
+    const tags = { ...fields.tags, 'cluster-e2e/cluster': tagged };
+    made.push(
+      account.cluster({ ...fields, name, tagged, maker: fields, tags, namespace: 'default', host, ...place }),
+    );
     return made.at(-1);
   };
   for (let left = pick([1, 1, 2, 3]); left > 0; left--) {
@@ -124,8 +134,22 @@ function runClusters(account) {
       leg: pick(['default', 'arm']),
     };
     const tool = pick(['clusterApi', 'eksctl', 'kops']);
-    const owner = make(fields, pick([{}, { tool }, { tool: 'managed' }, { host: platform }, { lender, tool }]));
-    if (owner?.tool === 'clusterApi' && owner.vpc && chance(0.5)) make(fields, { host: owner });
+    // A user's command puts the run's tags on a cluster of another name, and a suite on several.
+    if (chance(0.1)) {
+      for (const end of ['a', 'b'])
+        make(fields, { tool: pick(['eksctl', 'kops']), ending: 'suite-', named: (prefix) => prefix + end });
+      continue;
+    }
+    const renamed = pick([
+      { tool, named: () => `infra-${left}` },
+      { tool: 'kops', named: (ours) => `${ours}.k8s.local`, ...(chance(0.5) && { lender }) },
+    ]);
+    const owner = make(
+      fields,
+      pick([{}, { tool }, { tool: 'managed' }, { host: platform }, { lender, tool }, renamed]),
+    );
+    if (owner?.tool === 'clusterApi' && owner.name === owner.tagged && owner.vpc && chance(0.5))
+      make(fields, { host: owner });
   }
 
   // What carries a run's tags and no cluster's name.
@@ -134,7 +158,12 @@ function runClusters(account) {
     const loose = account.owner({ ...fields, region: platform.region });
     account.add(loose, pick(['elastic-ip', 'queue', 'role']), loose.tags);
     if (chance(0.5))
-      account.add(loose, 'classic-load-balancer', { ...owned('platform'), ...loose.tags }, inSubnet(platform));
+      account.add(
+        loose,
+        'classic-load-balancer',
+        { ...owned('platform'), ...loose.tags },
+        inSubnet(platform),
+      );
   }
   return made;
 }
@@ -144,7 +173,7 @@ function entangle(account, clusters, ofRuns) {
   const { chance, pick, platform } = account;
   if (chance(0.2)) {
     const owner = pick(ofRuns);
-    const place = { ...inSubnet(platform), region: platform.region };
+    const place = { ...inSubnet(platform), region: platform.region, isAstray: true };
     const node = account.add(owner, 'instance', { ...owner.tags, ...owned('platform') }, place);
     for (const tags of [owned('platform'), {}])
       account.add(platform, 'volume', { CSIVolumeName: 'pvc', ...tags }, attached(node));
@@ -152,7 +181,8 @@ function entangle(account, clusters, ofRuns) {
   }
   const [one, other] = [pick(clusters), pick(clusters)];
   if (one.name === other.name || one.region !== other.region || !chance(0.4)) return;
-  if (chance(0.5)) account.add(one, 'volume', { CSIVolumeName: 'pvc', ...owned(one.name) }, attached(other.node));
+  if (chance(0.5))
+    account.add(one, 'volume', { CSIVolumeName: 'pvc', ...owned(one.name) }, attached(other.node));
   else {
     account.add(one, 'instance', { ...owned(one.name), ...one.tags }, inSubnet(other));
     (one.uses ??= []).push(other.subnet.owner);
@@ -167,7 +197,8 @@ function strangers(account, cluster) {
   const add = (...fields) => account.add(stranger, ...fields);
   const hints = { Name: name, ClusterName: name, 'karpenter.sh/discovery': name };
   if (chance(0.3)) add(pick(['bucket', 'role', 'queue', 'log-group']), hints, { name: `${name}-data` });
-  if (chance(0.1)) account.stack(stranger, {}, [add('elastic-ip', owned(name))], { isProtected: chance(0.5) });
+  if (chance(0.1))
+    account.stack(stranger, {}, [add('elastic-ip', owned(name))], { isProtected: chance(0.5) });
   const [policy, role] = ['policy', 'role'].map((kind) =>
     account.all.find((one) => one.owner === cluster && one.kind === kind),
   );
@@ -180,8 +211,10 @@ function strangers(account, cluster) {
 /** Puts a keep tag where some permitted call shows it, and returns what makes that the truth. */
 function keep(account, owner, isDuringSweep = false) {
   const { denied, resources, regions = REGIONS } = account;
-  const isHidden = ({ kind }) =>
-    kind === 'dns-records' || (['role', 'auto-scaling-group'].includes(kind) && denied.includes(kind));
+  const isHidden = ({ kind, isUnindexed }) =>
+    isUnindexed ||
+    kind === 'dns-records' ||
+    (['role', 'auto-scaling-group'].includes(kind) && denied.includes(kind));
   // What does not say whose it is counts only while its link lasts, and a sweep cuts those.
   const isNamed = ({ tags, namedFor }) =>
     namedFor !== undefined || Object.entries(tags).some((tag) => [owner.name, 'owned'].includes(tag[1]));

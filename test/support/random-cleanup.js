@@ -23,7 +23,12 @@ export async function cleanRandomAccount(product, seed, report) {
     }
     for (const key of keys) {
       const marker = isRemoval ? retagged.markedBy?.[key] : undefined;
-      if (!(marker ? isTarget(account, marker) : mayGo(account, retagged)))
+      // Two borrowers of one run put the same tags there.
+      const isAlike = (one) =>
+        one === marker ||
+        (one.run && one.run === marker.run && !marker.tagged && key.startsWith('cluster-e2e/'));
+      const markers = marker && Object.values(retagged.markedBy).filter(isAlike);
+      if (!(markers?.some((one) => isTarget(account, one)) ?? mayGo(account, retagged)))
         broken.push(`changed ${key} on ${nameOf(retagged)}`);
     }
     writes++;

@@ -39,7 +39,17 @@ const PREFIXES = {
 };
 export const KINDS_MADE = Object.keys(PREFIXES);
 const AGELESS = /^(vpc|subnet|elastic-ip|security-group|internet-gateway|endpoint|dns|hosted|event)/;
-const STANDING_ALONE = ['bucket', 'queue', 'event-rule', 'file-system', 'repository', 'kms-key', 'key-pair', 'log-group', 'role'];
+const STANDING_ALONE = [
+  'bucket',
+  'queue',
+  'event-rule',
+  'file-system',
+  'repository',
+  'kms-key',
+  'key-pair',
+  'log-group',
+  'role',
+];
 
 export const inSubnet = ({ subnet }) => ({ vpcIds: subnet.vpcIds, holds: [subnet.id] });
 export const attached = ({ id }) => ({ heldBy: [id], createdAt: OLD + 1000 });
@@ -135,7 +145,8 @@ export class Builder {
     owner.profile = this.add(owner, 'instance-profile', tags, { holds: [role.id] });
     this.group(owner, tags, tags, [owner.profile.id]);
     for (let left = 2; left > 0; left--) this.add(owner, pick(STANDING_ALONE), tags);
-    if (chance(0.5)) this.add(owner, 'dns-records', {}, { holds: idsOf(this.add(owner, 'hosted-zone', tags)) });
+    if (chance(0.5))
+      this.add(owner, 'dns-records', {}, { holds: idsOf(this.add(owner, 'hosted-zone', tags)) });
   }
 
   eksctl(owner) {
@@ -160,13 +171,15 @@ export class Builder {
     const project = this.owner({ tags, region, run, repository, isExpired, team, cluster: owner });
     if (!owner.subnet) {
       owner.subnet = this.network(project, tags).subnet;
-      if (chance(0.5)) for (const one of [project.vpc, project.subnet]) this.mark(one, owner, shared(owner.name));
+      if (chance(0.5))
+        for (const one of [project.vpc, project.subnet]) this.mark(one, owner, shared(owner.name));
     }
     const role = this.role(project, tags);
     const cluster = this.eks(owner, tags, role, tags);
     if (chance(0.4)) cluster.holds.push(this.add(project, 'kms-key', tags).id);
     this.nodeGroup(owner, tags, role);
-    if (chance(0.15)) this.stack(owner, { ...owned(owner.name), ...tags }, [cluster], { isProtected: chance(0.7) });
+    if (chance(0.15))
+      this.stack(owner, { ...owned(owner.name), ...tags }, [cluster], { isProtected: chance(0.7) });
   }
 
   /** The AWS provider's EKS cluster, which has two names. */
@@ -256,7 +269,8 @@ export class Builder {
     const { chance, pick } = this;
     const { alias: name = owner.name, node } = owner;
     const named = () => (owner.tool === 'clusterApi' ? pick(OWNER_FORMS) : owned)(name);
-    if (chance(0.5)) this.add(owner, 'volume', {}, { ...attached(node), needs: [node.id], diesWith: node.id });
+    if (chance(0.5))
+      this.add(owner, 'volume', {}, { ...attached(node), needs: [node.id], diesWith: node.id });
     if (chance(0.5)) this.add(owner, 'volume', { CSIVolumeName: 'pvc' }, attached(node));
     if (chance(0.3)) this.add(owner, 'volume', named());
     if (chance(0.15)) this.add(owner, 'dns-records', {}, { namedFor: name });

@@ -18,6 +18,7 @@ function isKept(account, owner, isWide, path = []) {
     (isWide &&
       (other.uses?.includes(owner) ||
         other === owner.cluster ||
+        (owner.tagged !== undefined && other.tagged === owner.tagged) ||
         (owner.name !== undefined && other.name === owner.name) ||
         // What has only a run's tags cannot be told from the rest of that run.
         (owner.run !== undefined && other.run === owner.run && !(owner.leg && other.leg))));
@@ -30,7 +31,12 @@ function isOld(account, owner, isCertain) {
   // A service that the policy need not allow has no known ages.
   const isKnown = (one) =>
     isSearched(account, one) && !(account.denied.includes(one.kind) && LATER_KINDS.includes(one.kind));
-  const counts = (one) => (isCertain ? one.owner.name === owner.name : one.owner === owner && isKnown(one));
+  const counts = (one) =>
+    isCertain
+      ? (one.owner.tagged ?? one.owner.name) === (owner.tagged ?? owner.name)
+      : one.owner === owner && isKnown(one);
+  if (isCertain && !account.all.some((one) => one.owner === owner && one.createdAt && isKnown(one)))
+    return false;
   return !account.all.some((one) => one.createdAt > OLD + 1000 && counts(one));
 }
 
@@ -38,9 +44,15 @@ function isAbandoned({ runs, owners }, owner, isCertain) {
   const { isCompleted, hadCompleted } = runs[owner.run] ?? {};
   if (owner.attempt === 3) return false;
   // Once a re-run has begun, what has only the run's tags may be its own.
-  if (isCertain && !owner.leg && owners.some(({ run, attempt }) => run === owner.run && attempt === 3)) return false;
+  if (isCertain && !owner.leg && owners.some(({ run, attempt }) => run === owner.run && attempt === 3))
+    return false;
   const isExtended = (other) =>
-    other.run === owner.run && other.run && !other.leg && isOurs(other) && other.tags['cluster-e2e/expires'] && !other.isExpired;
+    other.run === owner.run &&
+    other.run &&
+    !other.leg &&
+    isOurs(other) &&
+    other.tags['cluster-e2e/expires'] &&
+    !other.isExpired;
   const isExpired = owner.isExpired && !(isCertain && !owner.leg && owners.some(isExtended));
   return Boolean(isExpired || isCompleted || (!isCertain && hadCompleted));
 }
@@ -49,7 +61,10 @@ function isSelected(account, owner, isCertain) {
   const { by, names, prefix, runId, name, upToAttempt } = account.selector;
   if (by === 'clusters') return names.includes(owner.name);
   if (by === 'tags') return owner.team === 'a';
-  if (by === 'prefix') return owner.name?.startsWith(prefix) === true && isOld(account, owner, isCertain);
+  if (by === 'prefix')
+    return (
+      [owner.name, owner.tagged].some((one) => one?.startsWith(prefix)) && isOld(account, owner, isCertain)
+    );
   if (by === 'abandoned') return isAbandoned(account, owner, isCertain);
   if (name === undefined && upToAttempt === undefined) return owner.run === runId;
   return owner.run === runId && owner.leg === (name ?? owner.leg) && owner.attempt <= (upToAttempt ?? 2);
@@ -62,17 +77,25 @@ export function mayGo(account, resource) {
   const { owner, obstacle, stack, tags } = resource;
   if (obstacle || stack?.obstacle || tags['cluster-e2e/keep'] === FUTURE) return false;
   // A cluster that lives in another region is not touched.
-  if (owner.node && !isSearched(account, owner) && !carries(account, resource)) return false;
+  if (isGlobal(resource) && owner.node && !isSearched(account, owner) && !carries(account, resource))
+    return false;
   return isTarget(account, owner);
 }
 
 export function mustGo(account, resource) {
-  const { owner, markedBy } = resource;
+  const { owner } = resource;
   if (!isTarget(account, owner, true) || !isSearched(account, owner)) return false;
+  if (!isSearched(account, resource) && !isGlobal(resource)) return false;
   const { by, includesShared } = account.selector;
-  if (by === 'tags' && markedBy && !includesShared) return false;
+  // A machine in another's network names only the run's cluster, by the name that its tags have.
+  if (by === 'clusters' && resource.isAstray && owner.tagged !== owner.name) return false;
+  // An expiry is a cluster's or a run's.
+  if (by === 'abandoned' && !owner.name && !owner.run) return false;
+  // What is shared may be borrowed, whatever else it carries.
+  if (owner.vpc?.markedBy && owner.cluster && !includesShared) return false;
   // `tags` and a run's tags name no cluster. They take a whole one only through its EKS cluster, or a run through its VPC.
-  const isWhole = ['clusters', 'prefix'].includes(by) || owner.leg || owner.eks || (owner.vpc && by !== 'tags');
+  const isWhole =
+    ['clusters', 'prefix'].includes(by) || owner.leg || owner.eks || (owner.vpc && by !== 'tags');
   return Boolean(isWhole) || Object.entries(owner.tags).every(([key]) => key in resource.tags);
 }
 

@@ -18,6 +18,7 @@ export const autoScalingGroup: Kind<{ name: string }> = {
     idOf: (name) => `autoScalingGroup/${name}`,
     physicalIdOf: ({ id }) => id.slice(id.indexOf('/') + 1),
   },
+  isUnindexed: true,
   slow: true,
   // It holds its instances only because it would replace them, which it stops doing at once.
   releasesEarly: true,

@@ -39,8 +39,9 @@ export const role: Kind = {
   ],
   limits: { actions: DELETIONS },
   inStack: namedInStack('Role', 'role'),
+  isUnindexed: true,
 
-  // The Tagging API does not show roles. This is IAM's only listing of them that has their tags.
+  // This is IAM's only listing of roles that has their tags.
   catalog: (aws) =>
     iamPages(
       (paging) => aws.iam(new GetAccountAuthorizationDetailsCommand({ Filter: ['Role'], ...paging })),
