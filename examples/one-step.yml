@@ -7,7 +7,7 @@ jobs:
     # A fork's pull request gets no credentials. See fork.yml.
     if: github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
-    timeout-minutes: 180
+    timeout-minutes: 235 # 55 of them for the post step
     concurrency:
       group: e2e-${{ github.event.pull_request.number }}
       cancel-in-progress: true
@@ -31,7 +31,7 @@ jobs:
     needs: e2e
     if: always() && needs.e2e.result != 'skipped'
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 55
     permissions:
       id-token: write # for OIDC
     steps:

@@ -32,7 +32,7 @@ jobs:
     needs: e2e
     if: always() && needs.e2e.result != 'skipped'
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 55
     permissions:
       id-token: write # for OIDC
     steps:

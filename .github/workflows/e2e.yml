@@ -24,6 +24,22 @@ on:
         description: Lets ref be a fork's commit under pull_request_target. That code then runs with the AWS credentials.
         type: boolean
         default: false
+      environment:
+        description: A GitHub environment for the e2e job.
+        type: string
+      cleanup-environment:
+        description: One for the cleanup job, if its role trusts only an environment. It must need no approval.
+        type: string
+      artifact:
+        description: The name of an artifact of an earlier job, to download first.
+        type: string
+      artifact-path:
+        description: The folder to download it into.
+        type: string
+        default: .
+      before:
+        description: A shell command to run before provisioning, for toolchains and builds. It has the AWS credentials.
+        type: string
       comment:
         description: Keep one comment with the results on the pull request. It needs the pull-requests write permission.
         type: boolean
@@ -37,7 +53,7 @@ on:
         type: number
         default: 180
       provisioner:
-        description: 'What makes the cluster, from: cluster-api. By default it follows from the other options, or else is `cluster-api`.'
+        description: 'What makes the cluster, from: cluster-api, command, none. By default it follows from the other options, or else is `cluster-api`.'
         type: string
       provisioner-args:
         description: More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes.
@@ -70,6 +86,12 @@ on:
       quota-wait:
         description: 'How long to wait for room in the quotas. Default: `10m`.'
         type: string
+      up-command:
+        description: A shell command that makes the cluster `$E2E_CLUSTER_NAME` with your own tool, and writes its kubeconfig to `$KUBECONFIG`.
+        type: string
+      down-command:
+        description: A shell command that takes down what `up-command` made. The `deletion` phase runs it. Cleanup does not need it.
+        type: string
       control-plane-replicas:
         description: How many control-plane machines or pods. By default it is 1.
         type: string
@@ -101,11 +123,17 @@ on:
       keep-on-failure:
         description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h. Default: `false`.'
         type: string
+      command-env:
+        description: Environment variables for your own commands, as a list of `NAME=value`.
+        type: string
       host-template:
         description: "With `control-plane: hosted`, `template` is the hosted cluster's, and this is its host's."
         type: string
       host-addons:
         description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's."
+        type: string
+      install:
+        description: A shell command to run between provisioning and the phases, such as one that installs your chart.
         type: string
       phases:
         description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance.'
@@ -145,10 +173,13 @@ on:
         description: Refuse credentials for any other AWS account.
         type: string
       timeout:
-        description: 'How long each stage may take: provisioning a cluster, validating it, the tests, a deletion. Default: `40m`.'
+        description: 'How long each stage may take: provisioning a cluster, `install`, validating it, the tests, a deletion. Default: `40m`.'
         type: string
       test:
         description: A shell command to run once the clusters have passed, with `KUBECONFIG` set.
+        type: string
+      results:
+        description: The files, folders and patterns of what your tests write, one on each line. A failed test in a JUnit file among them fails the step, and is in the summary.
         type: string
       validate-deletion:
         description: Whether to run the deletion phase after the test.
@@ -161,14 +192,40 @@ on:
         description: Its secret.
       aws-session-token:
         description: Its session token, if it has one.
+      CLUSTER_E2E_COMMAND_SECRETS:
+        description: In place of command-secrets, under a name that an environment's secret can have.
       secret-variables:
+        description: More of the same, whose values are hidden from all output.
+      command-secrets:
         description: More of the same, whose values are hidden from all output.
       ingress-proxy:
         description: 'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It resolves the name.'
+    outputs:
+      result:
+        description: '`passed` or `failed`.'
+        value: ${{ jobs.e2e.outputs.result }}
+      cluster-name:
+        description: The cluster's name.
+        value: ${{ jobs.e2e.outputs.cluster-name }}
+      output:
+        description: What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.
+        value: ${{ jobs.e2e.outputs.output }}
+      results-artifact:
+        description: The name of the artifact that holds your results.
+        value: ${{ jobs.e2e.outputs.results-artifact }}
+      cleanup-result:
+        description: '`clean` if nothing is left.'
+        value: ${{ jobs.cleanup.outputs.result }}
 jobs:
   e2e:
     runs-on: ${{ inputs.runs-on }}
+    environment: ${{ inputs.environment }}
     timeout-minutes: ${{ inputs.timeout-minutes }}
+    outputs:
+      cluster-name: ${{ steps.lifecycle.outputs.cluster-name }}
+      output: ${{ steps.lifecycle.outputs.output }}
+      result: ${{ steps.lifecycle.outputs.result || 'failed' }}
+      results-artifact: cluster-e2e-results-${{ inputs.name || 'default' }}
     concurrency:
       group: cluster-e2e-${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}-${{ inputs.name || 'default' }}
       cancel-in-progress: true
@@ -207,6 +264,12 @@ jobs:
           ref: ${{ inputs.ref }}
           allow-unsafe-pr-checkout: ${{ inputs.allow-unsafe-pr-checkout }}
           persist-credentials: false
+      - name: Download the artifact
+        if: inputs.artifact != ''
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: ${{ inputs.artifact }}
+          path: ${{ inputs.artifact-path }}
       - name: Find cluster-e2e's own commit
         id: commit
         env:
@@ -234,6 +297,13 @@ jobs:
           aws-session-token: ${{ secrets.aws-session-token }}
           role-to-assume: ${{ inputs.role-to-assume }}
           role-duration-seconds: ${{ inputs.role-duration-seconds }}
+      - name: Before
+        if: inputs.before != ''
+        uses: ./.cluster-e2e/actions/before
+        with:
+          command: ${{ inputs.before }}
+          command-env: ${{ inputs.command-env }}
+          command-secrets: ${{ secrets.command-secrets || secrets.CLUSTER_E2E_COMMAND_SECRETS }}
       - name: Provision, validate and test
         id: lifecycle
         uses: ./.cluster-e2e/actions/lifecycle
@@ -245,10 +315,15 @@ jobs:
           addons: ${{ inputs.addons }}
           variables: ${{ inputs.variables }}
           secret-variables: ${{ secrets.secret-variables }}
+          up-command: ${{ inputs.up-command }}
+          down-command: ${{ inputs.down-command }}
           name-variable: ${{ inputs.name-variable }}
           variable-files: ${{ inputs.variable-files }}
+          command-env: ${{ inputs.command-env }}
+          command-secrets: ${{ secrets.command-secrets || secrets.CLUSTER_E2E_COMMAND_SECRETS }}
           host-template: ${{ inputs.host-template }}
           host-addons: ${{ inputs.host-addons }}
+          install: ${{ inputs.install }}
           phases: ${{ inputs.phases }}
           data-path: ${{ inputs.data-path }}
           probe-image: ${{ inputs.probe-image }}
@@ -257,6 +332,7 @@ jobs:
           conformance-image: ${{ inputs.conformance-image }}
           timeout: ${{ inputs.timeout }}
           test: ${{ inputs.test }}
+          results: ${{ inputs.results }}
           validate-deletion: ${{ inputs.validate-deletion }}
       - name: Remove kind
         if: always() && steps.toolkit.outcome == 'success'
@@ -274,11 +350,21 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
           name: cluster-e2e-report-${{ inputs.name || 'default' }}.e2e
+      - name: Upload your results
+        if: always() && inputs.results != ''
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: cluster-e2e-results-${{ inputs.name || 'default' }}
+          path: ${{ inputs.results }}
+          overwrite: true
   cleanup:
     needs: e2e
     if: always()
     runs-on: ${{ inputs.runs-on }}
-    timeout-minutes: 20
+    environment: ${{ inputs.cleanup-environment }}
+    timeout-minutes: 55
+    outputs:
+      result: ${{ steps.cleanup.outputs.result }}
     permissions:
       contents: read
       id-token: write
@@ -313,6 +399,7 @@ jobs:
           role-to-assume: ${{ inputs.cleanup-role-to-assume || inputs.role-to-assume }}
         if: always() && steps.toolkit.outcome == 'success'
       - name: Clean up
+        id: cleanup
         if: always() && steps.credentials.outcome == 'success'
         uses: ./.cluster-e2e/actions/cleanup
         with:

@@ -97,7 +97,7 @@ permissions: {}
 jobs:
   nuke:
     runs-on: ${{ inputs.runs-on || 'ubuntu-latest' }}
-    timeout-minutes: 60
+    timeout-minutes: 55
     permissions:
       contents: read
       actions: read # to ask whether a run has completed
@@ -164,4 +164,3 @@ jobs:
           ignore-keep: ${{ inputs.ignore-keep }}
           region: ${{ inputs.region || vars.AWS_REGION }}
           account-id: ${{ inputs.account-id }}
-          timeout: 50m

@@ -3,8 +3,8 @@ name: cluster-e2e lifecycle
 description: All of `run` but its cleanup, for a workflow that cleans up in a job of its own.
 inputs:
   provisioner:
-    description: 'What makes the cluster, from: cluster-api. By default it follows from the other
-      options, or else is `cluster-api`.'
+    description: 'What makes the cluster, from: cluster-api, command, none. By default it follows from
+      the other options, or else is `cluster-api`.'
   provisioner-args:
     description: More arguments for the provisioner's create command. They split at spaces and line
       breaks, except inside quotes.
@@ -41,6 +41,12 @@ inputs:
     description: More of the same, whose values are hidden from all output.
   quota-wait:
     description: 'How long to wait for room in the quotas. Default: `10m`.'
+  up-command:
+    description: A shell command that makes the cluster `$E2E_CLUSTER_NAME` with your own tool, and
+      writes its kubeconfig to `$KUBECONFIG`.
+  down-command:
+    description: A shell command that takes down what `up-command` made. The `deletion` phase runs it.
+      Cleanup does not need it.
   control-plane-replicas:
     description: How many control-plane machines or pods. By default it is 1.
   name-variable:
@@ -75,10 +81,17 @@ inputs:
   github-token:
     description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
     default: ${{ github.token }}
+  command-env:
+    description: Environment variables for your own commands, as a list of `NAME=value`.
+  command-secrets:
+    description: More of the same, whose values are hidden from all output.
   host-template:
     description: "With `control-plane: hosted`, `template` is the hosted cluster's, and this is its host's."
   host-addons:
     description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's."
+  install:
+    description: A shell command to run between provisioning and the phases, such as one that installs
+      your chart.
   phases:
     description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet,
       hollow-nodes, conformance. Default: `ready,ccm,csi`.'
@@ -122,13 +135,22 @@ inputs:
   repository:
     description: The repository that the clusters belong to, as `owner/name`.
   timeout:
-    description: 'How long each stage may take: provisioning a cluster, validating it, the tests, a
-      deletion. Default: `40m`.'
+    description: 'How long each stage may take: provisioning a cluster, `install`, validating it, the
+      tests, a deletion. Default: `40m`.'
   test:
     description: A shell command to run once the clusters have passed, with `KUBECONFIG` set.
+  results:
+    description: The files, folders and patterns of what your tests write, one on each line. A failed
+      test in a JUnit file among them fails the step, and is in the summary.
   validate-deletion:
     description: 'Whether to run the deletion phase after the test. Default: `true`.'
 outputs:
+  cluster-name:
+    description: The cluster's name.
+    value: ${{ steps.lifecycle.outputs.cluster-name }}
+  output:
+    description: What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.
+    value: ${{ steps.lifecycle.outputs.output }}
   result:
     description: '`passed` or `failed`.'
     value: ${{ steps.lifecycle.outputs.result }}

@@ -3,8 +3,8 @@ name: cluster-e2e provision
 description: Make a Kubernetes cluster in AWS, with a standalone or a hosted control plane.
 inputs:
   provisioner:
-    description: 'What makes the cluster, from: cluster-api. By default it follows from the other
-      options, or else is `cluster-api`.'
+    description: 'What makes the cluster, from: cluster-api, command, none. By default it follows from
+      the other options, or else is `cluster-api`.'
   provisioner-args:
     description: More arguments for the provisioner's create command. They split at spaces and line
       breaks, except inside quotes.
@@ -41,6 +41,12 @@ inputs:
     description: More of the same, whose values are hidden from all output.
   quota-wait:
     description: 'How long to wait for room in the quotas. Default: `10m`.'
+  up-command:
+    description: A shell command that makes the cluster `$E2E_CLUSTER_NAME` with your own tool, and
+      writes its kubeconfig to `$KUBECONFIG`.
+  down-command:
+    description: A shell command that takes down what `up-command` made. The `deletion` phase runs it.
+      Cleanup does not need it.
   control-plane-replicas:
     description: How many control-plane machines or pods. By default it is 1.
   name-variable:
@@ -75,6 +81,10 @@ inputs:
   github-token:
     description: Lifts GitHub's limit on anonymous calls while tools and providers are downloaded.
     default: ${{ github.token }}
+  command-env:
+    description: Environment variables for your own commands, as a list of `NAME=value`.
+  command-secrets:
+    description: More of the same, whose values are hidden from all output.
   dry-run:
     description: 'Print the manifests as YAML and make nothing. For a standalone cluster this contacts
       nothing. Default: `false`.'

@@ -64,7 +64,15 @@ inputs:
   timeout:
     description: 'How long the phases may take together. Default: `30m`.'
   provisioner:
-    description: 'What made the cluster, from: cluster-api. With `management-kubeconfig` it need not be given.'
+    description: 'What made the cluster, from: cluster-api, command, none. With `management-kubeconfig`
+      it need not be given.'
+  down-command:
+    description: A shell command that takes down what `up-command` made. The `deletion` phase runs it.
+      Cleanup does not need it.
+  command-env:
+    description: Environment variables for your own commands, as a list of `NAME=value`.
+  command-secrets:
+    description: More of the same, whose values are hidden from all output.
 outputs:
   result:
     description: '`passed` or `failed`.'

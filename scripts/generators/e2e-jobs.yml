@@ -1,7 +1,13 @@
 # The jobs of .github/workflows/e2e.yml. `npm run generate` adds the inputs, and writes out what is repeated.
 e2e:
   runs-on: ${{ inputs.runs-on }}
+  environment: ${{ inputs.environment }}
   timeout-minutes: ${{ inputs.timeout-minutes }}
+  outputs:
+    cluster-name: ${{ steps.lifecycle.outputs.cluster-name }}
+    output: ${{ steps.lifecycle.outputs.output }}
+    result: ${{ steps.lifecycle.outputs.result || 'failed' }}
+    results-artifact: &results cluster-e2e-results-${{ inputs.name || 'default' }}
   concurrency: # On this job alone: in a group, cleanup could be cancelled or displaced.
     group: cluster-e2e-${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}-${{ inputs.name || 'default' }}
     cancel-in-progress: true
@@ -17,6 +23,10 @@ e2e:
         ref: ${{ inputs.ref }}
         allow-unsafe-pr-checkout: ${{ inputs.allow-unsafe-pr-checkout }}
         persist-credentials: false
+    - name: Download the artifact # Before cluster-e2e is checked out, so that it cannot replace a file of that.
+      if: inputs.artifact != ''
+      uses: &download actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      with: { name: '${{ inputs.artifact }}', path: '${{ inputs.artifact-path }}' }
     - &commit
       name: Find cluster-e2e's own commit
       id: commit
@@ -44,6 +54,10 @@ e2e:
           aws-session-token: ${{ secrets.aws-session-token }}
         role-to-assume: ${{ inputs.role-to-assume }}
         role-duration-seconds: ${{ inputs.role-duration-seconds }}
+    - name: Before # A step of its own, so that what it writes to GITHUB_PATH and GITHUB_ENV reaches the next.
+      if: inputs.before != ''
+      uses: ./.cluster-e2e/actions/before
+      with: { command: '${{ inputs.before }}' }
     - { name: 'Provision, validate and test', id: lifecycle, uses: ./.cluster-e2e/actions/lifecycle }
     - name: Remove kind # On a runner that lives on, it would outlast a cancel and make things anew.
       if: &with-toolkit always() && steps.toolkit.outcome == 'success'
@@ -58,12 +72,18 @@ e2e:
         <<:
           &files { path: '${{ runner.temp }}/cluster-e2e-report', if-no-files-found: ignore, overwrite: true }
         name: cluster-e2e-report-${{ inputs.name || 'default' }}.e2e
+    - <<: *upload
+      name: Upload your results
+      if: always() && inputs.results != ''
+      with: { name: *results, path: '${{ inputs.results }}', overwrite: true }
 
 cleanup: # It knows only the run's id and the leg's name, so it works whatever became of the other job.
   needs: e2e
   if: always()
   runs-on: ${{ inputs.runs-on }}
-  timeout-minutes: 20
+  environment: ${{ inputs.cleanup-environment }}
+  timeout-minutes: 55 # Cleanup gives up after 45, and then names what is left.
+  outputs: { result: '${{ steps.cleanup.outputs.result }}' }
   permissions: *oidc
   steps:
     - &always-commit { <<: *commit, if: always() }
@@ -72,6 +92,7 @@ cleanup: # It knows only the run's id and the leg's name, so it works whatever b
       if: *with-toolkit
       with: { <<: *keys, role-to-assume: '${{ inputs.cleanup-role-to-assume || inputs.role-to-assume }}' }
     - name: Clean up
+      id: cleanup
       if: always() && steps.credentials.outcome == 'success'
       uses: ./.cluster-e2e/actions/cleanup
       with:
@@ -110,7 +131,7 @@ comment:
         overwrite: true
     - name: Download every leg's reports
       if: always()
-      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      uses: *download
       with: { pattern: cluster-e2e-report-*, path: &all '${{ runner.temp }}/cluster-e2e-reports' }
     - name: Comment
       if: *with-toolkit

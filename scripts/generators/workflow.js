@@ -18,6 +18,15 @@ const OWN_INPUTS = {
     "Lets ref be a fork's commit under pull_request_target. That code then runs with the AWS credentials.",
     { default: false },
   ),
+  environment: input('A GitHub environment for the e2e job.'),
+  'cleanup-environment': input(
+    'One for the cleanup job, if its role trusts only an environment. It must need no approval.',
+  ),
+  artifact: input('The name of an artifact of an earlier job, to download first.'),
+  'artifact-path': input('The folder to download it into.', { default: '.' }),
+  before: input(
+    'A shell command to run before provisioning, for toolchains and builds. It has the AWS credentials.',
+  ),
   comment: input(
     'Keep one comment with the results on the pull request. It needs the pull-requests write permission.',
     { default: false },
@@ -29,17 +38,35 @@ const OWN_SECRETS = {
   'aws-access-key-id': { description: 'A static key, where OIDC cannot be used.' },
   'aws-secret-access-key': { description: 'Its secret.' },
   'aws-session-token': { description: 'Its session token, if it has one.' },
+  CLUSTER_E2E_COMMAND_SECRETS: {
+    description: "In place of command-secrets, under a name that an environment's secret can have.",
+  },
+};
+const output = (description, job, name) => ({ description, value: `\${{ jobs.${job}.outputs.${name} }}` });
+const OUTPUTS = {
+  result: output('`passed` or `failed`.', 'e2e', 'result'),
+  'cluster-name': output("The cluster's name.", 'e2e', 'cluster-name'),
+  output: output(
+    'What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.',
+    'e2e',
+    'output',
+  ),
+  'results-artifact': output('The name of the artifact that holds your results.', 'e2e', 'results-artifact'),
+  'cleanup-result': output('`clean` if nothing is left.', 'cleanup', 'result'),
 };
 
 const words = (text) => text.split(/\s+/);
 /** The cleanup job could not follow these, or the job sets them itself. */
 const LEFT_OUT = words(`host management-kubeconfig management-context run-id matrix-size repository region
   github-token dry-run report-dir summary`);
+/** Kept off command lines, but no secrets of the workflow. */
+const PLAIN = words('variables command-env');
 const WITH_DEFAULT = words('control-plane name phases validate-deletion');
 /** Set as variables for the whole job, so that a test which calls cluster-e2e itself has them too. */
 const FOR_THE_JOB = words(`name account-id kubernetes-version control-plane-replicas workers instance-type
   providers setup namespace extra-tags ttl keep-for keep-on-failure quota-wait ingress-url ingress-proxy
   hollow-nodes focus skip parallel`);
+const FALLBACKS = { name: "'default'", 'command-secrets': 'secrets.CLUSTER_E2E_COMMAND_SECRETS' };
 
 export function workflow({ options }, variableFor) {
   const source = readFileSync(new URL('e2e-jobs.yml', import.meta.url), 'utf8');
@@ -51,17 +78,19 @@ export function workflow({ options }, variableFor) {
   );
 
   for (const [name, option] of Object.entries(options).filter(([name]) => !LEFT_OUT.includes(name))) {
-    const isSecret = option.isSecret && name !== 'variables';
+    const isSecret = option.isSecret && !PLAIN.includes(name);
     const preset = WITH_DEFAULT.includes(name) && { default: parse(option.default) };
     if (isSecret) secrets[name] = { description: option.description };
     else inputs[name] = preset ? input(option.description, preset) : input(describeOption(option));
-    const value = `\${{ ${isSecret ? 'secrets' : 'inputs'}.${name}${name === 'name' ? " || 'default'" : ''} }}`;
+    const value = `\${{ ${isSecret ? 'secrets' : 'inputs'}.${name}${name in FALLBACKS ? ` || ${FALLBACKS[name]}` : ''} }}`;
     if (FOR_THE_JOB.includes(name)) jobs.e2e.env[variableFor(name)] = value;
     else step.with[name] = value;
   }
+  const before = jobs.e2e.steps.find(({ name }) => name === 'Before');
+  for (const name of ['command-env', 'command-secrets']) before.with[name] = step.with[name];
   const releaseOf = (action) => new RegExp(`${action}( # v.*)`).exec(source)[1];
   return (
-    yamlFile({ name: 'e2e', on: { workflow_call: { inputs, secrets } }, jobs }, 0)
+    yamlFile({ name: 'e2e', on: { workflow_call: { inputs, secrets, outputs: OUTPUTS } }, jobs }, 0)
       .replace(/\S+@[0-9a-f]{40}/g, (action) => action + releaseOf(action))
       // The comment job has the caller's permissions on purpose.
       .replace(/^(name: e2e| {2}comment:)$/gm, '$1 # zizmor: ignore[excessive-permissions]')

@@ -32,7 +32,7 @@ export interface Cluster {
   /** Where a provisioner's controllers would run, in this cluster or in its management cluster. */
   controllerNamespaces?: RegExp[];
   /** Returns the names of the clusters that went: those that it hosted, then its own. */
-  delete?: (checksFor: (name: string) => DeletionChecks, step: Step) => Promise<string[]>;
+  delete?: (checksFor: ChecksFor, step: Step) => Promise<string[]>;
 }
 
 /** What a provisioner can add to a diagnosis. */
@@ -53,6 +53,9 @@ export type ProvisionerObject = KubeObject & WithConditions & { spec?: object };
 
 /** A provisioner calls these as it deletes a cluster. Each throws if it must not go on. */
 export type DeletionChecks = Record<'refuseIfKept' | 'prepare' | 'nothingLeft', () => Promise<unknown>>;
+
+/** `otherNames` are those under which AWS has more of the same cluster. */
+export type ChecksFor = (name: string, otherNames?: string[]) => DeletionChecks;
 
 export interface Access {
   signal: AbortSignal;

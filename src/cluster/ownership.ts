@@ -2,12 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { confirmAccount } from '../aws/account.js';
 import type { Aws } from '../aws/client.js';
 import { InputError } from '../base/errors.js';
 import { stateFolder, writePrivateFile } from '../base/folders.js';
 import { summarise } from '../base/lists.js';
-import { scanCluster } from '../inventory/scanner.js';
+import { scanCluster, scanOnce } from '../inventory/scanner.js';
+import { selectorOfNames } from '../inventory/selector.js';
 import type { KubeObject } from '../kube/objects.js';
+import type { Step } from '../report/events.js';
+import type { ProvisionClients } from './provisioner.js';
 
 /** On a Cluster or ClusterDeployment. It tells a second apply by the same job from another job that chose the same name. */
 export const JOB_ANNOTATION = 'cluster-e2e/job';
@@ -42,4 +46,21 @@ export async function refuseTakenName(
   if (failures[0]) throw failures[0];
   const ids = [...selection.verdicts.keys()];
   if (ids.length > 0) throw nameTaken(name, `AWS already has ${summarise(ids, 3)} for it`);
+}
+
+/** Takes a name or a suite prefix for a user's command, in the account that was meant. */
+export async function claimUnlessTaken(
+  name: string,
+  { accountId }: { accountId?: string },
+  aws: Aws,
+  { onAccount }: ProvisionClients,
+  running: Step,
+): Promise<void> {
+  const account = await confirmAccount(aws, accountId);
+  running.info(`account ${account}, region ${aws.region}`);
+  onAccount?.(account);
+  if (hasClaimed(name)) return;
+  const ids = [...(await scanOnce(aws, { selector: selectorOfNames([name]) })).selection.verdicts.keys()];
+  if (ids.length > 0) throw nameTaken(name, `AWS already has ${summarise(ids, 3)} for it`);
+  await claim(name);
 }

@@ -21,6 +21,8 @@ export interface Provisioner<Given extends ClusterRequest = ClusterRequest> {
   openOptions?: Options;
   /** Whether the options ask for it, when `provisioner` is not given. */
   isImplied?(options: Given): boolean | Promise<boolean>;
+  /** Why a lifecycle has to leave out the deletion phase, if it does. */
+  whyNoDeletion?(options: Given): string | undefined;
   controllerNamespaces?: RegExp;
   /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
   stages(options: Given, context: Context): Promise<Given[]>;
@@ -40,6 +42,8 @@ export interface ProvisionClients {
   /** Hears of each cluster, kind's included, just before this job makes it, so that it can be removed. */
   onClaim?: (name: string) => void;
   /** Hears which account it works in. */
+  /** Hears that a user's command is about to run, which may make clusters of names that nobody has heard. */
+  onCommand?: () => void;
   onAccount?: (id: string) => void;
 }
 

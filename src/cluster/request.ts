@@ -1,5 +1,6 @@
 import { assignments } from '../base/assignments.js';
 import { commandLine } from '../base/command-line.js';
+import { HOUR } from '../base/duration.js';
 import type { Options, Settings } from '../base/options.js';
 import { duration, files, integer, matching, oneOf, parsed, text, words } from '../base/values.js';
 import { CONTROL_PLANES, type Leg } from '../identity/names.js';
@@ -18,6 +19,8 @@ import {
   timeLimit,
 } from './options.js';
 import { DEFAULTS, OLDEST_MINOR, parseKubernetesVersion, type KubernetesVersion } from './version.js';
+
+const TTL_HOURS = 6;
 
 /** Every provisioner takes these. */
 export const legOptions = {
@@ -41,7 +44,7 @@ export const legOptions = {
   ttl: {
     description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.',
     value: duration(3650),
-    default: '6h',
+    default: `${TTL_HOURS}h`,
   },
   'keep-for': { description: 'Have every cleanup spare the cluster for this long.', value: duration(3650) },
   'keep-on-failure': keepOnFailureOption,
@@ -144,16 +147,20 @@ export interface ClusterRequest extends Omit<Settings<Tables>, 'runId' | 'name'>
   env?: NodeJS.ProcessEnv;
 }
 
+export type Tagging = Pick<ClusterRequest, 'leg' | 'extraTags' | 'repository' | 'keepForMs'> & {
+  ttlMs?: number;
+};
+
 /** The AWS tags of a run's cluster. `earlier` holds those of an earlier apply, whose times stand: new ones would reconfigure the machines. */
-export function runTags(request: ClusterRequest, cluster: string, earlier: Tags = {}): Tags {
-  const { leg, keepForMs } = request;
+export function runTags(request: Tagging, cluster: string, earlier: Tags = {}): Tags {
+  const { leg, keepForMs, ttlMs = TTL_HOURS * HOUR } = request;
   const timeTag = (key: string, ms: number): Tags => ({ [key]: earlier[key] ?? formatTime(Date.now() + ms) });
   return {
     ...request.extraTags,
     [TAG.run]: leg.runId,
     [TAG.cluster]: cluster,
     [TAG.repository]: request.repository ?? LOCAL_REPOSITORY,
-    ...timeTag(TAG.expires, request.ttlMs),
+    ...timeTag(TAG.expires, ttlMs),
     ...(keepForMs !== undefined && timeTag(TAG.keep, keepForMs)),
   };
 }
@@ -167,3 +174,5 @@ export const cleanupCommandFor = ({ leg, region, managementKubeconfig, host }: C
     'management-kubeconfig': managementKubeconfig,
     host,
   });
+
+export const SOUNDS_SECRET = /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY(_ID)?$/i;

@@ -13,8 +13,9 @@ import { diagnose } from './diagnose.js';
 import { readLogs, readState, type ClusterState, type Evidence } from './evidence.js';
 import { openExamined, type ClusterClients, type Examined, type Failure } from './examined.js';
 import { keepCluster } from './keep.js';
-import { commandsFor } from './next-commands.js';
+import { commandsFor, USERS_STEPS } from './next-commands.js';
 import { concealSecretsOf } from './secret-values.js';
+import { INSTALLED_POD } from './signatures.js';
 import { concealLaterMessages, concealMessages } from './unchecked-text.js';
 
 const TIME_TO_LOOK = 30 * SECOND;
@@ -50,8 +51,9 @@ export async function diagnoseCluster(
     ).catch(warn('The cluster could not be kept'));
     const { chain, observations } = known ? diagnose(known) : { chain: [], observations: [] };
     // A cluster that showed no nodes, or could not be read, has not been cleared of blame.
-    const isHealthy = chain.length === 0 && (known?.guest?.nodes.length ?? 0) > 0;
-    const blame = failure.step === 'test' && isHealthy ? 'tests' : 'infrastructure';
+    const isHealthy =
+      chain.every(({ signature }) => signature === INSTALLED_POD) && (known?.guest?.nodes.length ?? 0) > 0;
+    const blame = USERS_STEPS.includes(failure.step) && isHealthy ? 'tests' : 'infrastructure';
     const diagnosis: Diagnosis = {
       cluster: subject.clusterName,
       step: failure.step,

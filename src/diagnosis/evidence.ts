@@ -35,9 +35,23 @@ export interface ClusterState extends Lists<typeof QUICK & typeof REST> {
   unread: string[];
 }
 
+/** What the user's `install` command made. */
+export interface Installed {
+  /** Where pods or warnings appeared while it ran. */
+  namespaces: string[];
+  /** The ids of the pods that were there before. */
+  earlier: Set<string | undefined>;
+}
+
+export const isInstalled = ({ metadata }: core.Pod, { installed }: Scope): boolean =>
+  installed !== undefined &&
+  installed.namespaces.includes(metadata.namespace ?? '') &&
+  !installed.earlier.has(metadata.uid);
+
 /** What, of all that is in the clusters, concerns this one. */
 export interface Scope {
   ref?: ClusterRef;
+  installed?: Installed;
   controllerNamespaces?: RegExp[];
   isOfControlPlane?: (object: core.KubeObject) => boolean;
 }
@@ -81,15 +95,18 @@ const MOST_LOGS = 60;
 const hasControllers = (namespace: string, { controllerNamespaces = [] }: Scope): boolean =>
   [SYSTEM_NAMESPACES, ...controllerNamespaces].some((pattern) => pattern.test(namespace));
 
-/** Whether the reports may quote from a namespace: the controllers', the probes', and the cluster's own. */
+/** Whether the reports may quote from a namespace: the controllers', the probes', the cluster's own, and those of `install`. */
 export const isQuoted = (namespace: string | undefined, scope: Scope): boolean =>
   namespace === undefined ||
   namespace === (scope.ref?.namespace ?? 'default') ||
+  scope.installed?.namespaces.includes(namespace) === true ||
   hasControllers(namespace, scope);
 
 export async function readLogs(kube: Kube, pods: core.Pod[], scope: Scope): Promise<PodLog[]> {
   const isController = (pod: core.Pod): boolean =>
-    hasControllers(pod.metadata.namespace ?? '', scope) || scope.isOfControlPlane?.(pod) === true;
+    hasControllers(pod.metadata.namespace ?? '', scope) ||
+    isInstalled(pod, scope) ||
+    scope.isOfControlPlane?.(pod) === true;
   // Pods in trouble come first, since a large cluster has more logs than are worth reading.
   const chosen = pods
     .filter((pod) => isController(pod) && pod.status?.phase !== 'Pending')

@@ -1,10 +1,11 @@
 import type { ConnectAws } from '../aws/client.js';
 import { refOf, type Cluster, type ClusterAddress, type OpenCluster } from '../cluster/cluster.js';
 import { hiding, type Context } from '../report/events.js';
-import type { Scope } from './evidence.js';
+import type { Installed, Scope } from './evidence.js';
 
 /** The cluster to look into, and what is to become of it. */
 export interface Examined extends ClusterAddress {
+  installed?: Installed;
   accountId?: string;
   repository?: string;
   timeoutMs?: number;
@@ -40,5 +41,8 @@ export async function openExamined(
     connectAws,
   });
   const { controllerNamespaces, evidence: { isOfControlPlane } = {} } = cluster;
-  return { ...cluster, scope: { ref: refOf(subject), controllerNamespaces, isOfControlPlane } };
+  return {
+    ...cluster,
+    scope: { ref: refOf(subject), installed: subject.installed, controllerNamespaces, isOfControlPlane },
+  };
 }

@@ -9,6 +9,8 @@ import type { Diagnosis } from '../report/diagnosis.js';
 import type { Examined, Failure } from './examined.js';
 
 export const DEFAULT_VALIDATE_TIMEOUT = 30 * MINUTE;
+/** The steps that run the user's own commands on a cluster. */
+export const USERS_STEPS = ['install', 'test'];
 
 /** The commands that run the failed phase again, and that destroy the cluster now. One that could not work is left out. */
 export function commandsFor(
@@ -24,7 +26,7 @@ export function commandsFor(
   const lasting = isOfJob ? undefined : managementKubeconfig;
   return {
     rerun:
-      step === 'test' || message.includes(REJECTED)
+      USERS_STEPS.includes(step) || message.includes(REJECTED)
         ? undefined
         : rerunOf(subject, rerun, isTemporary ? lasting : managementKubeconfig),
     destroy:

@@ -7,6 +7,7 @@ import { conditionOf, fieldAt, isTrue, nameOf, unmet } from '../kube/objects.js'
 import { defaultClassIn, driverOf, forVolumesOf } from '../kube/storage.js';
 import { stateOfPod, warningAbout } from '../kube/workloads.js';
 import type { ClusterState, Evidence } from './evidence.js';
+import { installedPodsInTrouble } from './installed-pods.js';
 import {
   hostOf,
   inConditions,
@@ -22,6 +23,8 @@ import {
 
 /** Conditions that are False when all is well. */
 export const QUIET_CONDITIONS = /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating)$/;
+
+export const INSTALLED_POD = 'installed-pod-not-ready';
 
 /** One known way to fail. To teach the diagnosis another, add a row. */
 export interface Signature {
@@ -397,5 +400,12 @@ export const SIGNATURES: Signature[] = [
       (guest?.logs ?? []).flatMap(({ pod, error = '' }) =>
         error.includes('No agent available') ? match(pod, error) : [],
       ),
+  },
+  {
+    id: INSTALLED_POD,
+    statement: 'A pod that install made is not ready.',
+    nextStep: "Mend that in the chart or its values. The pod's events and log are in the report.",
+    find: installedPodsInTrouble,
+    because: ['nodes-uninitialized'],
   },
 ];

@@ -1,2 +1,9 @@
 // Written by `npm run generate`, since the library does not load the option tables.
-export const SECRET_OPTIONS = ['variables', 'secret-variables', 'github-token', 'ingress-proxy'];
+export const SECRET_OPTIONS = [
+  'variables',
+  'secret-variables',
+  'github-token',
+  'command-env',
+  'command-secrets',
+  'ingress-proxy',
+];

@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../base/errors.js';
 
 export const CONTROL_PLANES = ['standalone', 'hosted'] as const;
@@ -43,6 +44,22 @@ export function clusterName(leg: Leg, controlPlane: ControlPlane): string {
   return name;
 }
 
+/** What the names of a suite's own clusters start with. Undefined: the leg's name would make them read as another leg's. */
+export function suitePrefix(leg: Leg): string | undefined {
+  const prefix = `${legPrefix(leg)}-suite-`;
+  return parse(prefix, ['suite'], SUITE_NAME)?.name === leg.name ? prefix : undefined;
+}
+
+/** As an owner, a suite prefix has what the suite tagged for none of its clusters. */
+export const isSuitePrefix = (name: string): boolean => SUITE_NAME.exec(name)?.[0] === name;
+
+export const isOfSameLeg = (one: string, other: string): boolean =>
+  parseClusterName(one) !== undefined && isDeepStrictEqual(parseClusterName(one), parseClusterName(other));
+
+/** Whether `name` is `base`, that with a domain after it, or one under the suite prefix `base`. */
+export const isOrExtends = (name: string, base: string): boolean =>
+  isSuitePrefix(base) ? name.startsWith(base) && isOfSameLeg(name, base) : name.replace(DOMAIN, '') === base;
+
 /** The kind cluster that manages a leg's standalone cluster. */
 export const kindClusterName = (leg: Leg): string => `${legPrefix(leg)}-management`;
 
@@ -53,7 +70,9 @@ export const clusterManagedBy = (kindCluster: string): string =>
 export const parseClusterName = (name: string): Leg | undefined =>
   parse(name.replace(DOMAIN, ''), CONTROL_PLANES) ?? parse(name, ['suite'], SUITE_NAME);
 
-export const parseKindClusterName = (name: string): Leg | undefined => parse(name, ['management']);
+/** A job's own, or one that its suite made. */
+export const parseKindClusterName = (name: string): Leg | undefined =>
+  parse(name, ['management']) ?? parse(name, ['suite'], SUITE_NAME);
 
 function parse(text: string, endings: readonly string[], form = NAME): Leg | undefined {
   const [, runId, attempt, name = DEFAULT_LEG, ending = ''] = form.exec(text) ?? [];

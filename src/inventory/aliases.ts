@@ -1,4 +1,5 @@
 import { indexBy, present, unique } from '../base/lists.js';
+import { isSuitePrefix } from '../identity/names.js';
 import {
   clusterInKey,
   kubernetesClusterKey,
@@ -33,7 +34,8 @@ export function readAliases(evidence: Resource[]): Map<string, Alias> {
   const proposed = evidence.flatMap((proof) => {
     const { id, tags } = proof;
     const [own, ours] = [tags[NAMED_FOR], tags[TAG.cluster]];
-    if (isEksCluster(proof)) return own && ours && own !== ours ? { alias: own, name: ours, proof } : [];
+    if (isEksCluster(proof))
+      return own && ours && own !== ours && !isSuitePrefix(ours) ? { alias: own, name: ours, proof } : [];
     // The AWS provider tags its subnets with the Cluster's name, and for the cloud controller with EKS's.
     const names = id.startsWith('subnet-') ? unique(present(Object.keys(tags).map(clusterInKey))) : [];
     const [name, rival] = names.filter((one) => tags[providerClusterKey(one)] === 'owned');

@@ -1,5 +1,5 @@
 import { indexBy, present, unique } from '../base/lists.js';
-import { parseClusterName } from '../identity/names.js';
+import { isOfSameLeg, isSuitePrefix, parseClusterName } from '../identity/names.js';
 import {
   CLAIM_NAME_TAG,
   CLAIM_NAMESPACE_TAG,
@@ -51,7 +51,9 @@ export function claimIn(tags: Tags): Claim {
   const [cluster, run] = [tags[TAG.cluster], tags[TAG.run]];
   const ofRun = (names: string[]): string[] => names.filter((name) => parseClusterName(name)?.runId === run);
   const ours = [ofRun(named), ofRun(borrowers)].find((names) => names.length > 0) ?? [runOwner(tags)];
-  const described = cluster ? [cluster] : run ? ours : named;
+  // A suite gives all its clusters the same tags, so their own say which is meant.
+  const ofSuite = cluster && isSuitePrefix(cluster) ? named.filter((name) => isOfSameLeg(name, cluster)) : [];
+  const described = ofSuite.length > 0 ? ofSuite : cluster ? [cluster] : run ? ours : named;
   // The AWS provider copies a cluster's tags onto the network that it borrows.
   const owners = described.every((name) => borrowers.includes(name) && !named.includes(name))
     ? named

@@ -277,3 +277,10 @@ export async function scanCluster(
   }).scan();
   return { ...(regions[0] as RegionScan), failures };
 }
+
+/** The same for any selector. It throws if a listing failed. */
+export async function scanOnce(aws: Aws, target: Target): Promise<RegionScan> {
+  const { regions, failures } = await new Scanner([aws], target).scan();
+  if (failures[0]) throw failures[0];
+  return regions[0] as RegionScan;
+}

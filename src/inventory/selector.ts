@@ -1,11 +1,17 @@
 import { formatDuration } from '../base/duration.js';
 import { present } from '../base/lists.js';
-import { parseClusterName, runPrefix, type Leg } from '../identity/names.js';
+import { isOrExtends, isSuitePrefix, parseClusterName, runPrefix, type Leg } from '../identity/names.js';
 import { TAG, TAG_PREFIX, type Tags } from '../identity/tags.js';
 import { namesIn, runIdOf } from './claims.js';
 
 export type Selector =
-  | { by: 'run'; runId: string; name?: string; upToAttempt?: number }
+  | {
+      by: 'run';
+      runId: string;
+      name?: string;
+      upToAttempt?: number;
+      /** Narrows it to these clusters, their dotted names, and those under these suite prefixes. */ only?: string[];
+    }
   | { by: 'clusters'; names: string[] }
   | { by: 'tags'; tags: Tags; includesShared?: boolean }
   | { by: 'prefix'; prefix: string; olderThanMs: number }
@@ -17,9 +23,19 @@ export type Scope = Exclude<Selector, { by: 'abandoned' | 'prefix' }>;
 export const isScope = (selector: Selector): selector is Scope =>
   selector.by !== 'abandoned' && selector.by !== 'prefix';
 
+/** Names of one leg, with all that a user's command can make of them. */
+export function selectorOfNames(names: string[]): Scope {
+  const leg = parseClusterName(names[0] ?? '');
+  return leg
+    ? { by: 'run', runId: leg.runId, name: leg.name, upToAttempt: leg.attempt, only: names }
+    : { by: 'clusters', names };
+}
+
 export function describeSelector(selector: Selector): string {
   switch (selector.by) {
     case 'run':
+      if (selector.only)
+        return `cluster ${selector.only.map((name) => (isSuitePrefix(name) ? `${name}...` : name)).join(', ')}`;
       return present([
         `run ${selector.runId}`,
         selector.name === undefined ? 'every leg' : `leg ${selector.name}`,
@@ -49,6 +65,7 @@ const wholeRunOf = (scope: Scope): string | undefined =>
 
 export function selectsCluster(scope: Scope, owner: string): boolean {
   if (scope.by === 'clusters') return scope.names.includes(owner);
+  if (scope.by === 'run' && scope.only?.some((base) => isOrExtends(owner, base)) === false) return false;
   const run = wholeRunOf(scope);
   return (run !== undefined && runIdOf(owner) === run) || selectsLeg(scope, parseClusterName(owner));
 }

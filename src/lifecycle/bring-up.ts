@@ -3,12 +3,16 @@ import type { Settings } from '../base/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
 import type { ProvisionClients, Provisioned } from '../cluster/provisioner.js';
 import type { ClusterRequest } from '../cluster/request.js';
+import { secretsOfCommands } from '../cluster/user-commands.js';
+import type { Installed } from '../diagnosis/evidence.js';
 import { checkPhases } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
 import { chooseProvisioner, openCluster } from '../provisioners/index.js';
-import { skipStep, type Context, type StepResult } from '../report/events.js';
+import { hiding, skipStep, type Context, type StepResult } from '../report/events.js';
+import { runInstall } from './install.js';
 import type { rootActionOptions } from './options.js';
+import { prepareForSuite } from './own-clusters.js';
 import { runTests } from './user-tests.js';
 
 type OwnSettings = Omit<Settings<typeof rootActionOptions>, keyof ClusterRequest | 'runId' | 'name'>;
@@ -18,6 +22,7 @@ export interface RunOptions extends ClusterRequest, OwnSettings {
   isTemporary?: boolean;
   /** A shell command: the user's own tests. */
   test?: string;
+  results?: string[];
   testTimeoutMs?: number;
   /** A deletion that does not run is left out of the report. */
   omitsSkipped?: boolean;
@@ -56,17 +61,40 @@ export async function runStages(
     results.push(...validated.phases);
   };
 
+  let installed: Installed | undefined;
+  const install = async (cluster?: Provisioned): Promise<void> => {
+    if (options.install === undefined) return;
+    clients.onCommand?.();
+    const done = await runInstall(options.install, { ...options, ...cluster }, clients.connectAws, context);
+    results.push(done.result);
+    installed = done.installed;
+  };
+
+  secretsOfCommands(options).forEach(hiding(context));
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
-  for (const stage of await provisioner.stages(options, context)) {
+  const stages = await provisioner.stages(options, context);
+  for (const stage of stages) {
     const cluster = await provisioner.up(stage, clients, context);
     clusters.push(cluster);
+    if (stage === stages.at(-1)) await install(cluster);
+    if (hasFailed()) break;
     if (phases.length > 0) await validateOn(cluster, phases);
     if (hasFailed()) break;
   }
+  if (stages.length === 0) {
+    await prepareForSuite(options, clients, context);
+    await install();
+  }
 
   if (!hasFailed() && options.test !== undefined) {
-    const cluster = { ...options, ...clusters.at(-1), timeoutMs: options.testTimeoutMs ?? options.timeoutMs };
+    clients.onCommand?.();
+    const cluster = {
+      ...options,
+      ...clusters.at(-1),
+      installed,
+      timeoutMs: options.testTimeoutMs ?? options.timeoutMs,
+    };
     results.push(await runTests(options.test, cluster, clients.connectAws, context));
   }
 
@@ -76,7 +104,7 @@ export async function runStages(
         ? 'keep-for is set'
         : hasFailed()
           ? 'an earlier step failed'
-          : undefined;
+          : provisioner.whyNoDeletion?.(options);
     if (whyNot === undefined) await validateOn(cluster, ['deletion']);
     else if (!options.omitsSkipped)
       results.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));

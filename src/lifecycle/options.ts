@@ -8,12 +8,19 @@ import {
   objectName,
   timeLimit,
 } from '../cluster/options.js';
+import { legOptions } from '../cluster/request.js';
+import { environmentOptions } from '../cluster/user-commands.js';
 import { PHASE_NAMES, phaseOptions, phasesOption } from '../phases/runner/options.js';
 import { clusterOptions, stageOptions } from '../provisioners/index.js';
 
 export const rootActionOptions = {
   ...clusterOptions,
   ...stageOptions,
+  install: {
+    description:
+      'A shell command to run between provisioning and the phases, such as one that installs your chart.',
+    value: text,
+  },
   phases: {
     ...phasesOption('ready,ccm,csi'),
     description: `The phases to run, from: ${PHASE_NAMES.filter((name) => name !== 'deletion').join(', ')}.`,
@@ -23,7 +30,7 @@ export const rootActionOptions = {
   ...commonOptions,
   timeout: {
     description:
-      'How long each stage may take: provisioning a cluster, validating it, the tests, a deletion.',
+      'How long each stage may take: provisioning a cluster, `install`, validating it, the tests, a deletion.',
     value: timeLimit,
     default: '40m',
   },
@@ -34,6 +41,14 @@ export const runOptions = {
     description: 'A shell command to run once the clusters have passed, with `KUBECONFIG` set.',
     value: text,
   },
+  results: {
+    description:
+      'The files, folders and patterns of what your tests write, one on each line. A failed test in a JUnit file among them fails the step, and is in the summary.',
+    // As upload-artifact reads them, for which a comma is text.
+    value: text
+      .transform((given) => given.split(/\s*[\r\n]\s*/).filter((line) => !line.startsWith('#')))
+      .describe('list'),
+  },
   ...rootActionOptions,
   phases: phasesOption('ready,ccm,csi,deletion'),
 } satisfies Options;
@@ -41,6 +56,7 @@ export const runOptions = {
 export const lifecycleOptions = {
   ...rootActionOptions,
   test: runOptions.test,
+  results: runOptions.results,
   'validate-deletion': {
     description: 'Whether to run the deletion phase after the test.',
     value: boolean,
@@ -50,15 +66,33 @@ export const lifecycleOptions = {
 
 export const TEST_HOURS = 6;
 
-export const testOptions = {
+export const beforeOptions = {
   command: { description: 'The shell command, run by `sh -e`.', value: text },
+  ...environmentOptions,
+  'run-id': {
+    ...legOptions['run-id'],
+    description: 'The run that `E2E_CLUSTER_PREFIX` and `E2E_TAGS` are of.',
+  },
+  name: legOptions.name,
+  'extra-tags': legOptions['extra-tags'],
+  ttl: legOptions.ttl,
+  'keep-for': {
+    ...legOptions['keep-for'],
+    description: 'Have every cleanup spare what gets `E2E_TAGS` for this long.',
+  },
+  region: commonOptions.region,
+  repository: commonOptions.repository,
+  'report-dir': commonOptions['report-dir'],
+  summary: commonOptions.summary,
+  timeout: { description: 'How long it may take.', value: timeLimit, default: `${TEST_HOURS}h` },
+} satisfies Options;
+
+export const testOptions = {
+  ...beforeOptions,
+  results: runOptions.results,
   kubeconfig: { description: 'Given to it as `KUBECONFIG`.', value: text },
   'cluster-name': { description: 'Given to it as `E2E_CLUSTER_NAME`.', value: objectName },
   'management-kubeconfig': { description: 'Given to it as `E2E_MANAGEMENT_KUBECONFIG`.', value: text },
   namespace: namespaceOption,
   'keep-on-failure': keepOnFailureOption,
-  region: commonOptions.region,
-  'report-dir': commonOptions['report-dir'],
-  summary: commonOptions.summary,
-  timeout: { description: 'How long it may take.', value: timeLimit, default: `${TEST_HOURS}h` },
 } satisfies Options;

@@ -17,9 +17,11 @@ export async function run(
   context: RunContext,
 ): Promise<RunResult> {
   const made = nothingMade(options);
-  const [ran] = await Promise.allSettled([runStages(options, { ...clients, ...recording(made) }, context)]);
+  const [ran] = await Promise.allSettled([
+    runStages(options, { ...clients, ...recording(made, options.leg) }, context),
+  ]);
 
-  if (context.signal.aborted && made.names.length > 0) {
+  if (context.signal.aborted && (made.names.length > 0 || made.prefixes)) {
     context.report({
       type: 'warning',
       text: `${messageOf(context.signal.reason)}; cleaning up first. Interrupt again to leave it undone.`,

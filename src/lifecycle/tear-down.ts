@@ -3,12 +3,14 @@ import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { ConnectAws } from '../aws/client.js';
 import { kubeconfigPathOf, stateFolder } from '../base/folders.js';
+import { present } from '../base/lists.js';
 import { DEFAULT_CLEANUP_TIMEOUT } from '../cleanup/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
 import type { ProvisionClients } from '../cluster/provisioner.js';
 import type { ClusterRequest } from '../cluster/request.js';
-import { parseClusterName } from '../identity/names.js';
+import { parseClusterName, suitePrefix, type Leg } from '../identity/names.js';
 import { LOCAL_REPOSITORY } from '../identity/tags.js';
+import { selectorOfNames } from '../inventory/selector.js';
 import { Kube } from '../kube/client.js';
 import { loadKubeconfig } from '../kube/kubeconfig.js';
 import { stopKindStep } from '../provisioners/cluster-api/stop/stop-kind.js';
@@ -19,6 +21,8 @@ import { cleanup } from './cleanup.js';
 export interface Made {
   /** Clusters, kind's included. A name that another job holds never gets here. */
   names: string[];
+  /** Set once a user's command has run. It may have made dotted forms of the names, and clusters under these prefixes. */
+  prefixes?: string[];
   region: string;
   repository: string;
   accountId?: string;
@@ -49,7 +53,7 @@ export async function tearDown(
 ): Promise<CleanupResult | undefined> {
   const { region, repository, accountId } = made;
   const lastingKubeconfig = unlessRemovedByUs(made.lastingKubeconfig);
-  const names = made.names.filter((name) => parseClusterName(name));
+  const names = [...made.names.filter((name) => parseClusterName(name)), ...(made.prefixes ?? [])];
 
   // On its own, so that it happens even when the AWS credentials have expired.
   const kinds = made.names.filter((name) => !names.includes(name));
@@ -64,7 +68,7 @@ export async function tearDown(
     Promise.resolve(Kube.connect(loadKubeconfig(path, hiding(context)), { signal: context.signal }));
   const result = await cleanup(
     {
-      selector: { by: 'clusters', names },
+      selector: made.prefixes ? selectorOfNames(names) : { by: 'clusters', names },
       regions: [region],
       isRegionKnown: true,
       repository,
@@ -86,9 +90,14 @@ export async function tearDown(
 /** Fills in `made` as provisioning goes. With the account in them, other credentials cannot pass for a clean sweep. */
 export const recording = (
   made: Made,
+  leg: Leg,
   onChange?: () => void,
-): Pick<ProvisionClients, 'onClaim' | 'onAccount'> => ({
+): Pick<ProvisionClients, 'onClaim' | 'onAccount' | 'onCommand'> => ({
   onAccount: (id) => (made.accountId = id),
+  onCommand() {
+    made.prefixes = present([suitePrefix(leg)]);
+    onChange?.();
+  },
   onClaim(name) {
     made.names.push(name);
     onChange?.();

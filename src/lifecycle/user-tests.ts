@@ -1,36 +1,49 @@
 import type { ConnectAws } from '../aws/client.js';
-import { runScript } from '../base/program.js';
+import { messageOf } from '../base/errors.js';
+import { count, present } from '../base/lists.js';
 import { withDeadline } from '../base/wait.js';
-import type { Provisioned } from '../cluster/provisioner.js';
+import { runUsersCommand, type CommandSetting } from '../cluster/user-commands.js';
 import { diagnoseCluster } from '../diagnosis/diagnose-cluster.js';
 import type { Examined } from '../diagnosis/examined.js';
 import { openCluster } from '../provisioners/index.js';
-import { check, type Context, type StepResult } from '../report/events.js';
+import { check, FailedTests, type Context, type Step, type StepResult } from '../report/events.js';
+import { listResults, readResults } from './user-results.js';
 
-/** What the user's tests are told of the cluster. */
-export function variablesFor(cluster: Partial<Provisioned>): Record<string, string> {
-  return {
-    ...(cluster.kubeconfig && { KUBECONFIG: cluster.kubeconfig }),
-    ...(cluster.clusterName && { E2E_CLUSTER_NAME: cluster.clusterName }),
-    ...(cluster.managementKubeconfig && { E2E_MANAGEMENT_KUBECONFIG: cluster.managementKubeconfig }),
-  };
-}
+export type Tested = Examined & CommandSetting & { timeoutMs: number; results?: string[] };
 
 export async function runTests(
   command: string,
-  cluster: Examined & { timeoutMs: number },
+  cluster: Tested,
   connectAws: ConnectAws,
   context: Context,
 ): Promise<StepResult> {
   const result = await withDeadline(context.signal, cluster.timeoutMs, (signal) =>
-    check({ ...context, signal }, { name: 'test', subject: cluster.clusterName }, async (running) => {
-      await runScript(command, variablesFor(cluster), running);
-      return 'the test command exited with code 0';
-    }),
+    check({ ...context, signal }, { name: 'test', subject: cluster.clusterName }, (running) =>
+      judge(command, cluster, running),
+    ),
   );
   // The fault may be the cluster's, and not the tests'.
   const hasCluster = (cluster.kubeconfig ?? cluster.managementKubeconfig) !== undefined;
   if (result.status === 'failed' && hasCluster)
     await diagnoseCluster(cluster, { step: 'test', message: '' }, { connectAws, open: openCluster }, context);
   return result;
+}
+
+const PASSED = 'the test command exited with code 0';
+
+/** The results count as well as the exit code, which a pipe such as `go test | go-junit-report` loses. */
+async function judge(command: string, cluster: Tested, running: Step): Promise<string> {
+  const { results: patterns = [] } = cluster;
+  const before = await listResults(patterns);
+  const error = await runUsersCommand(command, cluster, 'suite', running).catch(messageOf);
+  const results = await readResults(patterns, before);
+  if (results && results.failures.length > 0) {
+    const { failures, passed } = results;
+    const totals = `${count(failures.length, 'test')} failed and ${passed} passed`;
+    throw new FailedTests(`${totals}; ${error ?? PASSED}`, failures);
+  }
+  if (error !== undefined) throw new Error(error);
+  if (results?.passed === 0) throw new Error(`${PASSED}, but its JUnit files have no test that ran`);
+  if (!results && patterns.length > 0) running.skip('reading JUnit files: it wrote none among results');
+  return present([PASSED, results && `${count(results.passed, 'test')} passed`]).join(', and ');
 }

@@ -20,14 +20,23 @@ export const deletion: Phase = {
   async run({ cluster, aws, repository }, step) {
     if (!cluster.delete || !aws)
       throw new Error("Deletion needs a management cluster, the cluster's name and its region.");
-    const deleted = await cluster.delete((name) => checksFor(name, aws, repository, step), step);
+    const deleted = await cluster.delete(
+      (name, others = []) => checksFor(name, others, aws, repository, step),
+      step,
+    );
     return `${deleted.join(' and ')} deleted, and AWS lists nothing of ${deleted.length > 1 ? 'them' : 'it'}`;
   },
 };
 
-function checksFor(name: string, aws: Aws, repository: string | undefined, step: Step): DeletionChecks {
+function checksFor(
+  name: string,
+  otherNames: string[],
+  aws: Aws,
+  repository: string | undefined,
+  step: Step,
+): DeletionChecks {
   const scanner = new Scanner([aws], {
-    selector: { by: 'clusters', names: [name] },
+    selector: { by: 'clusters', names: [name, ...otherNames] },
     repository,
     volumesWillDetach: true,
     includesUnsupported: true,
@@ -37,7 +46,7 @@ function checksFor(name: string, aws: Aws, repository: string | undefined, step:
     // A listing that failed could hide a keep tag.
     if (failures[0]) throw failures[0];
     const [scan] = regions as [RegionScan];
-    const why = scan.selection.whySpared(name);
+    const why = [name, ...otherNames].map(scan.selection.whySpared).find(Boolean);
     if (why !== undefined) throw new Error(`${name} is not deleted: ${why}.`);
     return scan;
   };

@@ -11,10 +11,13 @@ import {
   sharedOptions,
   type ClusterRequest,
 } from '../cluster/request.js';
+import { environmentOptions } from '../cluster/user-commands.js';
 import { clusterApi } from './cluster-api/index.js';
+import { command } from './command/index.js';
+import { none } from './none.js';
 
 /** Asked in this order. Cluster API is last, since it takes whatever no other does. */
-export const PROVISIONERS: Provisioner[] = [clusterApi];
+export const PROVISIONERS: Provisioner[] = [command, none, clusterApi];
 
 const NAMES = PROVISIONERS.map(({ name }) => name).sort();
 
@@ -30,6 +33,7 @@ export const clusterOptions = {
   ...sharedOptions,
   ...allOf('options'),
   ...legOptions,
+  ...environmentOptions,
 } satisfies Options;
 
 export const provisionOptions = { ...clusterOptions, ...provisionCommandOptions } satisfies Options;

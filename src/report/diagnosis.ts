@@ -15,7 +15,7 @@ export const diagnosisSchema = z.object({
   cluster: z.string().optional(),
   /** The step that failed. */
   step: z.string(),
-  /** `tests` when the user's command failed on a cluster in which nothing was found wrong. */
+  /** `tests` when the user's command failed on a cluster in which nothing was found wrong, besides what `install` made. */
   blame: z.enum(['infrastructure', 'tests']),
   /** From the symptom to the deepest cause. Empty when the failure is not a known one. */
   chain: z.array(linkSchema),
@@ -27,8 +27,9 @@ export const diagnosisSchema = z.object({
 });
 export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
-export function headlineOf({ blame, chain }: Diagnosis): string {
-  if (blame === 'tests') return 'Your tests failed. No known fault was found in the cluster.';
+export function headlineOf({ blame, chain, step }: Diagnosis): string {
+  if (blame === 'tests')
+    return `Your ${step === 'install' ? 'install command' : 'tests'} failed. ${chain.at(-1)?.statement ?? 'No known fault was found in the cluster.'}`;
   return `Infrastructure fault: ${chain.at(-1)?.statement ?? 'not a known one.'}`;
 }
 

@@ -12,6 +12,8 @@ export const stepSchema = z.object({
   message: z.string(),
   /** Checks left out of a step that otherwise ran. */
   skipped: z.array(z.string()),
+  /** The first of the user's tests that failed, by their JUnit files. */
+  failedTests: z.array(z.object({ name: z.string(), message: z.string() })).optional(),
   startedAt: z.string().default(''),
   durationMs: z.number(),
 });
@@ -79,6 +81,18 @@ export class StepFailure extends Error {
   }
 }
 
+const MOST_FAILED_TESTS = 100;
+
+/** A check's failure that names tests. */
+export class FailedTests extends Error {
+  constructor(
+    message: string,
+    readonly tests: NonNullable<StepResult['failedTests']>,
+  ) {
+    super(message);
+  }
+}
+
 /**
  * Runs work as a step and returns its value. An error is reported, then thrown as a `StepFailure`.
  * `judge` is for work whose value can itself be a failure.
@@ -108,7 +122,12 @@ export async function check(
   const { running, end } = begin(context, name);
   return work(running).then(
     (message) => end('passed', message),
-    (error: unknown) => end('failed', messageOf(error)),
+    (error: unknown) =>
+      end(
+        'failed',
+        messageOf(error),
+        error instanceof FailedTests ? { failedTests: error.tests.slice(0, MOST_FAILED_TESTS) } : {},
+      ),
   );
 }
 
@@ -119,7 +138,7 @@ export function skipStep(context: Context, name: StepName, why: string): StepRes
 function begin(
   { report, signal }: Context,
   name: StepName,
-): { running: Step; end: (status: Status, message: string) => StepResult } {
+): { running: Step; end: (status: Status, message: string, more?: Partial<StepResult>) => StepResult } {
   const title = titleOf(name);
   const started = Date.now();
   const skipped: string[] = [];
@@ -136,9 +155,9 @@ function begin(
       },
       hide: (value) => report({ type: 'secret', value }),
     },
-    end: (status, message) => {
+    end: (status, message, more) => {
       const times = { startedAt: new Date(started).toISOString(), durationMs: Date.now() - started };
-      const result = { ...name, status, message, skipped, ...times };
+      const result = { ...name, status, message, skipped, ...more, ...times };
       report({ type: 'end', step: title, result });
       return result;
     },

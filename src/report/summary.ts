@@ -11,6 +11,7 @@ const LONGEST_SUMMARY = 60_000;
 const LONGEST_TEXT = 400;
 const MOST_LEFTOVERS = 30;
 const MOST_ROWS = 80;
+const MOST_TESTS = 20;
 const MOST_LINKS = 10;
 const MARKS = { passed: '✅', failed: '❌', skipped: '➖' };
 /** Steps that are only worth a row when they go wrong. */
@@ -37,6 +38,7 @@ export function summaryOf(commands: ReadCommand[]): string {
   const lines = [
     ...verdict(commands),
     ...phases(commands),
+    ...failedTests(commands),
     ...timelineOf(commands),
     ...commands.flatMap(({ data }) => (data ? sweep(data) : [])),
   ];
@@ -62,6 +64,8 @@ function verdict(commands: ReadCommand[]): string[] {
   }
   // A job that was killed writes no failure, so a report with nothing but its cleanup is no pass.
   if (commands.every(({ command }) => command === 'cleanup')) return ['### ➖ cluster-e2e: cleanup only'];
+  if (commands.every(({ command }) => ['before', 'cleanup'].includes(command)))
+    return ['### ❌ cluster-e2e left no report of its tests'];
   return ['### ✅ cluster-e2e: every step below passed'];
 }
 
@@ -100,6 +104,17 @@ function phases(commands: ReadCommand[]): string[] {
   return rows.length === 0
     ? []
     : ['', '| | Step | Cluster | Time | Result |', '| --- | --- | --- | --- | --- |', ...rows];
+}
+
+function failedTests(commands: ReadCommand[]): string[] {
+  const tests = commands.flatMap(({ steps }) => steps).flatMap((step) => step.failedTests ?? []);
+  if (tests.length === 0) return [];
+  const rows = tests
+    .slice(0, MOST_TESTS)
+    .map(({ name, message }) => `| ${literal(name)} | ${literal(message)} |`);
+  const more =
+    tests.length > MOST_TESTS ? ['', 'More are in `report.json`, and all in your own results.'] : [];
+  return ['', '| Failed test | Message |', '| --- | --- |', ...rows, ...more];
 }
 
 function sweep(result: NonNullable<ReadCommand['data']>): string[] {

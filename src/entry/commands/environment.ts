@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { variable } from '../../base/folders.js';
 import { PUBLIC_API, type GitHubAccess } from '../../github/access.js';
+import type { Leg } from '../../identity/names.js';
 
 export function requireRegion<T>(region: T | undefined): T {
   if (region === undefined) throw new InputError('There is no region. Give region, or set AWS_REGION.');
@@ -13,6 +14,11 @@ export function attemptOf(env: NodeJS.ProcessEnv): number {
     throw new InputError(`GITHUB_RUN_ATTEMPT is ${JSON.stringify(attempt)}, but it must be a number from 1.`);
   return Number(attempt);
 }
+
+export const legFrom = (
+  { runId, name }: { runId?: string; name: string },
+  env: NodeJS.ProcessEnv,
+): Leg | undefined => (runId === undefined ? undefined : { runId, attempt: attemptOf(env), name });
 
 export const githubOf = (token: string | undefined, env: NodeJS.ProcessEnv): GitHubAccess => ({
   apiUrl: variable('GITHUB_API_URL', env) ?? PUBLIC_API,

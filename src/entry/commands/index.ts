@@ -20,6 +20,10 @@ const COMMANDS = {
     'Show the reports as a job summary, a pull-request comment, or Markdown on standard output.',
     () => import('./report.js'),
   ],
+  before: [
+    'Run a command of your own before provisioning, as a step of the report.',
+    () => import('./before.js'),
+  ],
   lifecycle: [
     'All of `run` but its cleanup, for a workflow that cleans up in a job of its own.',
     () => import('./lifecycle.js'),
@@ -33,7 +37,11 @@ const COMMANDS = {
 type Name = keyof typeof COMMANDS;
 
 export const CLI_COMMANDS: Name[] = ['run', 'provision', 'validate', 'cleanup', 'test', 'report'];
-export const COMPOSITE_ACTIONS: Name[] = [...CLI_COMMANDS.filter((name) => name !== 'run'), 'lifecycle'];
+export const COMPOSITE_ACTIONS: Name[] = [
+  ...CLI_COMMANDS.filter((name) => name !== 'run'),
+  'before',
+  'lifecycle',
+];
 
 export const summaryOfCommand = (name: Name): string => COMMANDS[name][0];
 

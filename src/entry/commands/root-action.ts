@@ -1,10 +1,10 @@
 import { exportVariable, getState, saveState } from '@actions/core';
 import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
+import { variablesFor } from '../../cluster/user-commands.js';
 import { runStages } from '../../lifecycle/bring-up.js';
 import { rootActionOptions } from '../../lifecycle/options.js';
 import { nothingMade, recording, tearDown, type Made } from '../../lifecycle/tear-down.js';
-import { variablesFor } from '../../lifecycle/user-tests.js';
 import { REPORT_OUTPUT, RESULT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
 import { outcomeOf } from './cleanup.js';
 import { clientsOf, CLUSTER_OUTPUTS } from './provision.js';
@@ -26,10 +26,12 @@ export const command: Command<typeof rootActionOptions> = {
 
     // Saved before each cluster is made, since this step may be killed at any moment.
     const made = nothingMade(options);
-    const hooks = recording(made, () => saveState(STATE, JSON.stringify(made)));
+    const hooks = recording(made, options.leg, () => saveState(STATE, JSON.stringify(made)));
     const ran = await runStages(options, { ...clientsOf(options), ...hooks }, session);
-    const last = ran.clusters.at(-1);
-    for (const [name, value] of Object.entries(variablesFor(last ?? {}))) exportVariable(name, value);
+    // The later steps are the user's commands, but their region is the workflow's to set.
+    hooks.onCommand?.();
+    const variables = variablesFor({ ...options, ...ran.clusters.at(-1), region: undefined }, 'suite');
+    for (const [name, value] of Object.entries(variables)) exportVariable(name, value);
     return outcomeOfRun(ran);
   },
 };

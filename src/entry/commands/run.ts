@@ -1,3 +1,4 @@
+import { InputError } from '../../base/errors.js';
 import type { Settings } from '../../base/options.js';
 import { describeCleanup } from '../../cleanup/outcome.js';
 import type { RunOptions, RunResult } from '../../lifecycle/bring-up.js';
@@ -13,11 +14,23 @@ export const command: Command<typeof runOptions> = {
   outputs: {},
   outlastsInterrupt: true,
   async perform(settings, session) {
+    requireTest(settings);
     const options = await toRunOptions(settings, session.env);
     if (settings.dryRun) return printFirstManifests(options, session);
     return outcomeOfRun(await run(options, clientsOf(options), session));
   },
 };
+
+export function requireTest({
+  provisioner,
+  test,
+  results,
+}: Pick<RunOptions, 'provisioner' | 'test' | 'results'>): void {
+  if (test !== undefined) return;
+  if (provisioner === 'none')
+    throw new InputError('provisioner: none needs test, since no tests is not a pass.');
+  if (results) throw new InputError('results needs test.');
+}
 
 /** A hosted cluster's manifests are read from its host, which a dry run does not make. */
 export async function printFirstManifests(options: RunOptions, session: Session): Promise<Outcome> {

@@ -6,6 +6,7 @@ import { testOptions } from '../../lifecycle/options.js';
 import { runTests } from '../../lifecycle/user-tests.js';
 import { hiding } from '../../report/events.js';
 import { REPORT_OUTPUT, RESULT_OUTPUT, type Command } from '../command.js';
+import { legFrom } from './environment.js';
 
 export const command: Command<typeof testOptions> = {
   options: testOptions,
@@ -16,7 +17,12 @@ export const command: Command<typeof testOptions> = {
     // Read only so that their keys are hidden from whatever the tests print.
     for (const path of present([kubeconfig, managementKubeconfig])) loadKubeconfig(path, hiding(session));
 
-    const { status } = await runTests(command, settings, connectAws, session);
+    const { status } = await runTests(
+      command,
+      { ...settings, leg: legFrom(settings, session.env) },
+      connectAws,
+      session,
+    );
     return {
       passed: status === 'passed',
       data: { result: status },

@@ -31,5 +31,6 @@ export const command: Command<typeof options> = {
 export const describePhases = (phases: StepResult[]): string[] =>
   phases.flatMap((phase) => [
     `${phase.status.padEnd(7)} ${titleOf(phase)}: ${phase.message}`,
+    ...(phase.failedTests ?? []).map(({ name }) => `        failed ${name}`),
     ...phase.skipped.map((text) => `        skipped ${text}`),
   ]);

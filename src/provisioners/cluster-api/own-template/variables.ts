@@ -1,12 +1,11 @@
 import { InputError } from '../../../base/errors.js';
 import { present, summarise, unique } from '../../../base/lists.js';
 import { readTextFile, withHome } from '../../../base/text-file.js';
+import { SOUNDS_SECRET } from '../../../cluster/request.js';
 import type { ProvisionOptions } from '../options.js';
 import type { HostNetwork } from '../templates/hosted.js';
 import type { ClusterSpec } from '../templates/spec.js';
 import type { Lookup } from './references.js';
-
-const SOUNDS_SECRET = /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY(_ID)?$/i;
 
 /** `setup` and clusterctl get these whether a template uses them or not. */
 export const secretsAmong = ({ variables = {}, secretNames = [] }: ProvisionOptions): string[] =>

@@ -1,0 +1,47 @@
+# Written by `npm run generate`.
+name: cluster-e2e before
+description: Run a command of your own before provisioning, as a step of the report.
+inputs:
+  command:
+    description: The shell command, run by `sh -e`.
+  command-env:
+    description: Environment variables for your own commands, as a list of `NAME=value`.
+  command-secrets:
+    description: More of the same, whose values are hidden from all output.
+  run-id:
+    description: The run that `E2E_CLUSTER_PREFIX` and `E2E_TAGS` are of.
+  name:
+    description: 'Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`.'
+  extra-tags:
+    description: More AWS tags, as a list of `key=value`.
+  ttl:
+    description: 'After this long the cluster counts as abandoned, whatever GitHub says of its run.
+      Default: `6h`.'
+  keep-for:
+    description: Have every cleanup spare what gets `E2E_TAGS` for this long.
+  region:
+    description: The AWS region.
+  repository:
+    description: The repository that the clusters belong to, as `owner/name`.
+  report-dir:
+    description: A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's
+      temporary folder; elsewhere none is written unless this is set.
+  summary:
+    description: 'In a workflow, whether to write a job summary. Default: `true`.'
+  timeout:
+    description: 'How long it may take. Default: `6h`.'
+outputs:
+  result:
+    description: '`passed` or `failed`.'
+    value: ${{ steps.before.outputs.result }}
+  report-dir:
+    description: The folder that holds the reports.
+    value: ${{ steps.before.outputs.report-dir }}
+runs:
+  using: composite
+  steps:
+    - id: before
+      shell: bash
+      env:
+        CLUSTER_E2E_INPUTS: ${{ toJSON(inputs) }}
+      run: exec sh "$GITHUB_ACTION_PATH/../launch.sh" before

@@ -1,0 +1,74 @@
+// What the user's own commands are told of the run. docs/own-commands.md has the table.
+import { assignments } from '../base/assignments.js';
+import type { Options, Settings } from '../base/options.js';
+import { runScript } from '../base/program.js';
+import { parseClusterName, suitePrefix, type Leg } from '../identity/names.js';
+import type { Step } from '../report/events.js';
+import type { Provisioned } from './provisioner.js';
+import { runTags, SOUNDS_SECRET, type Tagging } from './request.js';
+
+const SET_BY_US = /^(AWS_REGION|KUBECONFIG|E2E_(CLUSTER_(NAME|PREFIX)|MANAGEMENT_KUBECONFIG|TAGS(_JSON)?))$/;
+
+const variables = assignments('value').refine(
+  (given) => !Object.keys(given).some((name) => SET_BY_US.test(name)),
+  'free of AWS_REGION, KUBECONFIG and the E2E_ variables that the run sets itself',
+);
+
+export const environmentOptions = {
+  'command-env': {
+    description: 'Environment variables for your own commands, as a list of `NAME=value`.',
+    value: variables,
+    isSecret: true,
+  },
+  'command-secrets': {
+    description: 'More of the same, whose values are hidden from all output.',
+    value: variables,
+    isSecret: true,
+  },
+} satisfies Options;
+
+export interface CommandSetting
+  extends Settings<typeof environmentOptions>, Partial<Provisioned>, Partial<Tagging> {
+  region?: string;
+}
+
+export const secretsOfCommands = ({ commandEnv = {}, commandSecrets = {} }: CommandSetting): string[] => [
+  ...Object.entries(commandEnv).flatMap(([name, value]) => (SOUNDS_SECRET.test(name) ? value : [])),
+  ...Object.values(commandSecrets),
+];
+
+const legOf = ({ clusterName = '', leg }: CommandSetting): Leg | undefined =>
+  parseClusterName(clusterName) ?? leg;
+
+/** `makes` is whose the things are that the command tags: the cluster's, or else the suite's. */
+export function variablesFor(setting: CommandSetting, makes: 'cluster' | 'suite'): Record<string, string> {
+  const { region, kubeconfig, clusterName, managementKubeconfig } = setting;
+  const leg = legOf(setting);
+  const prefix = leg && suitePrefix(leg);
+  const owner = makes === 'cluster' ? clusterName : (prefix ?? clusterName);
+  const tags = leg && owner !== undefined && runTags({ ...setting, leg }, owner);
+  return {
+    ...(region && { AWS_REGION: region }),
+    ...(kubeconfig && { KUBECONFIG: kubeconfig }),
+    ...(clusterName && { E2E_CLUSTER_NAME: clusterName }),
+    ...(managementKubeconfig && { E2E_MANAGEMENT_KUBECONFIG: managementKubeconfig }),
+    ...(prefix && { E2E_CLUSTER_PREFIX: prefix }),
+    ...(tags && {
+      E2E_TAGS: Object.entries(tags)
+        .map((pair) => pair.join('='))
+        .join(),
+      E2E_TAGS_JSON: JSON.stringify(tags),
+    }),
+  };
+}
+
+export function runUsersCommand(
+  script: string,
+  setting: CommandSetting,
+  makes: 'cluster' | 'suite',
+  running: Step,
+): Promise<void> {
+  secretsOfCommands(setting).forEach(running.hide);
+  const env = { ...setting.commandEnv, ...setting.commandSecrets, ...variablesFor(setting, makes) };
+  return runScript(script, env, running);
+}

@@ -1,0 +1,92 @@
+// Whether cleanup would find a cluster that the user's own tool has made.
+import type { Aws } from '../../aws/client.js';
+import { present, unique } from '../../base/lists.js';
+import { isOrExtends } from '../../identity/names.js';
+import { namesIn } from '../../inventory/claims.js';
+import { instance } from '../../inventory/kinds/ec2/instance.js';
+import { isEksCluster, isLive, isVpc, type Resource } from '../../inventory/resource.js';
+import { scanOnce, type RegionScan } from '../../inventory/scanner.js';
+import { selectorOfNames } from '../../inventory/selector.js';
+import { COMPUTE_TYPE, meets, MACHINES } from '../../kube/nodes.js';
+import { nameOf, type Node } from '../../kube/objects.js';
+
+export interface Reach {
+  /** What cleanup would delete. */
+  doomed: Resource[];
+  /** The names under which it finds that, besides the cluster's own. */
+  otherNames: string[];
+  /** The nodes' instances among it. */
+  instances: Resource[];
+  /** For each node that it would miss, why. */
+  missed: string[];
+  /** The nodes' VPCs that it would leave. */
+  vpcsLeft: string[];
+}
+
+/** EKS runs these itself, and removes them with the cluster. */
+const isRunByEks = ({ metadata }: Node): boolean =>
+  ['fargate', 'auto'].includes(metadata.labels?.[COMPUTE_TYPE] ?? '');
+
+const isMachine = (node: Node): boolean =>
+  MACHINES.rules.every((rule) => meets(node, rule)) && node.metadata.labels?.[COMPUTE_TYPE] !== 'hybrid';
+
+/** A node that no cloud controller has initialised names no instance, and is known by its address. */
+async function instancesOf({ spec, status }: Node, aws: Aws): Promise<Resource[]> {
+  const id = /^aws:.*\/(i-[0-9a-f]+)$/.exec(spec?.providerID ?? '')?.[1];
+  const addresses = (status?.addresses ?? []).flatMap(({ type, address }) =>
+    type === 'InternalIP' ? address : [],
+  );
+  if (id === undefined && addresses.length === 0) return [];
+  const filter = id
+    ? { Name: 'instance-id', Values: [id] }
+    : { Name: 'private-ip-address', Values: addresses };
+  return (await instance.list(aws, filter)).filter(isLive);
+}
+
+function whyMissed(node: Node, [found]: Resource[], { aws, stuck, spared }: RegionScan): string {
+  if (!found) return `${nameOf(node)} is no instance of this account in ${aws.region}`;
+  const subject = `${nameOf(node)} is ${found.id}`;
+  const staying = [...stuck, ...spared].find(({ resource }) => resource.id === found.id);
+  if (staying) return `${subject}, which would stay (${staying.why})`;
+  const names = namesIn(found.tags);
+  return `${subject}, whose tags name ${names.length > 0 ? names.join(' and ') : 'no cluster'}`;
+}
+
+/** Asks what cleanup asks. A keep tag only puts the deletion off, so it does not count. */
+export async function reachOf(
+  aws: Aws,
+  name: string,
+  repository: string | undefined,
+  nodes: Node[],
+): Promise<Reach> {
+  const scan = await scanOnce(aws, { selector: selectorOfNames([name]), repository, ignoreKeep: true });
+  const { doomed } = scan;
+  const ids = new Set(doomed.map(({ id }) => id));
+  const byProviderId = (node: Node): Resource[] =>
+    doomed.filter(({ id }) => node.spec?.providerID?.endsWith(`/${id}`));
+
+  const [instances, missed]: [Resource[], string[]] = [[], []];
+  for (const node of nodes.filter(isMachine)) {
+    if (isRunByEks(node)) {
+      if (!doomed.some(isEksCluster)) missed.push(`${nameOf(node)} is of an EKS cluster that is not ${name}`);
+      continue;
+    }
+    const known = byProviderId(node);
+    const candidates = known.length > 0 ? known : await instancesOf(node, aws);
+    const reached = candidates.find(({ id }) => ids.has(id));
+    if (reached) instances.push(reached);
+    else missed.push(whyMissed(node, candidates, scan));
+  }
+  const vpcs = new Set(doomed.filter(isVpc).map(({ id }) => id));
+  return {
+    doomed,
+    otherNames: unique(doomed.flatMap(({ tags }) => namesIn(tags))).filter(
+      (one) => one !== name && isOrExtends(one, name),
+    ),
+    instances,
+    missed,
+    vpcsLeft: unique(
+      present([...instances, ...doomed.filter(isEksCluster)].flatMap(({ vpcIds }) => vpcIds)),
+    ).filter((id) => !vpcs.has(id)),
+  };
+}
