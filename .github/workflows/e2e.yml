@@ -208,7 +208,7 @@ on:
         description: The cluster's name.
         value: ${{ jobs.e2e.outputs.cluster-name }}
       output:
-        description: What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.
+        description: What up-command, install or test wrote to `$GITHUB_OUTPUT` under the name `output`.
         value: ${{ jobs.e2e.outputs.output }}
       results-artifact:
         description: The name of the artifact that holds your results.

@@ -149,7 +149,7 @@ outputs:
     description: The cluster's name.
     value: ${{ steps.lifecycle.outputs.cluster-name }}
   output:
-    description: What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.
+    description: What `up-command`, `install` or `test` wrote to `$GITHUB_OUTPUT` under the name `output`.
     value: ${{ steps.lifecycle.outputs.output }}
   result:
     description: '`passed` or `failed`.'

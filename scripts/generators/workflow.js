@@ -47,7 +47,7 @@ const OUTPUTS = {
   result: output('`passed` or `failed`.', 'e2e', 'result'),
   'cluster-name': output("The cluster's name.", 'e2e', 'cluster-name'),
   output: output(
-    'What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.',
+    'What up-command, install or test wrote to `$GITHUB_OUTPUT` under the name `output`.',
     'e2e',
     'output',
   ),

@@ -27,10 +27,15 @@ test("a suite that makes two clusters and dies is swept by its run, and another 
   await account.make.standalone('e2e-7-1-arm-suite-a', {});
   const before = await account.make.everything();
 
-  const ran = await startSuite('--command-env', 'FOCUS=a b', '--command-secrets', 'PLAIN=planted-value').ended;
+  const ran = await startSuite('--command-env', 'FOCUS=a b', '--command-secrets', 'PLAIN=planted-value')
+    .ended;
   expect(ran).toExitWith(1);
   expect(ran.stdout).toMatch(/failed +test: sh exited with code 137.*clean: [1-9]\d+ deleted/s);
-  expect(tool.calls[0].env).toMatchObject({ E2E_CLUSTER_PREFIX: 'e2e-7-1-suite-', FOCUS: 'a b', PLAIN: 'planted-value' });
+  expect(tool.calls[0].env).toMatchObject({
+    E2E_CLUSTER_PREFIX: 'e2e-7-1-suite-',
+    FOCUS: 'a b',
+    PLAIN: 'planted-value',
+  });
   expect(await account.make.everything()).toEqual(before);
 
   const second = await startSuite('--name', 'arm').ended;
@@ -50,7 +55,8 @@ test('when the run dies too, abandoned takes them once it has completed', async 
 
   const runs = { 7: ['in_progress', 1] };
   const github = await serve(workflowRuns(REPOSITORY, runs));
-  const sweep = () => account.cli(['cleanup', '--abandoned'], { GITHUB_API_URL: github.url, GITHUB_TOKEN: 'planted-token' });
+  const sweep = () =>
+    account.cli(['cleanup', '--abandoned'], { GITHUB_API_URL: github.url, GITHUB_TOKEN: 'planted-token' });
   try {
     expect(await sweep()).toExitWith(0);
     expect(await account.make.everything()).toEqual(leaked);

@@ -34,5 +34,7 @@ test('provisioner-args keeps commas, repeats and quoted spaces', () => {
 test('up-command asks for the command provisioner, which takes no shape of a cluster', async () => {
   expect(await choose({ 'up-command': 'make up' })).toBe('command');
   await expect(choose({ 'up-command': 'make up', workers: '2' })).rejects.toThrow('does not take workers');
-  await expect(choose({ provisioner: 'none', 'up-command': 'make up' })).rejects.toThrow('does not take up-command');
+  await expect(choose({ provisioner: 'none', 'up-command': 'make up' })).rejects.toThrow(
+    'does not take up-command',
+  );
 });

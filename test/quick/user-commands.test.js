@@ -24,13 +24,26 @@ test("a leg has a suite prefix only if names under it read as that leg's", () =>
   expect(suitePrefix(leg)).toBe(PREFIX);
   expect(suitePrefix({ ...leg, name: 'default' })).toBe('e2e-7-2-suite-');
   expect(parseClusterName(`${suitePrefix({ ...leg, name: 'suites' })}a`)).toEqual({ ...leg, name: 'suites' });
-  for (const name of ['suite', 'suite-a', 'a-suite', 'a-suite-b']) expect(suitePrefix({ ...leg, name })).toBeUndefined();
+  for (const name of ['suite', 'suite-a', 'a-suite', 'a-suite-b'])
+    expect(suitePrefix({ ...leg, name })).toBeUndefined();
 });
 
 test("a job's own sweep takes its names, their dotted forms and its suite's, and no more", () => {
   const scope = selectorOfNames(['e2e-7-2-arm-hosted', PREFIX]);
-  const taken = ['e2e-7-2-arm-hosted', 'e2e-7-2-arm-hosted.k8s.local', PREFIX, `${PREFIX}a`, `${PREFIX}a.k8s.local`];
-  const others = ['e2e-7-2-arm-standalone', 'e2e-7-1-arm-suite-a', 'e2e-7-2-suite-a', `${PREFIX}hosted`, '(run 7)'];
+  const taken = [
+    'e2e-7-2-arm-hosted',
+    'e2e-7-2-arm-hosted.k8s.local',
+    PREFIX,
+    `${PREFIX}a`,
+    `${PREFIX}a.k8s.local`,
+  ];
+  const others = [
+    'e2e-7-2-arm-standalone',
+    'e2e-7-1-arm-suite-a',
+    'e2e-7-2-suite-a',
+    `${PREFIX}hosted`,
+    '(run 7)',
+  ];
   expect([...taken, ...others].filter((name) => selectsCluster(scope, name))).toEqual(taken);
 });
 
@@ -44,21 +57,32 @@ test("what has the suite's tags is the cluster's that it names, and else the sui
 });
 
 test("the leg is the cluster's, where that is one of ours", () => {
-  const setting = { leg: { ...leg, name: 'default' }, clusterName: 'e2e-7-2-arm-standalone', extraTags: { team: 'a' } };
+  const setting = {
+    leg: { ...leg, name: 'default' },
+    clusterName: 'e2e-7-2-arm-standalone',
+    extraTags: { team: 'a' },
+  };
   expect(variablesFor(setting, 'cluster')).toMatchObject({
     E2E_CLUSTER_PREFIX: PREFIX,
-    E2E_TAGS: expect.stringMatching(/^team=a,cluster-e2e\/run=7,cluster-e2e\/cluster=e2e-7-2-arm-standalone,cluster-e2e\/repository=local,cluster-e2e\/expires=\S+Z$/),
+    E2E_TAGS: expect.stringMatching(
+      /^team=a,cluster-e2e\/run=7,cluster-e2e\/cluster=e2e-7-2-arm-standalone,cluster-e2e\/repository=local,cluster-e2e\/expires=\S+Z$/,
+    ),
   });
   expect(variablesFor({ clusterName: 'dev' }, 'suite')).toEqual({ E2E_CLUSTER_NAME: 'dev' });
 });
 
 test('a variable that cleanup depends on cannot be replaced, and the refusal shows no value', () => {
-  expect(() => read({ 'command-secrets': 'A=planted\nE2E_TAGS=x' })).toThrow(/^command-secrets is not usable, but it must be free of/);
+  expect(() => read({ 'command-secrets': 'A=planted\nE2E_TAGS=x' })).toThrow(
+    /^command-secrets is not usable, but it must be free of/,
+  );
 });
 
 describe("the user's results", () => {
   const suite = (cases) => `<?xml version="1.0"?>\n<testsuites><testsuite>${cases}</testsuite></testsuites>`;
-  const [GOOD, BAD] = ['<testcase name="a"/>', '<testcase name="b | @c"><failure message="want 2">&lt;img&gt;</failure></testcase>'];
+  const [GOOD, BAD] = [
+    '<testcase name="a"/>',
+    '<testcase name="b | @c"><failure message="want 2">&lt;img&gt;</failure></testcase>',
+  ];
 
   /** The command writes `files` into a folder of results that already has `earlier`. */
   async function runWith(files, { earlier = {}, ending = 'true' } = {}) {
@@ -78,13 +102,17 @@ describe("the user's results", () => {
       message: '1 test failed and 1 passed; the test command exited with code 0',
       failedTests: [{ name: 'b | @c', message: 'want 2\n<img>' }],
     });
-    expect(summaryOf([{ command: 'test', result: 'failed', startedAt: '', steps: [step], diagnoses: [] }])).toContain(
-      '| <code>b &#124; &#64;c</code> | <code>want 2 &#60;img&#62;</code> |',
-    );
+    expect(
+      summaryOf([{ command: 'test', result: 'failed', startedAt: '', steps: [step], diagnoses: [] }]),
+    ).toContain('| <code>b &#124; &#64;c</code> | <code>want 2 &#60;img&#62;</code> |');
   });
 
   test('earlier files, left-out ones and other XML do not count', async () => {
-    const files = { 'junit.xml': suite(GOOD), 'left-out.xml': suite(BAD), 'coverage.xml': '<!DOCTYPE coverage><coverage/>' };
+    const files = {
+      'junit.xml': suite(GOOD),
+      'left-out.xml': suite(BAD),
+      'coverage.xml': '<!DOCTYPE coverage><coverage/>',
+    };
     expect(await runWith(files, { earlier: { 'old.xml': suite(BAD) } })).toMatchObject({
       status: 'passed',
       message: 'the test command exited with code 0, and 1 test passed',
@@ -114,7 +142,9 @@ test('every cleanup job outlasts its cleanup', () => {
     readdirSync(join(ROOT, folder))
       .filter((name) => name.endsWith('.yml'))
       .flatMap((name) => Object.entries(parse(readFileSync(join(ROOT, folder, name), 'utf8')).jobs))
-      .flatMap(([name, job]) => (['cleanup', 'nuke'].includes(name) && job.steps ? job['timeout-minutes'] : [])),
+      .flatMap(([name, job]) =>
+        ['cleanup', 'nuke'].includes(name) && job.steps ? job['timeout-minutes'] : [],
+      ),
   );
   expect(new Set(limits)).toEqual(new Set([DEFAULT_CLEANUP_TIMEOUT / MINUTE + 10]));
 });

@@ -34,12 +34,18 @@ async function join(instance, { KUBECONFIG }) {
 }
 
 const upAs = (nameOf, isTagged) => async (env) => {
-  const made = await account.make.standalone(nameOf(env.E2E_CLUSTER_NAME), isTagged ? JSON.parse(env.E2E_TAGS_JSON) : {});
+  const made = await account.make.standalone(
+    nameOf(env.E2E_CLUSTER_NAME),
+    isTagged ? JSON.parse(env.E2E_TAGS_JSON) : {},
+  );
   await join(made.instance, env);
 };
-const downOf = (...names) => () => account.cleanup(named(...names));
+const downOf =
+  (...names) =>
+  () =>
+    account.cleanup(named(...names));
 
-test("up, install, the phases, the test and down run in turn, for a cluster with a domain in its name", async () => {
+test('up, install, the phases, the test and down run in turn, for a cluster with a domain in its name', async () => {
   const ran = await run({
     up: upAs((name) => `${name}.k8s.local`, true),
     install: () => {},
@@ -47,14 +53,20 @@ test("up, install, the phases, the test and down run in turn, for a cluster with
     down: downOf(NAME, `${NAME}.k8s.local`),
   });
   expect(ran).toExitWith(0);
-  expect(ran.stdout).toMatch(/passed +install.*passed +ready.*passed +test.*passed +deletion.*clean: 0 deleted/s);
-  expect(tool.calls.map(({ name, env }) => [name, JSON.parse(env.E2E_TAGS_JSON)['cluster-e2e/cluster']])).toEqual([
+  expect(ran.stdout).toMatch(
+    /passed +install.*passed +ready.*passed +test.*passed +deletion.*clean: 0 deleted/s,
+  );
+  expect(
+    tool.calls.map(({ name, env }) => [name, JSON.parse(env.E2E_TAGS_JSON)['cluster-e2e/cluster']]),
+  ).toEqual([
     ['up', NAME],
     ['install', 'e2e-7-1-suite-'],
     ['test', 'e2e-7-1-suite-'],
     ['down', NAME],
   ]);
-  expect(new Set(tool.calls.map(({ env }) => `${env.E2E_CLUSTER_NAME} ${env.AWS_REGION} ${env.KUBECONFIG}`)).size).toBe(1);
+  expect(
+    new Set(tool.calls.map(({ env }) => `${env.E2E_CLUSTER_NAME} ${env.AWS_REGION} ${env.KUBECONFIG}`)).size,
+  ).toBe(1);
   expect(await account.make.everything()).toEqual(before);
 });
 
@@ -68,7 +80,16 @@ test('without down-command deletion is skipped, and cleanup takes a dotted name 
 test('AWS is asked after down-command, whatever that says', async () => {
   tool = await playTool({ up: upAs((name) => name, true) });
   const env = { ...account.env(), XDG_STATE_HOME: temporaryFolder() };
-  const flags = ['--run-id', '7', '--phases', 'deletion', '--up-command', tool.command('up'), '--down-command', 'true'];
+  const flags = [
+    '--run-id',
+    '7',
+    '--phases',
+    'deletion',
+    '--up-command',
+    tool.command('up'),
+    '--down-command',
+    'true',
+  ];
   const running = startCli(['run', ...flags], { env });
   await running.until(/AWS to list nothing of \S+: .* is left/);
   running.child.kill('SIGINT');
@@ -79,7 +100,9 @@ test('AWS is asked after down-command, whatever that says', async () => {
 test('a cluster that cleanup would miss fails with the reason, and down-command takes it down', async () => {
   const ran = await run({ up: upAs(() => 'dev', false), down: downOf('dev'), test: () => {} });
   expect(ran).toExitWith(1);
-  expect(ran.stderr).toMatch(/Cleanup would not delete this cluster: node is i-\w+, whose tags name dev\..*down-command was run/);
+  expect(ran.stderr).toMatch(
+    /Cleanup would not delete this cluster: node is i-\w+, whose tags name dev\..*down-command was run/,
+  );
   expect(tool.calls.map(({ name }) => name)).toEqual(['up', 'down']);
   expect(await account.make.everything()).toEqual(before);
 });
@@ -99,7 +122,7 @@ test('a name that is taken is refused before up-command, and nothing of it goes'
   expect(await account.make.everything()).toEqual(theirs);
 });
 
-test("deletion takes nothing from another cluster that the kubeconfig opens", async () => {
+test('deletion takes nothing from another cluster that the kubeconfig opens', async () => {
   tool = await playTool({});
   const KUBECONFIG = `${temporaryFolder()}/config`;
   await account.make.standalone(NAME);
@@ -118,17 +141,36 @@ test("deletion takes nothing from another cluster that the kubeconfig opens", as
 test("a failed install names its own pod and why, hides its namespace's Secrets, and stops the run", async () => {
   const addPod = async (name, waiting) => {
     const metadata = { name, namespace: 'widgets' };
-    await played.kube.create(manifest(PODS, metadata, { spec: { containers: [{ name: 'app', image: 'app' }] } }));
-    const status = { name: 'app', image: 'app', imageID: '', ready: false, restartCount: 0, state: { waiting } };
+    await played.kube.create(
+      manifest(PODS, metadata, { spec: { containers: [{ name: 'app', image: 'app' }] } }),
+    );
+    const status = {
+      name: 'app',
+      image: 'app',
+      imageID: '',
+      ready: false,
+      restartCount: 0,
+      state: { waiting },
+    };
     await played.kube.patch(PODS, metadata, { status: { containerStatuses: [status] } }, 'status');
   };
   played.holds = () => true;
   await played.kube.create(manifest(NAMESPACES, { name: 'widgets' }));
-  await played.kube.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default', namespace: 'widgets' } });
+  await played.kube.apply({
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: 'default', namespace: 'widgets' },
+  });
   await addPod('earlier', { reason: 'ErrImagePull' });
 
   const install = async () => {
-    await played.kube.create(manifest(SECRETS, { name: 'pull', namespace: 'widgets' }, { stringData: { key: 'planted-registry-key' } }));
+    await played.kube.create(
+      manifest(
+        SECRETS,
+        { name: 'pull', namespace: 'widgets' },
+        { stringData: { key: 'planted-registry-key' } },
+      ),
+    );
     await addPod('web', { reason: 'ImagePullBackOff', message: 'planted-registry-key was refused' });
     return 1;
   };

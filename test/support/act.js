@@ -13,6 +13,12 @@ const ROLE = 'arn:aws:iam::123456789012:role/e2e';
 export const example = (name) => readFileSync(join(ROOT, 'examples', name), 'utf8');
 export const ownWorkflow = (name) => readFileSync(join(ROOT, '.github/workflows', name), 'utf8');
 
+export const stepsIn = (artifacts, name) =>
+  JSON.parse(readFileSync(join(artifacts, `cluster-e2e-report-${name}`, 'report.json'), 'utf8'))
+    .commands.flatMap(({ steps }) => steps)
+    .filter((step) => step.name !== 'connect')
+    .map((step) => `${step.name} ${step.status}`);
+
 export const PULL_REQUEST = {
   pull_request: {
     number: 7,
@@ -35,6 +41,8 @@ export function startAct({
   runId,
   attempt = 1,
   test = 'true',
+  targets = {},
+  files: ownFiles = {},
   args = [],
   env = {},
   variables = {},
@@ -50,7 +58,10 @@ export function startAct({
     '.github/workflows/tested.yml': workflow,
     '.github/workflows/e2e.yml': ownWorkflow('e2e.yml'),
     'test.sh': test,
-    Makefile: 'test-e2e:\n\t@sh -e test.sh\n',
+    Makefile: Object.entries({ 'test-e2e': 'sh -e test.sh', ...targets })
+      .map(([name, recipe]) => `${name}:\n\t@${recipe}\n`)
+      .join(''),
+    ...ownFiles,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(repository, name), text);
   writeFileSync(join(folder, 'event.json'), JSON.stringify(payload));
@@ -109,6 +120,8 @@ export function startAct({
       GITHUB_API_URL: box.env.GITHUB_API_URL,
       STAND_IN_COMMITS: join(folder, 'commits'),
       STAND_IN_ARTIFACTS: artifacts,
+      STAND_IN_SECRET_KEY: box.env.AWS_SECRET_ACCESS_KEY,
+      STAND_IN_SESSION_TOKEN: box.env.AWS_SESSION_TOKEN,
       ...env,
     }),
   ];

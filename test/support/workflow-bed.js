@@ -6,7 +6,7 @@ import { temporaryFolder } from './processes.js';
 import { openSandbox } from './sandbox.js';
 
 /** A sandbox that holds another run's cluster. `before` is the account as each scenario should leave it. */
-export function useWorkflowBed() {
+export function useWorkflowBed({ mayDoAll = false } = {}) {
   const bed = {
     act: (options) =>
       startAct({
@@ -31,7 +31,9 @@ export function useWorkflowBed() {
     },
   };
   beforeAll(async () => {
-    bed.box = await openSandbox(['--nodes', 'simulated']);
+    const policy = join(temporaryFolder(), 'policy.json');
+    writeFileSync(policy, JSON.stringify({ Statement: [{ Effect: 'Allow', Action: '*' }] }));
+    bed.box = await openSandbox(['--nodes', 'simulated', ...(mayDoAll ? ['--policy', policy] : [])]);
     await bed.box.make.standalone('e2e-1012-1-standalone');
     bed.before = await bed.account();
   });

@@ -2,18 +2,12 @@
 import { expect, test } from '@jest/globals';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { example, ownWorkflow, PULL_REQUEST } from '../support/act.js';
+import { example, ownWorkflow, PULL_REQUEST, stepsIn } from '../support/act.js';
 import { REPOSITORY } from '../support/fixtures.js';
 import { pullRequestComments, serve } from '../support/github.js';
 import { useWorkflowBed } from '../support/workflow-bed.js';
 
 const bed = useWorkflowBed();
-
-const stepsIn = (artifacts, name) =>
-  JSON.parse(readFileSync(join(artifacts, `cluster-e2e-report-${name}`, 'report.json'), 'utf8'))
-    .commands.flatMap(({ steps }) => steps)
-    .filter((step) => step.name !== 'connect')
-    .map((step) => `${step.name} ${step.status}`);
 
 const CLUSTER = ['prepare', 'provision', 'ready', 'ccm', 'csi'].map((name) => `${name} passed`);
 

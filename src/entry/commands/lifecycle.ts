@@ -10,7 +10,7 @@ export const command: Command<typeof lifecycleOptions> = {
   options: lifecycleOptions,
   outputs: {
     'cluster-name': CLUSTER_OUTPUTS['cluster-name'],
-    output: 'What a command of yours wrote to `$GITHUB_OUTPUT` under the name `output`.',
+    output: 'What `up-command`, `install` or `test` wrote to `$GITHUB_OUTPUT` under the name `output`.',
     ...RESULT_OUTPUT,
     ...REPORT_OUTPUT,
   },

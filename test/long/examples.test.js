@@ -1,0 +1,12 @@
+import { installHelm } from '../support/helm.js';
+import { testInNamespace } from '../support/namespace.js';
+import { installOpenTofu } from '../support/opentofu.js';
+import { workflowTools } from '../support/toolkit.js';
+
+for (const project of ['terraform', 'suite']) {
+  testInNamespace(`the example for ${project}, under act`, `long/example-${project}`, async () => ({
+    WORKFLOW_TOOLS: await workflowTools(),
+    OPENTOFU: await installOpenTofu(),
+    HELM: await installHelm(),
+  }));
+}

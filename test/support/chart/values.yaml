@@ -1,0 +1,2 @@
+image: localhost/busybox:1
+script: sleep 3600
