@@ -20,6 +20,10 @@ on:
       ref:
         description: What to check out for the test. By default it is what triggered the workflow.
         type: string
+      fetch-depth:
+        description: How many commits to check out. 0 is all, with the tags that git describe needs.
+        type: number
+        default: 1
       allow-unsafe-pr-checkout:
         description: Lets ref be a fork's commit under pull_request_target. That code then runs with the AWS credentials.
         type: boolean
@@ -262,6 +266,7 @@ jobs:
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ inputs.ref }}
+          fetch-depth: ${{ inputs.fetch-depth }}
           allow-unsafe-pr-checkout: ${{ inputs.allow-unsafe-pr-checkout }}
           persist-credentials: false
       - name: Download the artifact

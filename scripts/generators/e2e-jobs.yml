@@ -21,6 +21,7 @@ e2e:
       uses: &checkout actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
       with:
         ref: ${{ inputs.ref }}
+        fetch-depth: ${{ inputs.fetch-depth }}
         allow-unsafe-pr-checkout: ${{ inputs.allow-unsafe-pr-checkout }}
         persist-credentials: false
     - name: Download the artifact # Before cluster-e2e is checked out, so that it cannot replace a file of that.

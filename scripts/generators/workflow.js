@@ -14,6 +14,9 @@ const OWN_INPUTS = {
     { default: 14400 },
   ),
   ref: input('What to check out for the test. By default it is what triggered the workflow.'),
+  'fetch-depth': input('How many commits to check out. 0 is all, with the tags that git describe needs.', {
+    default: 1,
+  }),
   'allow-unsafe-pr-checkout': input(
     "Lets ref be a fork's commit under pull_request_target. That code then runs with the AWS credentials.",
     { default: false },

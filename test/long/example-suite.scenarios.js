@@ -17,7 +17,6 @@ for name in a b; do sed "s/e2e-x-1-standalone/$E2E_CLUSTER_PREFIX$name/g" cluste
 until [ "$(kubectl get awsmachines -o yaml | grep -c 'providerID: aws')" -ge 2 ]; do sleep 1; done
 mkdir _artifacts
 echo "<testsuite><testcase name='makes two'><failure message='lost $REGISTRY_PASSWORD'/></testcase></testsuite>" > _artifacts/junit.xml
-echo output=two >> "$GITHUB_OUTPUT"
 kill -9 $$
 `;
 
@@ -33,7 +32,7 @@ const LATER_JOB = `
 test('a suite that makes two clusters and dies leaves nothing, and its results are kept', async () => {
   const { stdout } = await bed.box.cli(['provision', '--run-id', 'x', '--dry-run']);
   const { ended, artifacts } = bed.act({
-    workflow: example('suite.yml') + LATER_JOB,
+    workflow: example('suite.yml'),
     runId: 303,
     files: { 'cluster.yaml': stdout.replace(/^ *cluster-e2e\/.*\n/gm, '') },
     targets: { 'docker-build': 'echo built > image' },
@@ -57,8 +56,18 @@ test('a suite that makes two clusters and dies leaves nothing, and its results a
     '| <code>makes two</code> | <code>lost &#42;&#42;&#42;</code> |',
   );
   expect(read('cluster-e2e-results-default/junit.xml')).toContain('makes two');
-  expect(JSON.parse(read('outputs.json'))).toMatchObject({
-    result: 'failed',
+});
+
+test('a later job gets the outputs', async () => {
+  const { ended, artifacts } = bed.act({
+    workflow: example('suite.yml') + LATER_JOB,
+    runId: 304,
+    targets: { 'docker-build': 'true' },
+    test: 'echo output=two >> "$GITHUB_OUTPUT"',
+  });
+  expect(await ended).toExitWith(0);
+  expect(JSON.parse(readFileSync(join(artifacts, 'outputs.json'), 'utf8'))).toMatchObject({
+    result: 'passed',
     output: 'two',
     'results-artifact': 'cluster-e2e-results-default',
     'cleanup-result': 'clean',
