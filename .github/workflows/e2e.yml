@@ -218,7 +218,7 @@ on:
         description: The name of the artifact that holds your results.
         value: ${{ jobs.e2e.outputs.results-artifact }}
       cleanup-result:
-        description: '`clean` if nothing is left.'
+        description: '`clean` or `incomplete`.'
         value: ${{ jobs.cleanup.outputs.result }}
 jobs:
   e2e:
@@ -375,7 +375,7 @@ jobs:
     environment: ${{ inputs.cleanup-environment }}
     timeout-minutes: 55
     outputs:
-      result: ${{ steps.cleanup.outputs.result }}
+      result: ${{ steps.cleanup.outcome == 'success' && 'clean' || 'incomplete' }}
     permissions:
       contents: read
       id-token: write

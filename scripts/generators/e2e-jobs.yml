@@ -89,7 +89,7 @@ cleanup: # It knows only the run's id and the leg's name, so it works whatever b
   runs-on: ${{ inputs.runs-on }}
   environment: ${{ inputs.cleanup-environment }}
   timeout-minutes: 55 # Cleanup gives up after 45, and then names what is left.
-  outputs: { result: '${{ steps.cleanup.outputs.result }}' }
+  outputs: { result: "${{ steps.cleanup.outcome == 'success' && 'clean' || 'incomplete' }}" }
   permissions: *oidc
   steps:
     - &always-commit { <<: *commit, if: always() }

@@ -55,7 +55,7 @@ const OUTPUTS = {
     'output',
   ),
   'results-artifact': output('The name of the artifact that holds your results.', 'e2e', 'results-artifact'),
-  'cleanup-result': output('`clean` if nothing is left.', 'cleanup', 'result'),
+  'cleanup-result': output('`clean` or `incomplete`.', 'cleanup', 'result'),
 };
 
 const words = (text) => text.split(/\s+/);

@@ -11,6 +11,8 @@ export const TAG = {
   keep: 'cluster-e2e/keep',
   /** The age by which `older-than` took a cluster, for what has no age of its own. */
   newest: 'cluster-e2e/newest',
+  /** The VPCs that there were before `up-command`. */
+  earlierVpcs: 'cluster-e2e/earlier-vpcs',
 } as const;
 
 /** The repository tag of a run outside GitHub Actions. */

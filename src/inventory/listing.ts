@@ -5,6 +5,7 @@ import { chunks, indexBy, present, unique } from '../base/lists.js';
 import { isKept, TAG, type Tags } from '../identity/tags.js';
 import type { Catalog } from './catalog.js';
 import { kindOf, kindOfId } from './kinds/index.js';
+import { ownedIfNew } from './new-networks.js';
 import { MOST_FILTER_VALUES, unsupported, type Filter, type Kind, type Resource } from './resource.js';
 import { concerns, type Selector } from './selector.js';
 import { directFiltersFor, rowsWithKeys, taggedIds, tagsOfIds } from './tag-index.js';
@@ -207,7 +208,8 @@ export class Listing {
     if (this.failures.has(kind) || !kind.list) return;
     this.queries++;
     try {
-      this.add((await kind.list(this.aws, filter)).filter(isWanted ?? Boolean));
+      const listed = await kind.list(this.aws, filter);
+      this.add(listed.map((one) => ownedIfNew(one, this.aws.region)).filter(isWanted ?? Boolean));
     } catch (error) {
       this.failures.set(kind, recoverable(error));
     }

@@ -52,9 +52,7 @@ test('a suite that makes two clusters and dies leaves nothing, and its results a
   ]);
 
   const read = (path) => readFileSync(join(artifacts, path), 'utf8');
-  expect(read('cluster-e2e-report-default.e2e/summary.md')).toContain(
-    '| <code>makes two</code> | <code>lost &#42;&#42;&#42;</code> |',
-  );
+  expect(read('cluster-e2e-report-default.e2e/summary.md')).toContain('| `makes two` | `lost ***` |');
   expect(read('cluster-e2e-results-default/junit.xml')).toContain('makes two');
 });
 

@@ -20,7 +20,7 @@ const OUTPUT = `output "kubeconfig" {
       certificate-authority-data = aws_eks_cluster.this.certificate_authority[0].data
     } }]
     users = [{ name = "eks", user = { exec = {
-      apiVersion = "client.authentication.k8s.io/v1"
+      apiVersion = "client.authentication.k8s.io/v1beta1"
       interactiveMode = "Never"
       command = "${process.execPath}"
       args = ["${join(BUILD, 'eks-token.mjs')}", var.name, "us-east-1"]

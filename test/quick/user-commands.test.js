@@ -104,7 +104,7 @@ describe("the user's results", () => {
     });
     expect(
       summaryOf([{ command: 'test', result: 'failed', startedAt: '', steps: [step], diagnoses: [] }]),
-    ).toContain('| <code>b &#124; &#64;c</code> | <code>want 2 &#60;img&#62;</code> |');
+    ).toContain('| <code>b &#124; &#64;c</code> | `want 2 <img>` |');
   });
 
   test('earlier files, left-out ones and other XML do not count', async () => {

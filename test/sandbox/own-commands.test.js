@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/
 import { writeFileSync } from 'node:fs';
 import { manifest, NAMESPACES, PODS, SECRETS, SERVICES } from '../../src/kube/objects.js';
 import { named, useAccount } from '../support/account.js';
-import { owned } from '../support/fixtures.js';
+import { owned, shared } from '../support/fixtures.js';
 import { playTool } from '../support/own-tool.js';
 import { startPlayedCluster } from '../support/played-cluster.js';
 import { startCli, temporaryFolder } from '../support/processes.js';
@@ -112,6 +112,21 @@ test('an up-command that writes no kubeconfig fails, and what it made goes', asy
   expect(ran).toExitWith(1);
   expect(ran.stderr).toContain('wrote no kubeconfig to $KUBECONFIG');
   expect(await account.make.everything()).toEqual(before);
+});
+
+test('a network that is tagged as shared goes if up-command made it, and stays if it was there', async () => {
+  const { make } = account;
+  const lent = await make.vpc({});
+  const lentSubnet = await make.subnet(lent, {});
+  const theirs = await make.everything();
+  const up = async (env) => {
+    const tags = { ...JSON.parse(env.E2E_TAGS_JSON), ...shared(NAME) };
+    await make.tag([lent, lentSubnet], tags);
+    await make.subnet(await make.vpc(tags), tags);
+    return 1;
+  };
+  expect((await run({ up })).all).toContain('clean: 2 deleted');
+  expect(await make.everything()).toEqual(theirs);
 });
 
 test('a name that is taken is refused before up-command, and nothing of it goes', async () => {

@@ -12,6 +12,9 @@ import { claimUnlessTaken, hasClaimed } from '../../cluster/ownership.js';
 import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
 import { runUsersCommand, variablesFor } from '../../cluster/user-commands.js';
 import { diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
+import { TAG, type Tags } from '../../identity/tags.js';
+import { vpc } from '../../inventory/kinds/ec2/vpc.js';
+import { earlierVpcsTag, isInNewVpc } from '../../inventory/new-networks.js';
 import { isEksCluster } from '../../inventory/resource.js';
 import type { Kube } from '../../kube/client.js';
 import { loadKubeconfig } from '../../kube/kubeconfig.js';
@@ -42,10 +45,11 @@ export function up(request: CommandRequest, clients: ProvisionClients, outer: Co
   return withDeadline(outer.signal, request.timeoutMs, async (signal) => {
     const context = { ...outer, signal };
     const aws = clients.connectAws({ region: request.region, signal });
-    await step(context, { name: 'prepare', subject: name }, async (running) => {
+    const note = await step(context, { name: 'prepare', subject: name }, async (running) => {
       // One that is left from before would pass for the command's.
       if (!hasClaimed(name)) await rm(made.kubeconfig, { force: true });
       await claimUnlessTaken(name, request, aws, clients, running);
+      return noteOfVpcs(name, aws);
     });
     clients.onClaim?.(name);
     clients.onCommand?.();
@@ -55,7 +59,12 @@ export function up(request: CommandRequest, clients: ProvisionClients, outer: Co
         context,
         { name: 'provision', subject: name },
         async (running) => {
-          await runUsersCommand(upCommand, made, 'cluster', running);
+          await runUsersCommand(
+            upCommand,
+            { ...made, extraTags: { ...made.extraTags, ...note } },
+            'cluster',
+            running,
+          );
           return requireReach(made, await openWritten(made.kubeconfig, running), aws, running);
         },
         (shown) => ['passed', shown],
@@ -68,6 +77,17 @@ export function up(request: CommandRequest, clients: ProvisionClients, outer: Co
     }
     return { clusterName: name, kubeconfig: made.kubeconfig };
   });
+}
+
+/** A VPC that an earlier try has made is no earlier one. */
+async function noteOfVpcs(name: string, aws: Aws): Promise<Tags> {
+  const earlier = (await vpc.list(aws)).filter(
+    (one) => one.tags[TAG.cluster] !== name || !isInNewVpc(one, aws.region),
+  );
+  return earlierVpcsTag(
+    aws.region,
+    earlier.map(({ id }) => id),
+  );
 }
 
 async function openWritten(path: string, running: Step): Promise<Kube> {
@@ -112,7 +132,7 @@ async function requireReach(made: Made, kube: Kube, aws: Aws, running: Step): Pr
   }
   for (const id of vpcsLeft)
     running.warn(
-      `Cleanup will leave ${id}, which the cluster is in. If up-command made it, put $E2E_TAGS on it.`,
+      `Cleanup will leave ${id}, which the cluster is in. If up-command made it, put $E2E_TAGS on it, and do not tag it as shared.`,
     );
   if (instances.length > 0)
     return `cleanup would reach ${count(instances.length, 'instance')}, of every node that has joined`;
