@@ -13,6 +13,8 @@ export const TAG = {
   keepMoved: 'cluster-e2e/keep-moved',
   /** The age by which `older-than` took a cluster, for what has no age of its own. */
   newest: 'cluster-e2e/newest',
+  /** The VPCs that there were before `up-command`. */
+  earlierVpcs: 'cluster-e2e/earlier-vpcs',
 } as const;
 
 /** The repository tag of a run outside GitHub Actions. */

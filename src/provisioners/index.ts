@@ -11,11 +11,14 @@ import {
   sharedOptions,
   type ClusterRequest,
 } from '../cluster/request.js';
+import { environmentOptions } from '../cluster/user-commands.js';
 import { clusterApi } from './cluster-api/index.js';
+import { command } from './command/index.js';
 import { eksctl } from './eksctl/index.js';
+import { none } from './none.js';
 
 /** Asked in this order. Cluster API is last, since it takes whatever no other does. */
-export const PROVISIONERS: Provisioner[] = [eksctl, clusterApi];
+export const PROVISIONERS: Provisioner[] = [command, none, eksctl, clusterApi];
 
 const NAMES = PROVISIONERS.map(({ name }) => name).sort();
 
@@ -31,6 +34,7 @@ export const clusterOptions = {
   ...sharedOptions,
   ...allOf('options'),
   ...legOptions,
+  ...environmentOptions,
 } satisfies Options;
 
 export const provisionOptions = { ...clusterOptions, ...provisionCommandOptions } satisfies Options;

@@ -27,6 +27,10 @@ const COMMANDS = {
   list: ['Show the clusters that runs have in AWS, and what is billed for each.', () => import('./list.js')],
   connect: ['Write a kubeconfig for a kept cluster, and print its path.', () => import('./connect.js')],
   extend: ['Keep a cluster for longer, or release it.', () => import('./extend.js')],
+  before: [
+    'Run a command of your own before provisioning, as a step of the report.',
+    () => import('./before.js'),
+  ],
   lifecycle: [
     'All of `run` but its cleanup, for a workflow that cleans up in a job of its own.',
     () => import('./lifecycle.js'),
@@ -41,7 +45,7 @@ type Name = keyof typeof COMMANDS;
 
 const BOTH: Name[] = ['provision', 'validate', 'cleanup', 'test', 'report'];
 export const CLI_COMMANDS: Name[] = ['run', ...BOTH, 'doctor', 'list', 'connect', 'extend'];
-export const COMPOSITE_ACTIONS: Name[] = [...BOTH, 'lifecycle'];
+export const COMPOSITE_ACTIONS: Name[] = [...BOTH, 'before', 'lifecycle'];
 
 export const summaryOfCommand = (name: Name): string => COMMANDS[name][0];
 
