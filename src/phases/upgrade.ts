@@ -1,0 +1,88 @@
+import { count, present, summarise, unique } from '../base/lists.js';
+import type { Options, Settings } from '../base/options.js';
+import { matching } from '../base/values.js';
+import { pending, type Pending } from '../base/wait.js';
+import { checkUpgrade, isAtVersion, VERSION, type Upgrade } from '../cluster/changes.js';
+import type { Kube } from '../kube/client.js';
+import { describeLeftOut, MACHINES, meets, NOT_FARGATE } from '../kube/nodes.js';
+import { nameOf, unmet, type Node } from '../kube/objects.js';
+import { watchUntil } from '../kube/watch.js';
+import { REAL_NODES } from '../kube/workloads.js';
+import type { Step } from '../report/events.js';
+import { cannotChange, NO_DATA_PATH, type Connected, type Phase, type Target } from './runner/phase.js';
+import { withTraffic } from './upgrade/traffic.js';
+import { withVolume } from './upgrade/volume.js';
+
+const options = {
+  'upgrade-to': {
+    description: 'The Kubernetes version that `upgrade` takes the cluster to.',
+    value: matching(VERSION, 'a version such as v1.36.3, or for EKS 1.36'),
+  },
+} satisfies Options;
+
+type Given = Settings<typeof options>;
+
+/** No upgrade replaces the others: a Fargate node lasts as long as its pod. */
+const UPGRADED = [...MACHINES.rules, NOT_FARGATE];
+
+export const upgrade: Phase<Given> = {
+  name: 'upgrade',
+  stage: 6,
+  options,
+  needs: ({ upgradeTo }) => ({
+    option: 'upgrade-to',
+    phase: 'ready',
+    aws: true,
+    changes: { upgrade: upgradeTo },
+    repeatsOthers: true,
+  }),
+  async check(target) {
+    await planned(target);
+  },
+  run,
+};
+
+const kubeletOf = ({ status }: Node): string => status?.nodeInfo?.kubeletVersion ?? 'no known version';
+const isUpgraded = (node: Node): boolean => UPGRADED.every((rule) => meets(node, rule));
+const serverVersion = async (guest: Kube): Promise<string> =>
+  (await guest.json<{ gitVersion: string }>({ path: '/version' })).gitVersion;
+
+async function planned({ cluster, guest, upgradeTo = '' }: Connected & Given): Promise<{ plan: Upgrade; from: string[] }> {
+  if (!cluster.upgrade) throw cannotChange('upgrade');
+  const plan = await cluster.upgrade(upgradeTo);
+  const running = [await serverVersion(guest), ...(await guest.list(REAL_NODES)).filter(isUpgraded).map(kubeletOf)];
+  checkUpgrade(running, plan.version);
+  return { plan, from: unique(running.filter((version) => !isAtVersion(version, plan.version))) };
+}
+
+async function run(target: Target & Given, step: Step): Promise<string> {
+  const { plan, from } = await planned(target);
+  const perform = async (): Promise<string> => {
+    await plan.run(step);
+    const nodes = await allAtVersion(target.guest, plan.version, step);
+    return `the API server and ${count(nodes.length, 'node')} went from ${summarise(from)} to ${summarise(unique(nodes.map(kubeletOf)))}`;
+  };
+  if (target.dataPath) return withVolume(target, step, () => withTraffic(target, step, perform));
+  step.skip(`data on a volume, and requests through a load balancer: ${NO_DATA_PATH}`);
+  return perform();
+}
+
+/** The cluster's own word, whatever its provisioner has said. A node that is leaving counts until it has left. */
+function allAtVersion(guest: Kube, version: string, step: Step): Promise<Node[]> {
+  const faultOf = (node: Node): string | undefined => {
+    const state = unmet(node, 'Ready');
+    if (!isAtVersion(kubeletOf(node), version)) return `${nameOf(node)} runs ${kubeletOf(node)}`;
+    return state && `${nameOf(node)} is ${state}`;
+  };
+  const check = async ({ all }: { all: Node[] }): Promise<Node[] | Pending> => {
+    const nodes = all.filter(isUpgraded);
+    const faults = nodes.length === 0 ? ['the cluster has no nodes'] : present(nodes.map(faultOf));
+    if (faults.length > 0) return pending(summarise(faults, 3, '; '));
+    const server = await serverVersion(guest);
+    if (!isAtVersion(server, version)) return pending(`the API server runs ${server}`);
+    const leftOut = all.flatMap((node) => UPGRADED.filter((rule) => !meets(node, rule)).map(({ why }) => ({ node, why })));
+    for (const line of describeLeftOut(leftOut)) step.skip(`the version of ${line}`);
+    return nodes;
+  };
+  return watchUntil(guest, `every node to run ${version}`, { all: REAL_NODES }, check, step);
+}
