@@ -1,6 +1,8 @@
 // What the phases that change a cluster ask of its provisioner, and the rules that hold for every provisioner.
-import { InputError } from '../base/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { summarise } from '../base/lists.js';
+import { pending, type Pending } from '../base/wait.js';
+import type { Kube } from '../kube/client.js';
 import type { Node } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
 
@@ -18,7 +20,7 @@ export interface Changes {
 export interface Upgrade {
   /** What the nodes will run. It has no patch number where the provider chooses that. */
   version: string;
-  /** The control plane, then the workers. */
+  /** The control plane, then the workers. The phase itself then waits for each node's version. */
   run(step: Step): Promise<void>;
 }
 
@@ -44,6 +46,16 @@ export function isAtVersion(actual: string | undefined, wanted: string): boolean
   const [a, b] = [numbersOf(actual ?? ''), numbersOf(wanted)];
   return a.minor === b.minor && (b.patch === undefined || (a.patch === b.patch && a.stage === b.stage));
 }
+
+export const serverVersion = async (kube: Kube): Promise<string> =>
+  (await kube.json<{ gitVersion: string }>({ path: '/version' })).gitVersion;
+
+/** For a wait. An API server may be away for minutes while it is upgraded. */
+export const serverBehind = (kube: Kube, version: string): Promise<Pending | undefined> =>
+  serverVersion(kube.with({ patienceMs: 0 })).then(
+    (running) => (isAtVersion(running, version) ? undefined : pending(`the API server runs ${running}`)),
+    (error: unknown) => pending(messageOf(error)),
+  );
 
 /** `running` has the version of each part. Some may be there already, after an upgrade that did not finish. */
 export function checkUpgrade(running: string[], to: string): void {

@@ -2,6 +2,7 @@ import type { Waiter } from '../base/wait.js';
 import type { Kube } from '../kube/client.js';
 import type { KubeObject, WithConditions } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
+import type { ScaleRequest, Scaling, Upgrade } from './changes.js';
 
 export interface ClusterRef {
   name: string;
@@ -29,6 +30,9 @@ export interface Cluster {
   controllerNamespaces?: RegExp[];
   /** Returns the names of the clusters that went: those that it hosted, then its own. */
   delete?: (checksFor: (name: string) => DeletionChecks, step: Step) => Promise<string[]>;
+  /** These two only plan, and may be asked twice. They throw an InputError for what cannot be done. */
+  upgrade?: (to: string) => Promise<Upgrade>;
+  scale?: (request: ScaleRequest) => Promise<Scaling>;
 }
 
 /** What a provisioner can add to a diagnosis. */

@@ -5,6 +5,7 @@ import type { Resource } from '../inventory/resource.js';
 import type { Scan } from '../inventory/scanner.js';
 import type { Kube } from '../kube/client.js';
 import type { Context, Step } from '../report/events.js';
+import type { Changes } from './changes.js';
 import type { Access, Cluster, ClusterAddress } from './cluster.js';
 
 /** One way to make clusters. */
@@ -14,6 +15,8 @@ export interface Provisioner<Given> {
   controllerNamespaces: RegExp;
   /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
   stages(options: Given, context: Context): Promise<Given[]>;
+  /** Refuses, without contacting anything, changes that its cluster could not undergo. Absent: it can make none. */
+  checkChanges?(options: Given, changes: Changes, context: Context): Promise<void>;
   /** What `up` would make, as a dry run prints it. */
   plan(options: Given, context: Context): Promise<string>;
   /** Makes the cluster and waits until it is ready. Doing it twice is harmless. */

@@ -172,6 +172,26 @@ export const SIGNATURES: Signature[] = [
     find: whileDeleting(/has a dependent object|failed to delete subnet.*DependencyViolation/s),
   },
   {
+    id: 'upgrade-stalled',
+    statement: 'The upgrade has not replaced every Machine.',
+    nextStep: "Read the Machines' conditions in the report. If they were only slow, raise timeout.",
+    find: (known) =>
+      ofKind(known, 'Machine')
+        .filter((machine) => known.failure.includes(`the old Machine ${nameOf(machine)} `))
+        .map((machine) => match(machine, `it still has ${String(fieldAt(machine, 'spec.version'))}`)),
+    because: ['drain-blocked', 'machine-without-node', ...AWS_REFUSALS],
+  },
+  {
+    id: 'drain-blocked',
+    statement: 'A PodDisruptionBudget keeps a node from being drained.',
+    nextStep: 'Give its workload more replicas or the cluster more nodes, or let the budget allow one disruption.',
+    find: (known) => [
+      ...inConditions(known, /disruption budget/, ['Machine']),
+      // EKS's word for it.
+      ...(/PodEvictionFailure.*/.exec(known.failure) ?? []).map((evidence) => ({ object: 'a node group', evidence })),
+    ],
+  },
+  {
     id: 'no-kubeconfig',
     statement: 'The kubeconfig Secret was not found, because the control plane has not come up.',
     nextStep: "Read the control plane's conditions and its controller's log in the report.",

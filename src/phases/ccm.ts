@@ -1,18 +1,13 @@
-import { hasLoadBalancerAt } from '../aws/load-balancers.js';
 import { SECOND } from '../base/duration.js';
-import { messageOf } from '../base/errors.js';
 import { present, summarise } from '../base/lists.js';
 import type { Options, Settings } from '../base/options.js';
 import { matching } from '../base/values.js';
 import { pending, waitFor } from '../base/wait.js';
 import { MACHINES } from '../kube/nodes.js';
-import { EVENTS, PODS, SERVICES, type Node } from '../kube/objects.js';
-import { watchUntil } from '../kube/watch.js';
-import { warningAbout } from '../kube/workloads.js';
+import { PODS, type Node } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
-import { makeLoadBalancer, NAME } from './ccm/service.js';
-import { confirmInAws } from './probes/aws-check.js';
-import { httpGet, withPort } from './probes/http.js';
+import { makeLoadBalancer, NAME, nonceServed, removerOf } from './ccm/service.js';
+import { withPort } from './probes/http.js';
 import { findNodes, sayLeftOut, watchNodes } from './probes/nodes.js';
 import { outputOf, runPods, startPods, WEB_SERVER } from './probes/probe-pods.js';
 import { withProbe, type Probe } from './probes/probe.js';
@@ -29,7 +24,7 @@ cat /data/answer /data/trouble 2> /dev/null | head -c 200 > /dev/termination-log
 
 const options = {
   'load-balancer-class': {
-    description: 'The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.',
+    description: 'The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses.',
     value: matching(/^([a-z0-9.-]+\/)?[\w.-]+$/, 'a class such as service.k8s.aws/nlb'),
   },
 } satisfies Options;
@@ -48,7 +43,7 @@ async function run(target: Target & Settings<typeof options>, step: Step): Promi
   const placement = dataPath ? (await findNodes(target, step)).placement : { rules: [] };
 
   return withProbe(target, 'ccm', placement, step, async (probe) => {
-    const { namespace, nonce } = probe;
+    const { nonce } = probe;
     const { address, isInternal } = await makeLoadBalancer(guest, probe, target.loadBalancerClass, step);
     step.info(`the Service has the address ${address}`);
     if (dataPath) {
@@ -60,23 +55,7 @@ async function run(target: Target & Settings<typeof options>, step: Step): Promi
       step.skip(`a request through the load balancer: ${NO_DATA_PATH}`);
     }
 
-    const goneFromAws = await confirmInAws(target, step, {
-      what: `the load balancer ${address}`,
-      whyNot: /\.amazonaws\.com(\.cn)?$/i.test(address) ? undefined : 'its address is not one of AWS',
-      exists: (aws) => hasLoadBalancerAt(aws, address),
-    });
-    await guest.delete(SERVICES, { name: NAME, namespace });
-    await watchUntil(
-      guest,
-      'the Service to go',
-      { services: { api: SERVICES, namespace }, events: { api: EVENTS, namespace } },
-      ({ services: [service], events }) =>
-        service
-          ? pending(warningAbout(service, events) ?? 'the cloud controller has not released it')
-          : undefined,
-      step,
-    );
-    await goneFromAws();
+    await (await removerOf(target, probe, address, step))();
     return `a load balancer was made, ${dataPath ? 'returned the nonce, ' : ''}and was removed with its Service`;
   });
 }
@@ -117,22 +96,4 @@ async function nonceServedInside(target: Target, probe: Probe, url: string, step
     { intervalMs: SECOND },
   );
   note('It is internal, so a pod made the request');
-}
-
-async function nonceServed(nonce: string, url: string, step: Step): Promise<void> {
-  // A new load balancer's name does not resolve at first, and its targets start out unhealthy.
-  await waitFor(
-    `an answer from ${url}`,
-    async () => {
-      const answer = await httpGet(url, step.signal).catch(messageOf);
-      step.signal.throwIfAborted();
-      if (typeof answer === 'string') return pending(answer);
-      if (answer.status === 200 && answer.body === nonce) return undefined;
-      return pending(
-        `HTTP ${answer.status} with ${JSON.stringify(answer.body)}, which is not this run's nonce`,
-      );
-    },
-    step,
-    { intervalMs: SECOND },
-  );
 }

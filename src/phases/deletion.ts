@@ -15,7 +15,7 @@ const TIME_FOR_AWS_TO_SETTLE = 5 * MINUTE;
 
 export const deletion: Phase = {
   name: 'deletion',
-  stage: 5,
+  stage: 7,
   needs: () => ({ aws: true, deletable: true }),
   async run({ cluster, aws, repository }, step) {
     if (!cluster.delete || !aws)

@@ -8,7 +8,9 @@ import { kubelet } from './kubelet.js';
 import { network } from './network.js';
 import { ready } from './ready.js';
 import type { Phase } from './runner/phase.js';
+import { scale } from './scale.js';
 import { streams } from './streams.js';
+import { upgrade } from './upgrade.js';
 
 /** In the order in which they are reported. */
 export const PHASES: Phase[] = [
@@ -21,5 +23,7 @@ export const PHASES: Phase[] = [
   kubelet,
   hollowNodes,
   conformance,
+  scale,
+  upgrade,
   deletion,
 ];

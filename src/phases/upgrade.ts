@@ -2,7 +2,7 @@ import { count, present, summarise, unique } from '../base/lists.js';
 import type { Options, Settings } from '../base/options.js';
 import { matching } from '../base/values.js';
 import { pending, type Pending } from '../base/wait.js';
-import { checkUpgrade, isAtVersion, VERSION, type Upgrade } from '../cluster/changes.js';
+import { checkUpgrade, isAtVersion, serverBehind, serverVersion, VERSION, type Upgrade } from '../cluster/changes.js';
 import type { Kube } from '../kube/client.js';
 import { describeLeftOut, MACHINES, meets, NOT_FARGATE } from '../kube/nodes.js';
 import { nameOf, unmet, type Node } from '../kube/objects.js';
@@ -44,23 +44,22 @@ export const upgrade: Phase<Given> = {
 
 const kubeletOf = ({ status }: Node): string => status?.nodeInfo?.kubeletVersion ?? 'no known version';
 const isUpgraded = (node: Node): boolean => UPGRADED.every((rule) => meets(node, rule));
-const serverVersion = async (guest: Kube): Promise<string> =>
-  (await guest.json<{ gitVersion: string }>({ path: '/version' })).gitVersion;
 
-async function planned({ cluster, guest, upgradeTo = '' }: Connected & Given): Promise<{ plan: Upgrade; from: string[] }> {
+async function planned({ cluster, guest, upgradeTo = '' }: Connected & Given): Promise<{ plan: Upgrade; from: string[]; hasNodes: boolean }> {
   if (!cluster.upgrade) throw cannotChange('upgrade');
   const plan = await cluster.upgrade(upgradeTo);
-  const running = [await serverVersion(guest), ...(await guest.list(REAL_NODES)).filter(isUpgraded).map(kubeletOf)];
+  const nodes = (await guest.list(REAL_NODES)).filter(isUpgraded);
+  const running = [await serverVersion(guest), ...nodes.map(kubeletOf)];
   checkUpgrade(running, plan.version);
-  return { plan, from: unique(running.filter((version) => !isAtVersion(version, plan.version))) };
+  return { plan, from: unique(running.filter((version) => !isAtVersion(version, plan.version))), hasNodes: nodes.length > 0 };
 }
 
 async function run(target: Target & Given, step: Step): Promise<string> {
-  const { plan, from } = await planned(target);
+  const { plan, from, hasNodes } = await planned(target);
   const perform = async (): Promise<string> => {
     await plan.run(step);
-    const nodes = await allAtVersion(target.guest, plan.version, step);
-    return `the API server and ${count(nodes.length, 'node')} went from ${summarise(from)} to ${summarise(unique(nodes.map(kubeletOf)))}`;
+    const nodes = await allAtVersion(target.guest, plan.version, hasNodes, step);
+    return `the API server and ${count(nodes.length, 'node')} went from ${summarise(from)} to ${summarise(unique(nodes.map(kubeletOf))) || plan.version}`;
   };
   if (target.dataPath) return withVolume(target, step, () => withTraffic(target, step, perform));
   step.skip(`data on a volume, and requests through a load balancer: ${NO_DATA_PATH}`);
@@ -68,7 +67,7 @@ async function run(target: Target & Given, step: Step): Promise<string> {
 }
 
 /** The cluster's own word, whatever its provisioner has said. A node that is leaving counts until it has left. */
-function allAtVersion(guest: Kube, version: string, step: Step): Promise<Node[]> {
+function allAtVersion(guest: Kube, version: string, hadNodes: boolean, step: Step): Promise<Node[]> {
   const faultOf = (node: Node): string | undefined => {
     const state = unmet(node, 'Ready');
     if (!isAtVersion(kubeletOf(node), version)) return `${nameOf(node)} runs ${kubeletOf(node)}`;
@@ -76,10 +75,10 @@ function allAtVersion(guest: Kube, version: string, step: Step): Promise<Node[]>
   };
   const check = async ({ all }: { all: Node[] }): Promise<Node[] | Pending> => {
     const nodes = all.filter(isUpgraded);
-    const faults = nodes.length === 0 ? ['the cluster has no nodes'] : present(nodes.map(faultOf));
+    const faults = hadNodes && nodes.length === 0 ? ['the cluster has no nodes'] : present(nodes.map(faultOf));
     if (faults.length > 0) return pending(summarise(faults, 3, '; '));
-    const server = await serverVersion(guest);
-    if (!isAtVersion(server, version)) return pending(`the API server runs ${server}`);
+    const behind = await serverBehind(guest, version);
+    if (behind) return behind;
     const leftOut = all.flatMap((node) => UPGRADED.filter((rule) => !meets(node, rule)).map(({ why }) => ({ node, why })));
     for (const line of describeLeftOut(leftOut)) step.skip(`the version of ${line}`);
     return nodes;

@@ -1,13 +1,18 @@
+import { hasLoadBalancerAt } from '../../aws/load-balancers.js';
 import { SECOND } from '../../base/duration.js';
-import { pending } from '../../base/wait.js';
+import { messageOf } from '../../base/errors.js';
+import { pending, waitFor } from '../../base/wait.js';
 import type { Kube } from '../../kube/client.js';
 import { EVENTS, manifest, SERVICES, type Service } from '../../kube/objects.js';
 import { watchUntil } from '../../kube/watch.js';
 import { warningAbout } from '../../kube/workloads.js';
 import type { Step } from '../../report/events.js';
+import { confirmInAws } from '../probes/aws-check.js';
+import { httpGet } from '../probes/http.js';
 import { patience } from '../probes/patience.js';
 import { WEB_PORT } from '../probes/probe-pods.js';
 import type { Probe } from '../probes/probe.js';
+import type { Target } from '../runner/phase.js';
 
 export const NAME = 'web';
 
@@ -24,6 +29,8 @@ const INTERNAL = {
 const TO_PODS = { [`${AWS}-type`]: 'external', [`${AWS}-nlb-target-type`]: 'ip' };
 /** The load balancer controller's words for a VPC with no public subnet. */
 const NO_SUBNETS = /^FailedBuildModel: .*subnet/is;
+
+export class NoController extends Error {}
 
 export interface LoadBalancer {
   address: string;
@@ -88,8 +95,50 @@ async function requireController(guest: Kube, { spec }: Service): Promise<void> 
     other.spec?.type === 'LoadBalancer' && other.spec.loadBalancerClass === spec?.loadBalancerClass;
   if ((await guest.list({ api: SERVICES })).some((other) => isAlike(other) && isTakenUp(other))) return;
   const which = spec?.loadBalancerClass ? `of the class ${spec.loadBalancerClass}` : 'with no class';
-  throw new Error(
+  throw new NoController(
     `No controller has taken up a LoadBalancer Service ${which}. ` +
       'Install one, name its class in load-balancer-class, or leave ccm out of phases.',
   );
+}
+
+export async function nonceServed(nonce: string, url: string, step: Step): Promise<void> {
+  // A new load balancer's name does not resolve at first, and its targets start out unhealthy.
+  await waitFor(
+    `an answer from ${url}`,
+    async () => {
+      const answer = await httpGet(url, step.signal).catch(messageOf);
+      step.signal.throwIfAborted();
+      if (typeof answer === 'string') return pending(answer);
+      if (answer.status === 200 && answer.body === nonce) return undefined;
+      return pending(
+        `HTTP ${answer.status} with ${JSON.stringify(answer.body)}, which is not this run's nonce`,
+      );
+    },
+    step,
+    { intervalMs: SECOND },
+  );
+}
+
+/** Sees the load balancer in AWS now. Returns what deletes the Service, and waits for both to go. */
+export async function removerOf(target: Target, { namespace }: Probe, address: string, step: Step): Promise<() => Promise<void>> {
+  const { guest } = target;
+  const goneFromAws = await confirmInAws(target, step, {
+    what: `the load balancer ${address}`,
+    whyNot: /\.amazonaws\.com(\.cn)?$/i.test(address) ? undefined : 'its address is not one of AWS',
+    exists: (aws) => hasLoadBalancerAt(aws, address),
+  });
+  return async () => {
+    await guest.delete(SERVICES, { name: NAME, namespace });
+    await watchUntil(
+      guest,
+      'the Service to go',
+      { services: { api: SERVICES, namespace }, events: { api: EVENTS, namespace } },
+      ({ services: [service], events }) =>
+        service
+          ? pending(warningAbout(service, events) ?? 'the cloud controller has not released it')
+          : undefined,
+      step,
+    );
+    await goneFromAws();
+  };
 }

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../base/duration.js';
 import { InputError } from '../../base/errors.js';
-import { present } from '../../base/lists.js';
+import { indexBy, present } from '../../base/lists.js';
 import { keyOf, type Options } from '../../base/options.js';
+import type { Changes } from '../../cluster/changes.js';
 import { PHASES } from '../index.js';
 import { PHASE_NAMES, type ValidateOptions } from './options.js';
 import type { Needs, Phase } from './phase.js';
@@ -20,6 +21,38 @@ const namedIn = ({ phases }: Chosen): Phase[] => PHASES.filter(({ name }) => pha
 export function phasesToRun(chosen: Chosen): Phase[] {
   const needed = present(namedIn(chosen).map((phase) => needsOf(phase, chosen).phase));
   return namedIn({ ...chosen, phases: [...chosen.phases, ...needed] });
+}
+
+/** What the phases will ask of the cluster's provisioner. */
+export const changesOf = (chosen: Chosen): Changes =>
+  namedIn(chosen).reduce((all, phase) => ({ ...all, ...needsOf(phase, chosen).changes }), {});
+
+/** The names of those that leave the cluster as it is. */
+export const withoutChanges = (chosen: Chosen): string[] =>
+  namedIn(chosen).flatMap((phase) => (needsOf(phase, chosen).changes ? [] : phase.name));
+
+/** One run of a phase. */
+export interface Turn {
+  phase: Phase;
+  /** The phase after which it is repeated. */
+  after?: string;
+}
+
+export const titleOfTurn = ({ phase, after }: Turn): string => (after ? `${phase.name} after ${after}` : phase.name);
+
+/** The stages in their order, each with what runs side by side in it. */
+export function stagesOf(chosen: Chosen): Turn[][] {
+  const inOrder = phasesToRun(chosen).sort((a, b) => a.stage - b.stage);
+  const stages = [...indexBy(inOrder, ({ stage }) => [stage]).values()];
+  const isRepeatable = (phase: Phase): boolean => {
+    const { changes, offline } = needsOf(phase, chosen);
+    return !changes && !offline;
+  };
+  return stages.flatMap((phases, i) => {
+    const after = phases.find((phase) => needsOf(phase, chosen).repeatsOthers)?.name;
+    const again = stages.slice(0, after ? i : 0).map((earlier) => earlier.filter(isRepeatable).map((phase) => ({ phase, after })));
+    return [phases.map((phase) => ({ phase })), ...again.filter((turns) => turns.length > 0)];
+  });
 }
 
 /** Those of the options that were given and differ from their defaults, as they would be typed. */

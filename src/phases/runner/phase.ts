@@ -1,7 +1,9 @@
 import type { Aws } from '../../aws/client.js';
+import { InputError } from '../../base/errors.js';
 import type { Options, Settings } from '../../base/options.js';
 import { boolean, listOf, matching } from '../../base/values.js';
 import { PINNED } from '../../base/versions.js';
+import type { Changes } from '../../cluster/changes.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import type { Kube } from '../../kube/client.js';
 import type { Recorder, Step } from '../../report/events.js';
@@ -52,6 +54,8 @@ export interface Target extends Settings<typeof probeOptions> {
   attach?: Recorder['attach'];
 }
 
+export type Connected = Pick<Target, 'cluster' | 'guest' | 'aws'>;
+
 /** What the runner sees to, or skips or refuses a phase for. */
 export interface Needs {
   /** With `data-path: false` it is skipped. */
@@ -63,6 +67,10 @@ export interface Needs {
   option?: string;
   /** A phase that has to pass first, and so is run too. */
   phase?: string;
+  /** What it asks of the cluster's provisioner. It is for the cluster under test, and never for a host. */
+  changes?: Changes;
+  /** The phases before it, except those that change the cluster, have to pass again after it. */
+  repeatsOthers?: boolean;
   /** It has its answer without any cluster. Reading it may refuse the input. */
   offline?: () => Promise<(step: Step) => string>;
 }
@@ -75,9 +83,14 @@ export interface Phase<Given = object> {
   /** They reach it as `Given`. */
   options?: Options;
   needs?(given: Given): Needs;
+  /** Refuses, before any phase runs, what this cluster cannot undergo. */
+  check?(target: Connected & Given): Promise<void>;
   /** Returns what it showed to be true, or throws why it could not. */
   run(target: Target & Given, step: Step): Promise<string>;
 }
 
 export const NO_AWS = 'needs cluster-name and a region';
 export const NO_DATA_PATH = 'data-path is false';
+
+export const cannotChange = (phase: string): InputError =>
+  new InputError(`The ${phase} phase needs a provisioner that can ${phase} this cluster. A kubeconfig alone is not enough.`);

@@ -1,6 +1,5 @@
 import { confirmAccount } from '../../aws/account.js';
 import { InputError, messageOf } from '../../base/errors.js';
-import { indexBy } from '../../base/lists.js';
 import type { Options } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
 import { requireAnswer } from '../../cluster/connect.js';
@@ -19,9 +18,9 @@ import {
 } from '../../report/events.js';
 import { PHASES } from '../index.js';
 import { removeProbes } from '../probes/probe.js';
-import { checkValidateOptions, flagsOf, isIdle, needsOf, phasesToRun, unusedOptions } from './needs.js';
+import { checkValidateOptions, flagsOf, isIdle, needsOf, phasesToRun, stagesOf, titleOfTurn, unusedOptions, type Turn } from './needs.js';
 import type { ValidateOptions } from './options.js';
-import { NO_DATA_PATH, probeOptions, type Phase, type Target } from './phase.js';
+import { NO_DATA_PATH, probeOptions, type Connected, type Phase, type Target } from './phase.js';
 
 export interface ValidateResult {
   result: 'passed' | 'failed';
@@ -64,7 +63,7 @@ async function connect(
   options: ValidateOptions,
   { open, connectAws }: ClusterClients,
   { signal, hide }: Step,
-): Promise<Pick<Target, 'cluster' | 'guest' | 'aws'>> {
+): Promise<Connected> {
   const needs = phasesToRun(options).map((phase) => needsOf(phase, options));
   const cluster = await open(options, { signal, hide });
   const { kube: guest, region = options.region } = cluster;
@@ -74,11 +73,12 @@ async function connect(
   const asksAws = options.clusterName !== undefined && needs.some(({ aws }) => aws);
   const aws = asksAws && region !== undefined ? connectAws({ region, signal }) : undefined;
   if (aws) await confirmAccount(aws, options.accountId);
+  for (const phase of phasesToRun(options)) await phase.check?.({ ...options, cluster, guest, aws });
   return { cluster, guest, aws };
 }
 
 function failureOf(step: string, message: string, options: ValidateOptions): Failure {
-  const phases = step === 'connect' ? options.phases : [step];
+  const phases = step === 'connect' ? options.phases : [step.replace(/ after .*/, '')];
   const tables = [
     probeOptions,
     ...PHASES.filter(({ name }) => phases.includes(name)).map(({ options }) => options),
@@ -128,42 +128,32 @@ async function runStages(
   const examined = { ...options, region: connection.aws?.region ?? options.region };
   // A phase's own files, such as the conformance log, quote the cluster too.
   const attach = (await concealSecrets(examined, clients, context)) ? outer.recorder?.attach : undefined;
-  const target = {
-    ...options,
-    ...connection,
-    probeNamespaces: [],
-    endsAt,
-    cancel: outer.signal,
-    attach: attach && ((path, text) => attach(`${options.clusterName ?? 'cluster'}/${path}`, text)),
-  } satisfies Omit<Target, 'note'>;
-  const runPhase = (phase: Phase, stage: Context): Promise<StepResult> =>
-    isIdle(phase, options)
-      ? Promise.resolve(skipStep(stage, named(options, phase.name), NO_DATA_PATH))
-      : check(
-          stage,
-          named(options, phase.name),
-          offline.get(phase) ?? ((running) => runWithNotes(phase, target, running)),
-        );
+  const target = { ...options, ...connection, probeNamespaces: [], endsAt, cancel: outer.signal };
+  const runTurn = (turn: Turn, stage: Context): Promise<StepResult> => {
+    const { phase, after } = turn;
+    const name = named(options, titleOfTurn(turn));
+    if (isIdle(phase, options)) return Promise.resolve(skipStep(stage, name, NO_DATA_PATH));
+    const folder = `${options.clusterName ?? 'cluster'}${after ? `/after-${after}` : ''}`;
+    const own = { ...target, attach: attach && ((path: string, text: string) => attach(`${folder}/${path}`, text)) };
+    return check(stage, name, offline.get(phase) ?? ((running) => runWithNotes(phase, own, running)));
+  };
 
   const results: StepResult[] = [];
-  const inOrder = phasesToRun(options).sort((a, b) => a.stage - b.stage);
-  const stages = [...indexBy(inOrder, ({ stage }) => [stage]).values()];
-  const lastBeforeDeletion = stages.findLast(
-    (phases) => !phases.some((one) => needsOf(one, options).deletable),
-  );
+  const stages = stagesOf(options);
+  const lastBeforeDeletion = stages.findLast((turns) => !turns.some(({ phase }) => needsOf(phase, options).deletable));
 
-  for (const phases of stages) {
+  for (const turns of stages) {
     // A cluster that failed is left as it is, for a person or for cleanup.
     const earlier = results.find(({ status }) => status === 'failed');
     if (earlier) {
       results.push(
-        ...phases.map(({ name }) => skipStep(context, named(options, name), `${earlier.name} failed`)),
+        ...turns.map((turn) => skipStep(context, named(options, titleOfTurn(turn)), `${earlier.name} failed`)),
       );
       continue;
     }
     results.push(
       ...(await failingFast(examined, clients, context, (stage) =>
-        Promise.all(phases.map((phase) => runPhase(phase, stage))),
+        Promise.all(turns.map((turn) => runTurn(turn, stage))),
       )),
     );
 
@@ -172,7 +162,7 @@ async function runStages(
     const failure =
       failed[0] && failureOf(failed[0].name, failed.map(({ message }) => message).join('\n'), options);
     try {
-      if (failure ?? phases === lastBeforeDeletion) await diagnoseCluster(examined, failure, clients, outer);
+      if (failure ?? turns === lastBeforeDeletion) await diagnoseCluster(examined, failure, clients, outer);
     } finally {
       await removeProbes(target, outer);
     }

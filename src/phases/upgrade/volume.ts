@@ -1,5 +1,6 @@
-import { STORAGE_CLASSES } from '../../kube/objects.js';
+import { STORAGE_CLASSES, type Node, type Volume } from '../../kube/objects.js';
 import { defaultClassIn } from '../../kube/storage.js';
+import { REAL_NODES } from '../../kube/workloads.js';
 import type { Step } from '../../report/events.js';
 import { defaultClass, driverRegistered } from '../csi/driver.js';
 import { makeVolume } from '../csi/volume.js';
@@ -18,9 +19,26 @@ export async function withVolume<T>(target: Target, step: Step, work: () => Prom
     const volume = await makeVolume(target, probe, step);
     await volume.written();
     const result = await work();
-    await volume.readBack();
+    const zone = zoneWithoutNodes(volume.stored, await guest.list(REAL_NODES));
+    if (zone === undefined) {
+      await volume.readBack();
+      note('A volume kept its data');
+    } else {
+      step.skip(`data on a volume: no node is left in its zone, ${zone}`);
+    }
     await volume.remove();
-    note('A volume kept its data');
     return result;
   });
+}
+
+/** A group that spans more zones than it has nodes may put the new ones elsewhere, which is no fault of the upgrade. */
+function zoneWithoutNodes({ spec }: Volume, nodes: Node[]): string | undefined {
+  const rules = spec?.nodeAffinity?.required?.nodeSelectorTerms.flatMap(({ matchExpressions = [] }) => matchExpressions);
+  const zones = rules?.filter(({ key }) => key.endsWith('/zone')).flatMap(({ values = [] }) => values) ?? [];
+  const isElsewhere = ({ metadata }: Node): boolean => {
+    const zone = metadata.labels?.['topology.kubernetes.io/zone'];
+    return zone !== undefined && !zones.includes(zone);
+  };
+  const workers = nodes.filter(({ metadata }) => !('node-role.kubernetes.io/control-plane' in (metadata.labels ?? {})));
+  return workers.length > 0 && workers.every(isElsewhere) ? zones[0] : undefined;
 }

@@ -9,6 +9,7 @@ export const clusterApi: Provisioner<ProvisionOptions> = {
   options: clusterOptions,
   controllerNamespaces: CONTROLLER_NAMESPACES,
   stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
+  checkChanges: async (...given) => (await import('./provision.js')).checkChangesOf(...given),
   plan: async (...given) => (await import('./provision.js')).renderManifests(...given),
   up: async (...given) => (await import('./provision.js')).provision(...given),
   open: async (address, access) =>

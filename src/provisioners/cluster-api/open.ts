@@ -12,6 +12,8 @@ import { clusterOfEtcdClaim } from '../../identity/tags.js';
 import type { Kube } from '../../kube/client.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { groupOf, type Api, type KubeObject } from '../../kube/objects.js';
+import { planScaling } from './changes/scale.js';
+import { planUpgrade } from './changes/upgrade.js';
 import { deleteCluster } from './delete.js';
 import {
   awsClusterOf,
@@ -40,8 +42,9 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
   }
   const reading = ref && !given ? readKubeconfigOf(management, ref) : Promise.resolve(null);
   const own = await (access.mayBeDown ? reading.catch(() => null) : reading);
+  const kube = typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given;
   return {
-    kube: typeof own === 'string' ? connectTo(parseKubeconfig(own, access.hide), access) : given,
+    kube,
     region,
     controllerNamespaces: [CONTROLLER_NAMESPACES],
     evidence: {
@@ -70,6 +73,8 @@ export async function openManaged(address: ClusterAddress, access: Access): Prom
         return { nodes, parts: `the Cluster, its control plane and ${count(nodes, 'Machine')}` };
       },
       delete: (checksFor, step) => deleteCluster(management, ref, checksFor, step),
+      upgrade: kube && ((to) => planUpgrade(management, kube, ref, to)),
+      scale: (request) => planScaling(management, ref, request),
     }),
   };
 }

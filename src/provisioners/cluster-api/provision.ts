@@ -8,6 +8,7 @@ import type { Settings } from '../../base/options.js';
 import { isRecord } from '../../base/records.js';
 import { withDeadline } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
+import type { Changes } from '../../cluster/changes.js';
 import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
 import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
 import { failingFast } from '../../diagnosis/fail-fast.js';
@@ -17,6 +18,7 @@ import { hiding, step, type Context, type Reporter, type Step } from '../../repo
 import { Secrets } from '../../report/secrets.js';
 import { readAddons } from './addons.js';
 import { refuseOutsideReferences } from './apply.js';
+import { checkChanges } from './changes/check.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';
 import { ensureKind, openHost, openManagement, type Host, type Management } from './management.js';
@@ -97,6 +99,10 @@ function checkedManifests(options: ProvisionOptions, context: Context, notices?:
   if (options.setup === undefined && options.managementKubeconfig === undefined)
     providersFor(manifests, options.providers);
   return manifests;
+}
+
+export function checkChangesOf(options: ProvisionOptions, changes: Changes, context: Context): void {
+  checkChanges(manifestsFor(options, hiding(context)), changes);
 }
 
 /** The manifests that `provision` would apply. Only a hosted cluster's need anything to be read. */

@@ -1,18 +1,18 @@
-import { checkScale, checkUpgrade, chooseGroup, type Changes } from '../../../cluster/changes.js';
+import { checkScale, checkUpgrade, type Changes } from '../../../cluster/changes.js';
 import type { KubeObject } from '../../../kube/objects.js';
 import { partsIn } from './parts.js';
-import { scalablesOf } from './scale.js';
-import { spellingsOf, versionsIn } from './upgrade.js';
+import { scalePlanOf } from './scale.js';
+import { upgradePlanOf } from './upgrade-plan.js';
 
 /** Refuses a change that the cluster of these manifests could not undergo. */
 export function checkChanges(manifests: KubeObject[], { upgrade, scale }: Changes): void {
   const parts = partsIn(manifests);
   if (scale) {
-    const { name, replicas } = chooseGroup(scalablesOf(parts), scale.group);
+    const { name, replicas } = scalePlanOf(parts, scale);
     checkScale(name, replicas, scale.to);
   }
   if (upgrade === undefined) return;
-  const [{ nodes }, versions] = [spellingsOf(parts, upgrade), versionsIn(parts)];
-  // With none, EKS chooses.
-  if (versions.length > 0) checkUpgrade(versions, nodes);
+  const { from, version } = upgradePlanOf(parts, upgrade);
+  // With none, EKS or a chart chooses.
+  if (from.length > 0) checkUpgrade(from, version);
 }

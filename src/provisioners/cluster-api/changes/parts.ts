@@ -1,8 +1,8 @@
 // The objects of a cluster that an upgrade or a scaling changes, from its manifests or from its management cluster.
-import { InputError } from '../../../base/errors.js';
+import { present } from '../../../base/lists.js';
 import type { ClusterRef } from '../../../cluster/cluster.js';
 import type { Kube } from '../../../kube/client.js';
-import { api, betaApi, isOfKind, type Api, type KubeObject } from '../../../kube/objects.js';
+import { api, betaApi, fieldAt, groupOf, isOfKind, type Api, type KubeObject } from '../../../kube/objects.js';
 import {
   CLUSTER_DEPLOYMENTS,
   CLUSTERS,
@@ -14,15 +14,13 @@ import {
   type TypedRef,
 } from '../kinds.js';
 
-export interface TopologyGroup {
-  name: string;
-  replicas?: number;
-}
-
 export interface Root extends KubeObject {
   spec?: {
     controlPlaneRef?: TypedRef;
-    topology?: { version?: string; workers?: Partial<Record<'machineDeployments' | 'machinePools', TopologyGroup[]>> };
+    topology?: {
+      version?: string;
+      workers?: Partial<Record<'machineDeployments' | 'machinePools', { name: string; replicas?: number }[]>>;
+    };
   };
 }
 
@@ -37,44 +35,75 @@ export interface Group extends KubeObject {
     clusterName?: string;
     replicas?: number;
     providerIDList?: string[];
-    template?: { spec?: { version?: string; bootstrap?: { configRef?: TypedRef } } };
+    template?: { spec?: { version?: string; bootstrap?: { configRef?: TypedRef }; infrastructureRef?: TypedRef } };
   };
 }
 
+/** Manifests lack what a ClusterClass or a chart will make. */
 export interface Parts {
-  cluster: Root;
-  /** Absent from the manifests of a cluster that is made from a ClusterClass. */
+  /** k0rdent's. */
+  deployment?: KubeObject;
+  cluster?: Root;
   plane?: Plane;
   groups: Group[];
+  /** What the control plane and the groups refer to. */
+  referred: KubeObject[];
+}
+
+/** A merge patch of one object's spec. */
+export interface Edit {
+  object: KubeObject;
+  spec: object;
 }
 
 export const kindOf = <T extends KubeObject>({ apiVersion = '', kind = '' }: T): Api<T> => api(apiVersion, kind);
 
-export const kindAt = <T extends KubeObject>(ref: TypedRef): Api<T> => betaApi(groupOfRef(ref), ref.kind);
+const kindAt = <T extends KubeObject>(ref: TypedRef): Api<T> => betaApi(groupOfRef(ref), ref.kind);
 
-const ofK0rdent = (): InputError =>
-  new InputError("The upgrade and scale phases cannot change a k0rdent ClusterDeployment, whose chart decides its version and size.");
+export const applyEdit = (management: Kube, { object, spec }: Edit): Promise<unknown> =>
+  management.patch(kindOf(object), object.metadata, { spec });
+
+export const textAt = (data: unknown, path: string): string | undefined => {
+  const value = fieldAt(data, path);
+  return typeof value === 'string' && value !== '' ? value : undefined;
+};
+
+export const objectAt = (objects: KubeObject[], ref: TypedRef | undefined): KubeObject | undefined =>
+  objects.find((object) => object.kind === ref?.kind && object.metadata.name === ref?.name && groupOf(object) === groupOfRef(ref));
+
+/** Where a control plane or a group says what its machines are made from. */
+export const machinesRefOf = (owner: KubeObject): TypedRef | undefined =>
+  ['template.spec', 'machineTemplate.spec', 'machineTemplate']
+    .map((path) => fieldAt(owner, `spec.${path}.infrastructureRef`) as TypedRef | undefined)
+    .find(Boolean);
+
+export const bootstrapRefOf = ({ spec }: Group): TypedRef | undefined => spec?.template?.spec?.bootstrap?.configRef;
 
 export function partsIn(objects: KubeObject[]): Parts {
   const cluster: Root | undefined = objects.find((object) => isOfKind(object, CLUSTERS));
-  if (!cluster) throw ofK0rdent();
-  const ref = cluster.spec?.controlPlaneRef;
   return {
+    deployment: objects.find((object) => isOfKind(object, CLUSTER_DEPLOYMENTS)),
     cluster,
-    plane: objects.find(({ kind, metadata }) => kind === ref?.kind && metadata.name === ref?.name),
+    plane: objectAt(objects, cluster?.spec?.controlPlaneRef),
     groups: objects.filter((object) => isOfKind(object, MACHINE_DEPLOYMENTS) || isOfKind(object, MACHINE_POOLS)),
+    referred: objects,
   };
 }
 
 export async function readParts(management: Kube, ref: ClusterRef): Promise<Parts> {
-  if ((await rootKindOf(management, ref)) === CLUSTER_DEPLOYMENTS) throw ofK0rdent();
   const { namespace } = ref;
+  const follow = (to: TypedRef): Promise<KubeObject | undefined> => management.get(kindAt(to), { name: to.name, namespace });
   const cluster = (await requireCluster(management, ref)) as Root;
-  const planeRef = cluster.spec?.controlPlaneRef;
+  const plane = cluster.spec?.controlPlaneRef && (await follow(cluster.spec.controlPlaneRef));
   const lists = await Promise.all([MACHINE_DEPLOYMENTS, MACHINE_POOLS].map((api) => management.listIfServed<Group>({ api, namespace })));
+  const groups = lists.flat().filter(({ spec }) => spec?.clusterName === ref.name);
+  const refs = present([...present([plane, ...groups]).map(machinesRefOf), ...groups.map(bootstrapRefOf)]);
+  const isDeployed = (await rootKindOf(management, ref)) === CLUSTER_DEPLOYMENTS;
   return {
+    deployment: isDeployed ? await management.get(CLUSTER_DEPLOYMENTS, ref) : undefined,
     cluster,
-    plane: planeRef && (await management.get(kindAt<Plane>(planeRef), { name: planeRef.name, namespace })),
-    groups: lists.flat().filter(({ spec }) => spec?.clusterName === ref.name),
+    plane,
+    groups,
+    referred: present(await Promise.all(refs.map(follow))),
   };
 }
