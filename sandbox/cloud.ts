@@ -14,6 +14,7 @@ import { PrivateNetwork } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
 import { bootInstances } from './machine/boot.js';
 import { say, type SandboxPlan } from './plan.js';
+import { releaseFor } from './programs.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
 import { serveTools } from './tools.js';
 import type { Sandbox } from './sandbox.js';
@@ -29,7 +30,7 @@ export async function startCloud(
     appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
   const realNodes = await prepareRealNodes(plan);
 
-  const moto = await Moto.start(programs, folder, signal);
+  const moto = await Moto.start(programs, folder, signal, plan.releases.map(({ version }) => version));
   atEnd(() => moto.stop());
   const gateway = await Gateway.start(moto);
   atEnd(() => gateway.stop());
@@ -56,6 +57,7 @@ export async function startCloud(
   const sandbox: Sandbox = {
     folder,
     programs,
+    releaseFor: (wanted) => releaseFor(plan.releases, wanted),
     crds,
     gateway,
     realNodes,

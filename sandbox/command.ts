@@ -15,6 +15,11 @@ function withFault(name: string, earlier: FaultName[]): FaultName[] {
   return [...earlier, name as FaultName];
 }
 
+function withVersion(text: string, earlier: string[]): string[] {
+  if (!/^v?1\.\d+\.\d+$/.test(text)) throw new InvalidArgumentError('It must be a version such as 1.33.4.');
+  return [...earlier, text.replace('v', '')];
+}
+
 type Flags = Omit<SandboxOptions, 'command' | 'faults'> & { fault: FaultName[] };
 
 export function addSandboxCommand(program: Program, exit: (code: number) => Promise<never>): void {
@@ -28,6 +33,7 @@ export function addSandboxCommand(program: Program, exit: (code: number) => Prom
         .default('auto'),
     )
     .option('--crds <folder>', "Install upstream's CRDs from this folder, in place of open ones.")
+    .option('--kubernetes <version>', 'Also install this version, for the clusters that ask for it.', withVersion, [])
     .option('--policy <file>', "Deny the command's credentials every action that this IAM policy lacks.")
     .option('--delay-scale <factor>', "Multiplies AWS's delays: 1 is its own pace.", scaleOf, 0.05)
     .option('--fault <name>', `Make something go wrong: ${Object.keys(FAULTS).join(', ')}.`, withFault, [])

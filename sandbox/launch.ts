@@ -8,11 +8,13 @@ import { bundled } from './bundled.js';
 import { faultsFolderOf, type FaultName } from './faults.js';
 import { hierarchiesOf, removeCgroups } from './kubernetes/cgroups.js';
 import { INTERRUPTS, say, type SandboxPlan } from './plan.js';
-import { installPrograms, unpackNodePrograms, whyNoRealNodes } from './programs.js';
+import { installPrograms, installRelease, KUBERNETES_VERSION, unpackNodePrograms, whyNoRealNodes } from './programs.js';
 
 export interface SandboxOptions {
   command: string[];
   nodes: 'auto' | 'real' | 'simulated';
+  /** More versions of Kubernetes. */
+  kubernetes: string[];
   crds?: string;
   policy?: string;
   delayScale: number;
@@ -58,9 +60,9 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
 }
 
 async function install(
-  { nodes, crds, policy }: SandboxOptions,
+  { nodes, crds, policy, kubernetes }: SandboxOptions,
   signal: AbortSignal,
-): Promise<Pick<SandboxPlan, 'programs' | 'unpacked'>> {
+): Promise<Pick<SandboxPlan, 'programs' | 'releases' | 'unpacked'>> {
   for (const [flag, path] of Object.entries({ crds, policy })) {
     if (path !== undefined && !existsSync(path))
       throw new InputError(`--${flag} is ${path}, which does not exist.`);
@@ -69,15 +71,18 @@ async function install(
   if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
 
   const programs = await installPrograms({ signal, say });
+  const releases: SandboxPlan['releases'] = [{ version: KUBERNETES_VERSION, programs }];
+  for (const version of kubernetes)
+    if (version !== KUBERNETES_VERSION) releases.push(await installRelease(version, { signal, say }));
   if (whyNot === undefined) {
     const unpacked = await unpackNodePrograms({ signal, say });
     say('real control planes and real nodes; AWS and the cloud controllers are stand-ins');
-    return { programs, unpacked };
+    return { programs, releases, unpacked };
   }
   say(
     `nodes are simulated (${whyNot}), so data-path is false: no pod runs, and no traffic or data is checked`,
   );
-  return { programs };
+  return { programs, releases };
 }
 
 function spawnSandbox(plan: SandboxPlan): ChildProcess {

@@ -1,7 +1,10 @@
+import type { Release } from './programs.js';
+
 /** What the launcher hands to the sandbox's own process. */
 export interface SandboxPlan {
   folder: string;
   programs: string;
+  releases: [Release, ...Release[]];
   /** The unpacked programs of real nodes. Absent: nodes are simulated. */
   unpacked?: string;
   crds?: string;

@@ -37,6 +37,24 @@ export interface InstallOptions {
 export const installPrograms = (options: InstallOptions): Promise<string> =>
   installFromConda('Kubernetes, etcd and moto', CONDA_PACKAGES, options);
 
+/** One version of Kubernetes, and the folder of its programs. */
+export interface Release {
+  version: string;
+  programs: string;
+}
+
+export async function installRelease(version: string, options: InstallOptions): Promise<Release> {
+  const packages = ['server', 'node'].map((part) => `kubernetes-${part}=${version}`);
+  return { version, programs: await installFromConda(`Kubernetes ${version}`, packages, options) };
+}
+
+/** The one that was asked for, or else one of its minor version, or else the first. */
+export function releaseFor(releases: [Release, ...Release[]], wanted = ''): Release {
+  const [, minor, patch] = /(1\.\d+)(\.\d+)?/.exec(wanted) ?? [];
+  const ofMinor = releases.filter(({ version }) => version.startsWith(`${minor ?? ''}.`));
+  return ofMinor.find(({ version }) => version === `${minor ?? ''}${patch ?? ''}`) ?? ofMinor[0] ?? releases[0];
+}
+
 export async function installFromConda(
   what: string,
   packages: string[],

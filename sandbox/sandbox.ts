@@ -6,6 +6,7 @@ import { ControlPlane } from './kubernetes/control-plane.js';
 import type { LocalNode } from './kubernetes/node.js';
 import { BRIDGE_ADDRESS } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
+import type { Release } from './programs.js';
 import { LOOPBACK } from './daemon.js';
 
 export interface RunningNode extends LocalNode {
@@ -30,6 +31,8 @@ export interface LocalCluster {
 export interface Sandbox {
   folder: string;
   programs: string;
+  /** What runs where this version of Kubernetes is asked for. */
+  releaseFor: (wanted?: string) => Release;
   gateway: Gateway;
   /** Present when nodes are real. */
   realNodes?: RealNodeResources;
@@ -50,7 +53,7 @@ export interface Sandbox {
 /** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
 export async function startCluster(
   sandbox: Sandbox,
-  { name, endpoint }: Pick<LocalCluster, 'name' | 'endpoint'>,
+  { name, endpoint, version }: Pick<LocalCluster, 'name' | 'endpoint'> & { version?: string },
   signal = sandbox.signal,
   prepare?: (cluster: LocalCluster) => Promise<void>,
 ): Promise<LocalCluster> {
@@ -58,6 +61,7 @@ export async function startCluster(
     ...sandbox,
     name,
     signal,
+    kubernetes: sandbox.releaseFor(version).programs,
     address: sandbox.realNodes ? BRIDGE_ADDRESS : LOOPBACK,
   });
   sandbox.atEnd(() => plane.stop());

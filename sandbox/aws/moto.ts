@@ -29,6 +29,14 @@ const IMAGES = [
   { ami_id: 'ami-00000002', name: 'capa-ami-sandbox', owner_id: IMAGE_OWNERS.provider, public: true },
 ];
 
+/** The AWS provider's image with a version of Kubernetes other than the sandbox's usual one. */
+const imageWith = (version: string, i: number): object => ({
+  ami_id: `ami-${String(100 + i).padStart(8, '0')}`,
+  name: `capa-ami-ubuntu-24.04-v${version}-sandbox`,
+  owner_id: IMAGE_OWNERS.provider,
+  public: true,
+});
+
 /** moto, which knows AWS's wire format and data model, but few of its rules. */
 export class Moto {
   private constructor(
@@ -37,11 +45,11 @@ export class Moto {
     private readonly daemon: Daemon,
   ) {}
 
-  static async start(programs: string, folder: string, signal: AbortSignal): Promise<Moto> {
+  static async start(programs: string, folder: string, signal: AbortSignal, versions: string[] = []): Promise<Moto> {
     const port = await freePort();
     const args = ['-H', LOOPBACK, '-p', String(port)];
     const images = join(folder, 'images.json');
-    await writeFile(images, JSON.stringify(IMAGES));
+    await writeFile(images, JSON.stringify([...IMAGES, ...versions.slice(1).map(imageWith)]));
     const daemon = new Daemon(join(programs, 'moto_server'), args, join(folder, 'moto.log'), {
       AWS_EC2_METADATA_DISABLED: 'true',
       HOME: folder,

@@ -11,6 +11,8 @@ import { makeCertificates } from './certificates.js';
 export interface ControlPlaneSettings {
   name: string;
   programs: string;
+  /** The folder of Kubernetes's own programs, if that is another. */
+  kubernetes?: string;
   /** It makes a folder of its own in this one. */
   folder: string;
   /** Where the API server listens. */
@@ -32,7 +34,7 @@ export class ControlPlane {
   private readonly daemons = new Map<string, Daemon>();
 
   private constructor(
-    private readonly settings: ControlPlaneSettings,
+    private settings: ControlPlaneSettings,
     readonly folder: string,
     readonly kubeconfig: string,
     private readonly ports: { api: number; etcd: number; peer: number },
@@ -76,6 +78,15 @@ export class ControlPlane {
     await this.startApiServer();
   }
 
+  /** Starts Kubernetes's programs anew from another folder, on the same data. */
+  async upgrade(kubernetes: string): Promise<void> {
+    if (kubernetes === (this.settings.kubernetes ?? this.settings.programs)) return;
+    this.settings = { ...this.settings, kubernetes };
+    for (const name of ['kube-scheduler', 'kube-controller-manager']) await this.daemons.get(name)?.stop();
+    await this.restartApiServer();
+    this.startControllers();
+  }
+
   async stop(): Promise<void> {
     this.lifetime.abort(new Interruption('the cluster has stopped'));
     await Promise.all([...this.daemons.values()].map((daemon) => daemon.stop()));
@@ -89,8 +100,9 @@ export class ControlPlane {
       GOGC: '400',
       GOMAXPROCS: '1',
     };
+    const { programs, kubernetes = programs } = this.settings;
     const daemon = new Daemon(
-      join(this.settings.programs, program),
+      join(program === 'etcd' ? programs : kubernetes, program),
       args,
       join(this.folder, `${program}.log`),
       env,

@@ -67,8 +67,16 @@ ctr --namespace k8s.io images import "$IMAGE_ARCHIVE"
 "$PROGRAMS/kube-proxy" --kubeconfig "$KUBECONFIG" --hostname-override "$NODE_NAME" --bind-address ${address} \\
   --proxy-mode iptables --cluster-cidr 10.244.0.0/16 --oom-score-adj 0 --conntrack-max-per-core 0 \\
   --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0 > kube-proxy.log 2>&1 &
-"$PROGRAMS/kubelet" --config kubelet.json --kubeconfig "$KUBECONFIG" --hostname-override "$NODE_NAME" \\
-  --root-dir ${kubeletRoot} --node-ip ${address} ${hasCloudProvider ? '--cloud-provider external' : ''}
+mkfifo upgrades
+while :; do
+  "$PROGRAMS/kubelet" --config kubelet.json --kubeconfig "$KUBECONFIG" --hostname-override "$NODE_NAME" \\
+    --root-dir ${kubeletRoot} --node-ip ${address} ${hasCloudProvider ? '--cloud-provider external' : ''} &
+  kubelet=$!
+  (read -r folder < upgrades; echo "$folder" > next; kill $kubelet) &
+  # Unless it was stopped for an upgrade, the node ends with it.
+  wait $kubelet || [ -e next ]
+  PROGRAMS=$(cat next); rm next
+done
 `;
 }
 

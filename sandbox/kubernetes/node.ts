@@ -1,4 +1,5 @@
 import type { V1Taint } from '@kubernetes/client-node';
+import type { Release } from '../programs.js';
 
 /** Real nodes can pull no image, but have this one. Left to itself, it sleeps. */
 export const IMAGE = 'localhost/busybox:1';
@@ -13,6 +14,8 @@ export interface NodeSettings {
   hasCni: boolean;
   /** Where kubelet keeps its files. */
   kubeletRoot: string;
+  /** By default it is the sandbox's usual one. */
+  release?: Release;
 }
 
 export interface CsiPlugin {
@@ -30,5 +33,7 @@ export interface LocalNode {
   address?: string;
   configureNetwork: () => Promise<void>;
   startCsiPlugin: (plugin: CsiPlugin) => Promise<void>;
+  /** Starts kubelet anew in another version, and leaves the pods running. */
+  upgrade: (release: Release) => Promise<void>;
   stop: () => Promise<void>;
 }

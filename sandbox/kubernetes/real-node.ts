@@ -59,7 +59,7 @@ export async function startRealNode(
       ...unpackedEnvironment(realNodes.unpacked),
       NODE_FOLDER: folder,
       NODE_NAME: settings.name,
-      PROGRAMS: realNodes.programs,
+      PROGRAMS: settings.release?.programs ?? realNodes.programs,
       KUBECONFIG: plane.kubeconfigPath,
       IMAGE_ARCHIVE: realNodes.imageArchive,
     },
@@ -91,6 +91,7 @@ export async function startRealNode(
         }),
       );
     },
+    upgrade: ({ programs }) => writeFile(join(folder, 'upgrades'), `${programs}\n`),
     async stop() {
       for (const server of plugins) server.forceShutdown();
       await daemon.stop();

@@ -19,7 +19,7 @@ const RENEW_EVERY = 10 * SECOND;
 /** A Node with no machine behind it. It keeps its lease, and reports its pods as running though nothing runs. */
 export async function startSimulatedNode(
   cluster: Manager,
-  { name, labels, taints, hasCloudProvider, hasCni, kubeletRoot }: NodeSettings,
+  { name, labels, taints, hasCloudProvider, hasCni, kubeletRoot, release }: NodeSettings,
   logPort: number,
 ): Promise<LocalNode> {
   const lifetime = new AbortController();
@@ -36,7 +36,7 @@ export async function startSimulatedNode(
     daemonEndpoints: { kubeletEndpoint: { Port: logPort } },
     capacity: RESOURCES,
     allocatable: RESOURCES,
-    nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },
+    nodeInfo: { kubeletVersion: `v${release?.version ?? KUBERNETES_VERSION}` },
     conditions: conditionsOf(hasCni),
   };
   const body = manifest(NODES, metadata, {
@@ -83,6 +83,9 @@ export async function startSimulatedNode(
           { spec: { drivers: [{ name: driver, nodeID: nodeId, topologyKeys: Object.keys(topology) }] } },
         ),
       );
+    },
+    async upgrade({ version }) {
+      await kube.patch(NODES, { name }, { status: { nodeInfo: { kubeletVersion: `v${version}` } } }, 'status');
     },
     stop() {
       lifetime.abort();

@@ -5,13 +5,14 @@ import { textAt, type Xml } from '../aws/wire.js';
 import type { LocalNode, NodeSettings } from '../kubernetes/node.js';
 import { serveLogs } from '../kubernetes/simulated-logs.js';
 import { startSimulatedNode } from '../kubernetes/simulated-node.js';
+import type { Release } from '../programs.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from '../stand-ins/add-ons.js';
 import { installationOf, type Installation } from './installers.js';
-import { readCloudConfig } from './user-data.js';
+import { imageOf, readCloudConfig } from './user-data.js';
 
-/** How many instances each standalone control plane runs on. It stops with the last of them. */
-const controllers = new WeakMap<LocalCluster, number>();
+/** The instances that each standalone control plane runs on, the oldest first. It stops with the last of them. */
+const controllers = new WeakMap<LocalCluster, Set<{ release: Release }>>();
 
 /** Does what k0s or kubeadm does on each new instance, whoever starts it, until it is terminated. */
 export function bootInstances(sandbox: Sandbox): void {
@@ -35,11 +36,13 @@ async function boot(sandbox: Sandbox, region: Region, instance: Xml, signal: Abo
   const installation = config && installationOf(config, textAt(instance, 'privateDnsName') ?? '');
   if (!installation) return;
   const { isController, node: settings } = installation;
-  const cluster = await startOrJoin(sandbox, region.name, installation, signal);
-  if (isController) addController(cluster, signal);
+  const version = installation.version ?? textAt(await imageOf(region, instance), 'imagesSet.name');
+  const release = sandbox.releaseFor(version);
+  const cluster = await startOrJoin(sandbox, region.name, { ...installation, version }, signal);
+  if (isController) addController(sandbox, cluster, release, signal);
   if (!settings) return;
 
-  const node = await startNode(sandbox, cluster, settings);
+  const node = await startNode(sandbox, cluster, { ...settings, release });
   sandbox.atEnd(node.stop);
   cluster.nodes.set(settings.name, {
     ...node,
@@ -70,24 +73,27 @@ function onAbort(signal: AbortSignal, act: () => void): void {
 function startOrJoin(
   sandbox: Sandbox,
   region: string,
-  { endpoint, init }: Installation,
+  { endpoint, init, version }: Installation,
   signal: AbortSignal,
 ): Promise<LocalCluster> {
   const find = (): LocalCluster | undefined =>
     [...sandbox.clusters.values()].find((cluster) => cluster.endpoint === endpoint);
   if (!init || find())
     return waitFor('its control plane', () => find() ?? pending(''), { signal }, { intervalMs: 100 });
-  return startCluster(sandbox, { name: init.name, endpoint }, sandbox.signal, (cluster) =>
+  return startCluster(sandbox, { name: init.name, endpoint, version }, sandbox.signal, (cluster) =>
     installAddOns(sandbox, cluster, region, init.config),
   );
 }
 
-function addController(cluster: LocalCluster, signal: AbortSignal): void {
-  const add = (count: number): void => void controllers.set(cluster, (controllers.get(cluster) ?? 0) + count);
-  add(1);
+function addController(sandbox: Sandbox, cluster: LocalCluster, release: Release, signal: AbortSignal): void {
+  const [all, own] = [controllers.get(cluster) ?? new Set<{ release: Release }>(), { release }];
+  controllers.set(cluster, all.add(own));
   onAbort(signal, () => {
-    add(-1);
-    if (controllers.get(cluster) === 0) void cluster.plane.stop();
+    all.delete(own);
+    const [oldest] = all;
+    if (!oldest) void cluster.plane.stop();
+    else if (oldest.release !== release)
+      cluster.plane.upgrade(oldest.release.programs).catch((error: unknown) => sandbox.log(messageOf(error)));
   });
 }
 

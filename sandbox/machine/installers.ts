@@ -9,6 +9,8 @@ export interface Installation {
   /** The cluster's API as `host:port`. */
   endpoint: string;
   isController: boolean;
+  /** Present if it downloads Kubernetes. Otherwise that is in its image. */
+  version?: string;
   /** Present on the controller that starts the cluster. Every other instance joins it. */
   init?: { name: string; config?: K0sConfig };
   /** Absent on a controller that runs no kubelet. */
@@ -30,7 +32,8 @@ export function installationOf({ files, commands }: CloudConfig, hostname: strin
   const kubeadm = commands.find((command) => /\bkubeadm (init|join) /.test(command));
   if (kubeadm) return byKubeadm(files[flagIn(kubeadm, 'config') ?? ''] ?? '', hostname);
   const k0s = commands.find((command) => /\bk0s install (controller|worker)\b/.test(command));
-  return k0s ? byK0s(k0s, files, hostname) : undefined;
+  const version = /\bK0S_VERSION=(\S+)/.exec(commands.join(' '))?.[1];
+  return k0s ? { ...byK0s(k0s, files, hostname), version } : undefined;
 }
 
 const flagIn = (command: string, name: string): string | undefined =>

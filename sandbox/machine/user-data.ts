@@ -38,17 +38,16 @@ export async function readCloudConfig(region: Region, instance: Xml): Promise<Cl
   };
 }
 
+export const imageOf = (region: Region, instance: Xml): Promise<Xml> =>
+  region.ec2('DescribeImages', { 'Filter.1.Name': 'image-id', 'Filter.1.Value.1': textAt(instance, 'imageId') ?? '' });
+
 /** Does what the AWS provider's boot hook does. That needs an instance profile, and fails on a stock image. */
 async function fetchSecrets(region: Region, instance: Xml, hook: string): Promise<string> {
   const [prefix, chunks] = [/^SECRET_PREFIX="(.+)"$/m, /^CHUNKS="(\d+)"$/m].map(
     (line) => line.exec(hook)?.[1],
   );
   if (prefix === undefined || !textAt(instance, 'iamInstanceProfile.arn')) return '';
-  const images = await region.ec2('DescribeImages', {
-    'Filter.1.Name': 'image-id',
-    'Filter.1.Value.1': textAt(instance, 'imageId') ?? '',
-  });
-  if (textAt(images, 'imagesSet.imageOwnerId') === IMAGE_OWNERS.amazon) return '';
+  if (textAt(await imageOf(region, instance), 'imagesSet.imageOwnerId') === IMAGE_OWNERS.amazon) return '';
 
   const headers = {
     ...signedFor('secretsmanager', region.name),

@@ -109,11 +109,11 @@ export async function imageFor(
     imageLookupFormat: name = `capa-ami-ubuntu-24.04-?${version.replace(/^v/, '')}-*`,
     imageLookupOrg: owner,
   } = spec;
-  // One image stands for all of the provider's own.
   const filters: TagMap =
     owner === undefined ? { 'owner-id': IMAGE_OWNERS.provider } : { name, 'owner-id': owner };
   const { Images = [] } = await aws.ec2.send(new ec2.DescribeImagesCommand(where(filters)));
   if (Images.length === 0 || lacksImages)
     throw new Error(`failed to find ami: found no AMIs with name "${name}"`);
-  return Images[0]?.ImageId;
+  // The first stands for all of the provider's own that the sandbox lacks.
+  return (Images.find(({ Name }) => Name?.includes(`-${version}-`)) ?? Images[0])?.ImageId;
 }

@@ -47,7 +47,8 @@ export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, conn
     awsCluster: AwsCluster,
   ): Promise<void> => {
     const { name, namespace, deletionTimestamp, finalizers } = awsPool.metadata;
-    if (awsPool.status?.ready && !deletionTimestamp) return;
+    const { replicas = 1 } = pool.spec;
+    if (awsPool.status?.ready && !deletionTimestamp && awsPool.spec.providerIDList?.length === replicas) return;
     const aws = await connect(awsCluster);
     const find = async (): Promise<scaling.AutoScalingGroup | undefined> =>
       (
@@ -78,6 +79,7 @@ export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, conn
     const isNew = !(await find());
     manager.signal.throwIfAborted();
     if (isNew) await makeGroup(aws, awsPool, pool, awsCluster, userData);
+    else await aws.scaling.send(new scaling.UpdateAutoScalingGroupCommand({ AutoScalingGroupName: name, DesiredCapacity: replicas }));
     const members = (await find())?.Instances ?? [];
     const providerIDList = members.map(
       ({ AvailabilityZone = '', InstanceId = '' }) => `aws:///${AvailabilityZone}/${InstanceId}`,

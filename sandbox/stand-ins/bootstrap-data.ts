@@ -56,6 +56,11 @@ export function kubeadmJoin(
 
 const [K0S_CONFIG, K0S_TOKEN] = ['/etc/k0s.yaml', '/etc/k0s.token'];
 
+interface K0sMachine {
+  name: string;
+  version: string | undefined;
+}
+
 function k0sToken({ spec }: Cluster): string {
   const server = `https://${hostAndPort(spec.controlPlaneEndpoint)}`;
   const kubeconfig = {
@@ -67,21 +72,21 @@ function k0sToken({ spec }: Cluster): string {
   return gzipSync(yaml(kubeconfig)).toString('base64');
 }
 
-function k0sInstall(role: string, machine: string, args: string[], files: Record<string, string>): string {
+function k0sInstall(role: string, { name: machine, version }: K0sMachine, args: string[], files: Record<string, string>): string {
   const flags = [
     ...(K0S_CONFIG in files ? ['--config', K0S_CONFIG] : []),
     ...(K0S_TOKEN in files ? ['--token-file', K0S_TOKEN] : []),
     `--kubelet-extra-args="--hostname-override=${machine}"`,
   ];
-  return cloudConfig(files, [['k0s install', role, ...flags, ...args].join(' '), 'k0s start', MARK_SUCCESS]);
+  return cloudConfig(files, [`curl -sSfL https://get.k0s.sh | K0S_VERSION=${version ?? ''} sh`, ['k0s install', role, ...flags, ...args].join(' '), 'k0s start', MARK_SUCCESS]);
 }
 
-export const k0sWorker = (cluster: Cluster, machine: string, args: string[] = []): string =>
+export const k0sWorker = (cluster: Cluster, machine: K0sMachine, args: string[] = []): string =>
   k0sInstall('worker', machine, args, { [K0S_TOKEN]: k0sToken(cluster) });
 
 export function k0sController(
   cluster: Cluster,
-  machine: string,
+  machine: K0sMachine,
   { args = [], k0s = {} }: { args?: string[]; k0s?: K0sConfig },
   isFirst: boolean,
 ): string {

@@ -27,7 +27,7 @@ import {
   type Machine,
   type Ref,
 } from './kinds.js';
-import { makeMachine, missingNames, writeSecret } from './machines.js';
+import { makeMachine, nextStep, writeSecret } from './machines.js';
 import { withOldStatus } from './old-status.js';
 
 /** How k0smotron's and kubeadm's control planes on machines differ. */
@@ -40,6 +40,8 @@ export interface ControlPlaneProvider<Plane extends ControlPlane> {
   userDataOf: (plane: Plane, cluster: Cluster, machine: { name: string; isFirst: boolean }) => string;
   /** The version as the distribution itself reports it, which is not always how it was asked for. */
   reported?: (version: string) => string;
+  /** Whether a new version is installed on the machines that it has. Otherwise they are replaced. */
+  updatesInPlace?: (plane: Plane) => boolean;
   /** By default, a Machine is a ready replica once it has a Node. */
   healthOf?: (machines: Machine[]) => Health;
 }
@@ -132,7 +134,11 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       const secret = { name: `${clusterName}-kubeconfig`, namespace };
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
-      for (const name of missingNames(plane, replicas, machines)) {
+      const isInPlace = provider.updatesInPlace?.(plane) === true;
+      if (isInPlace) await updateInPlace(sandbox, manager, machines, version);
+      const { missing, surplus } = nextStep(plane, { replicas, version: isInPlace ? undefined : version }, machines);
+      await deleteAll(kube, MACHINES, surplus);
+      for (const name of missing) {
         const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
         await writeSecret(kube, name, userData, plane);
         const spec = {
@@ -160,8 +166,20 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       await publishControlPlane(manager, cluster, plane, {
         kubeconfig: isReachable ? sandbox.clusters.get(clusterName)?.plane.kubeconfig : undefined,
         ...healthOf(machines),
-        version: reported(version),
+        version: reported(machines.find(({ spec }) => spec.version !== version)?.spec.version ?? version),
       });
     }),
   );
+}
+
+/** What k0s's autopilot does to the controllers, after which k0smotron gives each Machine the version. */
+async function updateInPlace(sandbox: Sandbox, { kube }: Manager, machines: Machine[], version: string): Promise<void> {
+  const release = sandbox.releaseFor(version);
+  for (const { metadata, spec, status } of machines) {
+    const guest = sandbox.clusters.get(spec.clusterName);
+    if (spec.version === version || !guest) continue;
+    await guest.plane.upgrade(release.programs);
+    await guest.nodes.get(status?.nodeRef?.name ?? '')?.upgrade(release);
+    await kube.patch(MACHINES, metadata, { spec: { version } });
+  }
 }

@@ -27,7 +27,7 @@ import {
   type MachineDeployment,
   type Template,
 } from './kinds.js';
-import { makeMachine, missingNames } from './machines.js';
+import { makeMachine, nextStep } from './machines.js';
 import { withOldStatus } from './old-status.js';
 
 const FINALIZER = 'cluster.x-k8s.io/machinedeployment';
@@ -56,7 +56,8 @@ export function startDeploymentController(sandbox: Sandbox, manager: Manager): v
       if (!cluster) return;
       await setFinalizer(kube, MACHINE_DEPLOYMENTS, deployment, FINALIZER, true);
 
-      const missing = missingNames(deployment, spec.replicas, machines);
+      const { missing, surplus } = nextStep(deployment, { ...spec, version: spec.template.spec.version }, machines);
+      await deleteAll(kube, MACHINES, surplus);
       const plane =
         missing.length > 0
           ? await follow<ControlPlane>(kube, cluster, cluster.spec.controlPlaneRef)

@@ -74,7 +74,7 @@ export function startHostedController(sandbox: Sandbox, manager: Manager): void 
           started.add(plane.metadata.uid);
           startCluster(
             sandbox,
-            { name, endpoint: hostAndPort(controlPlaneEndpoint) },
+            { name, endpoint: hostAndPort(controlPlaneEndpoint), version: plane.spec.version },
             manager.signal,
             (local) => installAddOns(sandbox, local, awsCluster.spec.region, plane.spec.k0sConfig),
           ).catch(
@@ -83,6 +83,7 @@ export function startHostedController(sandbox: Sandbox, manager: Manager): void 
           );
         }
       }
+      await sandbox.clusters.get(name)?.plane.upgrade(sandbox.releaseFor(plane.spec.version).programs);
       const kubeconfig = sandbox.clusters.get(name)?.plane.kubeconfig;
       await publishControlPlane(manager, cluster, plane, {
         kubeconfig,

@@ -10,6 +10,7 @@ export interface ChartValues extends MachineValues {
   region?: string;
   publicIP?: boolean;
   clusterLabels?: Record<string, string>;
+  k0s?: { version?: string };
   workersNumber?: number;
   controlPlaneNumber?: number;
   controlPlane?: MachineValues;
@@ -34,6 +35,7 @@ export function renderChart(
   const kind = /^aws-(standalone|hosted)-cp-[\d-]+$/.exec(template)?.[1];
   if (kind === undefined) return undefined;
   const isHosted = kind === 'hosted';
+  const version = values.k0s?.version ?? VERSION;
   const make = (api: Api, suffix: string, spec: object, more: Partial<Metadata> = {}): Manifest =>
     manifest(api, { name: name + suffix, namespace, ...more }, { spec });
   const refTo = (object: Manifest): kinds.Ref => kinds.refFrom(kinds.CLUSTERS, object, object.metadata.name);
@@ -73,13 +75,13 @@ export function renderChart(
   const plane = isHosted
     ? make(kinds.HOSTED_CONTROL_PLANES, '-cp', {
         replicas: 3,
-        version: VERSION.replace('+', '-'),
+        version: version.replace('+', '-'),
         service: { type: 'LoadBalancer', apiPort: 6443, konnectivityPort: 8132 },
         k0sConfig: k0s,
       })
     : make(kinds.K0S_CONTROL_PLANES, '-cp', {
         replicas: values.controlPlaneNumber ?? 3,
-        version: VERSION,
+        version,
         k0sConfigSpec: { args: ['--enable-worker', ...CLOUD_ARGS], k0s },
         machineTemplate: {
           infrastructureRef: { ...kinds.AWS_MACHINE_TEMPLATES, name: `${name}-cp-mt`, namespace },
@@ -88,12 +90,12 @@ export function renderChart(
 
   const workers = isHosted ? machines('-mt', values) : machines('-worker-mt', values.worker);
   const bootstrap = make(kinds.WORKER_CONFIG_TEMPLATES, '-machine-config', {
-    template: { spec: { version: VERSION, args: CLOUD_ARGS } },
+    template: { spec: { version, args: CLOUD_ARGS } },
   });
   const labels = { [kinds.CLUSTER_NAME]: name };
   const machine = {
     clusterName: name,
-    version: VERSION.replace(/\+.*/, ''),
+    version: version.replace(/\+.*/, ''),
     bootstrap: { configRef: refTo(bootstrap) },
     infrastructureRef: refTo(workers),
   };

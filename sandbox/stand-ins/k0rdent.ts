@@ -50,6 +50,7 @@ export async function helm(sandbox: Sandbox, { args, env, cwd }: Invocation): Pr
 /** k0rdent's ClusterDeployment controller, together with the Helm release that it drives. */
 function startDeploymentController(manager: Manager): void {
   const { kube } = manager;
+  const released = new Map<string | undefined, number | undefined>();
   const queries = {
     deployments: { api: CLUSTER_DEPLOYMENTS },
     credentials: { api: CREDENTIALS },
@@ -78,8 +79,10 @@ function startDeploymentController(manager: Manager): void {
       if (!metadata.finalizers) return setFinalizer(kube, CLUSTER_DEPLOYMENTS, deployment, FINALIZER, true);
 
       const isReleased = objects !== undefined && spec.config !== undefined && !spec.dryRun;
-      if (isReleased && !isTrue(deployment, 'HelmReleaseReady'))
+      if (isReleased && released.get(metadata.uid) !== metadata.generation) {
         for (const object of objects) await kube.with({ fieldManager: 'helm' }).apply(object);
+        released.set(metadata.uid, metadata.generation);
+      }
       const parts = [
         condition(
           deployment,

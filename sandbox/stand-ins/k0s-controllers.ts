@@ -25,8 +25,9 @@ export const startK0sControlPlaneController = (sandbox: Sandbox, manager: Manage
     labelValue: 'true',
     machineTemplateOf: ({ spec }) => spec.machineTemplate.infrastructureRef,
     userDataOf: ({ spec }, cluster, { name, isFirst }) =>
-      k0sController(cluster, name, spec.k0sConfigSpec, isFirst),
+      k0sController(cluster, { name, version: spec.version }, spec.k0sConfigSpec, isFirst),
     reported: asK0sReports,
+    updatesInPlace: ({ spec }) => (spec.updateStrategy ?? 'InPlace') === 'InPlace',
   });
 
 /** k0smotron's bootstrap controllers: user data for workers, and each Machine's provider id on its Node. */
@@ -45,7 +46,7 @@ export function startBootstrapController(sandbox: Sandbox, manager: Manager): vo
       const cluster = named(lists.clusters, machine, clusterName);
       // A join token can be had only from a running control plane.
       if (config && cluster && !bootstrap.dataSecretName && isInitialized(cluster)) {
-        await writeSecret(kube, name, k0sWorker(cluster, name, config.spec.args), config);
+        await writeSecret(kube, name, k0sWorker(cluster, { name, version: config.spec.version ?? machine.spec.version }, config.spec.args), config);
         await update(kube, MACHINES, machine, { spec: { bootstrap: { dataSecretName: name } } });
       }
       const guest =

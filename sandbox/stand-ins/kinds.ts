@@ -148,6 +148,7 @@ export interface ControlPlane extends KubeObject {
 export interface K0sControlPlane extends ControlPlane {
   spec: ControlPlane['spec'] & {
     machineTemplate: { infrastructureRef: Ref };
+    updateStrategy?: string;
     k0sConfigSpec: { args?: string[]; k0s?: K0sConfig };
   };
 }

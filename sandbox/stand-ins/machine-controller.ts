@@ -12,6 +12,7 @@ import {
   type Manager,
 } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
+import { drain } from './drain.js';
 import { AWS_MACHINES, CLUSTERS, isInitialized, MACHINES, named, type Machine } from './kinds.js';
 import { withOldStatus } from './old-status.js';
 
@@ -28,9 +29,14 @@ export function startMachineController(sandbox: Sandbox, manager: Manager): void
   control(manager, 'machine', queries, (lists) =>
     each(lists.machines, async (machine) => {
       const awsMachine = named(lists.awsMachines, machine, machine.spec.infrastructureRef.name);
-      const isUp = isInitialized(named(lists.clusters, machine, machine.spec.clusterName));
+      const cluster = named(lists.clusters, machine, machine.spec.clusterName);
+      const isUp = isInitialized(cluster);
       const guest = sandbox.clusters.get(machine.spec.clusterName)?.plane.kube;
       if (machine.metadata.deletionTimestamp) {
+        const node = machine.status?.nodeRef?.name;
+        const isDrained = !cluster || cluster.metadata.deletionTimestamp || !awsMachine || awsMachine.metadata.deletionTimestamp;
+        const staying = guest && node && !isDrained ? await drain(guest, node) : [];
+        if (staying.length > 0) return updateStatus(kube, MACHINES, machine, whileDraining(machine, staying));
         if (await deleteAll(kube, AWS_MACHINES, [awsMachine])) return;
         if (machine.status?.nodeRef) await guest?.delete(NODES, machine.status.nodeRef);
         return setFinalizer(kube, MACHINES, machine, FINALIZER, false);
@@ -64,6 +70,13 @@ const problemOf = (node: Node): string | undefined =>
   isTrue(node, 'Ready')
     ? undefined
     : `* Node.Ready: ${conditionOf(node, 'Ready')?.message ?? 'Condition not yet reported'}`;
+
+function whileDraining(machine: Machine, staying: string[]): object {
+  const message = ['Drain not completed yet:', ...staying].join('\n');
+  const old = (before: WithConditions): object => ({ conditions: [oldCondition(before, 'DrainingSucceeded', false, 'Draining', message)] });
+  const conditions = [condition(machine, 'Ready', false, '', 'Machine deletion in progress'), condition(machine, 'Deleting', true, 'DrainingNode', message)];
+  return { phase: 'Deleting', ...withOldStatus(machine, old, { conditions }) };
+}
 
 function conditionsOf(machine: Machine, ofInstance: string | undefined, ofNode: string | undefined): object {
   // In v1beta1, Ready sums up the bootstrap data and the instance, and not the node.

@@ -4,6 +4,7 @@ import {
   AWS_MACHINE_TEMPLATES,
   AWS_MACHINES,
   CLUSTER_NAME,
+  hasHealthyNode,
   MACHINES,
   refFrom,
   type Machine,
@@ -54,8 +55,20 @@ export async function writeSecret(kube: Kube, name: string, value: string, owner
   await kube.apply(manifest(SECRETS, metadata, { type: 'cluster.x-k8s.io/secret', data }));
 }
 
-/** The names that `owner` should have machines for, but has not. */
-export function missingNames(owner: KubeObject, replicas: number | undefined, machines: Machine[]): string[] {
-  const wanted = Array.from({ length: replicas ?? 1 }, (_, i) => `${owner.metadata.name}-${i}`);
-  return wanted.filter((name) => !machines.some(({ metadata }) => metadata.name === name));
+/** The next step towards a size and a version. One machine is added before an old one goes. */
+export function nextStep(
+  owner: KubeObject,
+  { replicas = 1, version }: { replicas?: number; version?: string },
+  machines: Machine[],
+): { missing: string[]; surplus: Machine[] } {
+  const numberOf = ({ metadata }: Machine): number => Number(metadata.name.replace(/.*-/, ''));
+  const named = (length: number): string[] =>
+    Array.from({ length }, (_, i) => `${owner.metadata.name}-${Math.max(-1, ...machines.map(numberOf)) + 1 + i}`);
+  const inOrder = machines.toSorted((a, b) => numberOf(a) - numberOf(b));
+  const old = inOrder.filter(({ spec }) => version !== undefined && spec.version !== version);
+  if (machines.some(({ metadata }) => metadata.deletionTimestamp)) return { missing: [], surplus: [] };
+  if (old.length === 0) return { missing: named(replicas - machines.length), surplus: inOrder.slice(replicas) };
+  if (machines.length <= replicas) return { missing: named(1), surplus: [] };
+  const areNewReady = machines.every((machine) => old.includes(machine) || hasHealthyNode(machine));
+  return { missing: [], surplus: areNewReady ? old.slice(0, 1) : [] };
 }
