@@ -30,7 +30,12 @@ export async function startCloud(
     appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
   const realNodes = await prepareRealNodes(plan);
 
-  const moto = await Moto.start(programs, folder, signal, plan.releases.map(({ version }) => version));
+  const moto = await Moto.start(
+    programs,
+    folder,
+    signal,
+    plan.releases.map(({ version }) => version),
+  );
   atEnd(() => moto.stop());
   const gateway = await Gateway.start(moto);
   atEnd(() => gateway.stop());

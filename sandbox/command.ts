@@ -33,7 +33,12 @@ export function addSandboxCommand(program: Program, exit: (code: number) => Prom
         .default('auto'),
     )
     .option('--crds <folder>', "Install upstream's CRDs from this folder, in place of open ones.")
-    .option('--kubernetes <version>', 'Also install this version, for the clusters that ask for it.', withVersion, [])
+    .option(
+      '--kubernetes <version>',
+      'Also install this version, for the clusters that ask for it.',
+      withVersion,
+      [],
+    )
     .option('--policy <file>', "Deny the command's credentials every action that this IAM policy lacks.")
     .option('--delay-scale <factor>', "Multiplies AWS's delays: 1 is its own pace.", scaleOf, 0.05)
     .option('--fault <name>', `Make something go wrong: ${Object.keys(FAULTS).join(', ')}.`, withFault, [])

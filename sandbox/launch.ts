@@ -8,7 +8,13 @@ import { bundled } from './bundled.js';
 import { faultsFolderOf, type FaultName } from './faults.js';
 import { hierarchiesOf, removeCgroups } from './kubernetes/cgroups.js';
 import { INTERRUPTS, say, type SandboxPlan } from './plan.js';
-import { installPrograms, installRelease, KUBERNETES_VERSION, unpackNodePrograms, whyNoRealNodes } from './programs.js';
+import {
+  installPrograms,
+  installRelease,
+  KUBERNETES_VERSION,
+  unpackNodePrograms,
+  whyNoRealNodes,
+} from './programs.js';
 
 export interface SandboxOptions {
   command: string[];

@@ -52,7 +52,9 @@ export async function installRelease(version: string, options: InstallOptions): 
 export function releaseFor(releases: [Release, ...Release[]], wanted = ''): Release {
   const [, minor, patch] = /(1\.\d+)(\.\d+)?/.exec(wanted) ?? [];
   const ofMinor = releases.filter(({ version }) => version.startsWith(`${minor ?? ''}.`));
-  return ofMinor.find(({ version }) => version === `${minor ?? ''}${patch ?? ''}`) ?? ofMinor[0] ?? releases[0];
+  return (
+    ofMinor.find(({ version }) => version === `${minor ?? ''}${patch ?? ''}`) ?? ofMinor[0] ?? releases[0]
+  );
 }
 
 export async function installFromConda(

@@ -45,7 +45,12 @@ export class Moto {
     private readonly daemon: Daemon,
   ) {}
 
-  static async start(programs: string, folder: string, signal: AbortSignal, versions: string[] = []): Promise<Moto> {
+  static async start(
+    programs: string,
+    folder: string,
+    signal: AbortSignal,
+    versions: string[] = [],
+  ): Promise<Moto> {
     const port = await freePort();
     const args = ['-H', LOOPBACK, '-p', String(port)];
     const images = join(folder, 'images.json');

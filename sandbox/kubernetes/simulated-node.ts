@@ -85,7 +85,12 @@ export async function startSimulatedNode(
       );
     },
     async upgrade({ version }) {
-      await kube.patch(NODES, { name }, { status: { nodeInfo: { kubeletVersion: `v${version}` } } }, 'status');
+      await kube.patch(
+        NODES,
+        { name },
+        { status: { nodeInfo: { kubeletVersion: `v${version}` } } },
+        'status',
+      );
     },
     stop() {
       lifetime.abort();

@@ -39,7 +39,10 @@ export async function readCloudConfig(region: Region, instance: Xml): Promise<Cl
 }
 
 export const imageOf = (region: Region, instance: Xml): Promise<Xml> =>
-  region.ec2('DescribeImages', { 'Filter.1.Name': 'image-id', 'Filter.1.Value.1': textAt(instance, 'imageId') ?? '' });
+  region.ec2('DescribeImages', {
+    'Filter.1.Name': 'image-id',
+    'Filter.1.Value.1': textAt(instance, 'imageId') ?? '',
+  });
 
 /** Does what the AWS provider's boot hook does. That needs an instance profile, and fails on a stock image. */
 async function fetchSecrets(region: Region, instance: Xml, hook: string): Promise<string> {

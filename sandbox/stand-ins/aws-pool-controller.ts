@@ -48,7 +48,8 @@ export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, conn
   ): Promise<void> => {
     const { name, namespace, deletionTimestamp, finalizers } = awsPool.metadata;
     const { replicas = 1 } = pool.spec;
-    if (awsPool.status?.ready && !deletionTimestamp && awsPool.spec.providerIDList?.length === replicas) return;
+    if (awsPool.status?.ready && !deletionTimestamp && awsPool.spec.providerIDList?.length === replicas)
+      return;
     const aws = await connect(awsCluster);
     const find = async (): Promise<scaling.AutoScalingGroup | undefined> =>
       (
@@ -79,7 +80,10 @@ export function startAwsPoolController(_sandbox: Sandbox, manager: Manager, conn
     const isNew = !(await find());
     manager.signal.throwIfAborted();
     if (isNew) await makeGroup(aws, awsPool, pool, awsCluster, userData);
-    else await aws.scaling.send(new scaling.UpdateAutoScalingGroupCommand({ AutoScalingGroupName: name, DesiredCapacity: replicas }));
+    else
+      await aws.scaling.send(
+        new scaling.UpdateAutoScalingGroupCommand({ AutoScalingGroupName: name, DesiredCapacity: replicas }),
+      );
     const members = (await find())?.Instances ?? [];
     const providerIDList = members.map(
       ({ AvailabilityZone = '', InstanceId = '' }) => `aws:///${AvailabilityZone}/${InstanceId}`,

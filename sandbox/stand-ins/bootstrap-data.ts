@@ -72,13 +72,23 @@ function k0sToken({ spec }: Cluster): string {
   return gzipSync(yaml(kubeconfig)).toString('base64');
 }
 
-function k0sInstall(role: string, { name: machine, version }: K0sMachine, args: string[], files: Record<string, string>): string {
+function k0sInstall(
+  role: string,
+  { name: machine, version }: K0sMachine,
+  args: string[],
+  files: Record<string, string>,
+): string {
   const flags = [
     ...(K0S_CONFIG in files ? ['--config', K0S_CONFIG] : []),
     ...(K0S_TOKEN in files ? ['--token-file', K0S_TOKEN] : []),
     `--kubelet-extra-args="--hostname-override=${machine}"`,
   ];
-  return cloudConfig(files, [`curl -sSfL https://get.k0s.sh | K0S_VERSION=${version ?? ''} sh`, ['k0s install', role, ...flags, ...args].join(' '), 'k0s start', MARK_SUCCESS]);
+  return cloudConfig(files, [
+    `curl -sSfL https://get.k0s.sh | K0S_VERSION=${version ?? ''} sh`,
+    ['k0s install', role, ...flags, ...args].join(' '),
+    'k0s start',
+    MARK_SUCCESS,
+  ]);
 }
 
 export const k0sWorker = (cluster: Cluster, machine: K0sMachine, args: string[] = []): string =>

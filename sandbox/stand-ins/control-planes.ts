@@ -136,7 +136,11 @@ export function startControlPlaneController<Plane extends ControlPlane>(
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
       const isInPlace = provider.updatesInPlace?.(plane) === true;
       if (isInPlace) await updateInPlace(sandbox, manager, machines, version);
-      const { missing, surplus } = nextStep(plane, { replicas, version: isInPlace ? undefined : version }, machines);
+      const { missing, surplus } = nextStep(
+        plane,
+        { replicas, version: isInPlace ? undefined : version },
+        machines,
+      );
       await deleteAll(kube, MACHINES, surplus);
       for (const name of missing) {
         const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
@@ -173,7 +177,12 @@ export function startControlPlaneController<Plane extends ControlPlane>(
 }
 
 /** What k0s's autopilot does to the controllers, after which k0smotron gives each Machine the version. */
-async function updateInPlace(sandbox: Sandbox, { kube }: Manager, machines: Machine[], version: string): Promise<void> {
+async function updateInPlace(
+  sandbox: Sandbox,
+  { kube }: Manager,
+  machines: Machine[],
+  version: string,
+): Promise<void> {
   const release = sandbox.releaseFor(version);
   for (const { metadata, spec, status } of machines) {
     const guest = sandbox.clusters.get(spec.clusterName);

@@ -56,7 +56,11 @@ export function startDeploymentController(sandbox: Sandbox, manager: Manager): v
       if (!cluster) return;
       await setFinalizer(kube, MACHINE_DEPLOYMENTS, deployment, FINALIZER, true);
 
-      const { missing, surplus } = nextStep(deployment, { ...spec, version: spec.template.spec.version }, machines);
+      const { missing, surplus } = nextStep(
+        deployment,
+        { ...spec, version: spec.template.spec.version },
+        machines,
+      );
       await deleteAll(kube, MACHINES, surplus);
       const plane =
         missing.length > 0

@@ -46,7 +46,16 @@ export function startBootstrapController(sandbox: Sandbox, manager: Manager): vo
       const cluster = named(lists.clusters, machine, clusterName);
       // A join token can be had only from a running control plane.
       if (config && cluster && !bootstrap.dataSecretName && isInitialized(cluster)) {
-        await writeSecret(kube, name, k0sWorker(cluster, { name, version: config.spec.version ?? machine.spec.version }, config.spec.args), config);
+        await writeSecret(
+          kube,
+          name,
+          k0sWorker(
+            cluster,
+            { name, version: config.spec.version ?? machine.spec.version },
+            config.spec.args,
+          ),
+          config,
+        );
         await update(kube, MACHINES, machine, { spec: { bootstrap: { dataSecretName: name } } });
       }
       const guest =

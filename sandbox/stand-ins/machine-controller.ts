@@ -34,7 +34,11 @@ export function startMachineController(sandbox: Sandbox, manager: Manager): void
       const guest = sandbox.clusters.get(machine.spec.clusterName)?.plane.kube;
       if (machine.metadata.deletionTimestamp) {
         const node = machine.status?.nodeRef?.name;
-        const isDrained = !cluster || cluster.metadata.deletionTimestamp || !awsMachine || awsMachine.metadata.deletionTimestamp;
+        const isDrained =
+          !cluster ||
+          cluster.metadata.deletionTimestamp ||
+          !awsMachine ||
+          awsMachine.metadata.deletionTimestamp;
         const staying = guest && node && !isDrained ? await drain(guest, node) : [];
         if (staying.length > 0) return updateStatus(kube, MACHINES, machine, whileDraining(machine, staying));
         if (await deleteAll(kube, AWS_MACHINES, [awsMachine])) return;
@@ -73,8 +77,13 @@ const problemOf = (node: Node): string | undefined =>
 
 function whileDraining(machine: Machine, staying: string[]): object {
   const message = ['Drain not completed yet:', ...staying].join('\n');
-  const old = (before: WithConditions): object => ({ conditions: [oldCondition(before, 'DrainingSucceeded', false, 'Draining', message)] });
-  const conditions = [condition(machine, 'Ready', false, '', 'Machine deletion in progress'), condition(machine, 'Deleting', true, 'DrainingNode', message)];
+  const old = (before: WithConditions): object => ({
+    conditions: [oldCondition(before, 'DrainingSucceeded', false, 'Draining', message)],
+  });
+  const conditions = [
+    condition(machine, 'Ready', false, '', 'Machine deletion in progress'),
+    condition(machine, 'Deleting', true, 'DrainingNode', message),
+  ];
   return { phase: 'Deleting', ...withOldStatus(machine, old, { conditions }) };
 }
 

@@ -63,11 +63,15 @@ export function nextStep(
 ): { missing: string[]; surplus: Machine[] } {
   const numberOf = ({ metadata }: Machine): number => Number(metadata.name.replace(/.*-/, ''));
   const named = (length: number): string[] =>
-    Array.from({ length }, (_, i) => `${owner.metadata.name}-${Math.max(-1, ...machines.map(numberOf)) + 1 + i}`);
+    Array.from(
+      { length },
+      (_, i) => `${owner.metadata.name}-${Math.max(-1, ...machines.map(numberOf)) + 1 + i}`,
+    );
   const inOrder = machines.toSorted((a, b) => numberOf(a) - numberOf(b));
   const old = inOrder.filter(({ spec }) => version !== undefined && spec.version !== version);
   if (machines.some(({ metadata }) => metadata.deletionTimestamp)) return { missing: [], surplus: [] };
-  if (old.length === 0) return { missing: named(replicas - machines.length), surplus: inOrder.slice(replicas) };
+  if (old.length === 0)
+    return { missing: named(replicas - machines.length), surplus: inOrder.slice(replicas) };
   if (machines.length <= replicas) return { missing: named(1), surplus: [] };
   const areNewReady = machines.every((machine) => old.includes(machine) || hasHealthyNode(machine));
   return { missing: [], surplus: areNewReady ? old.slice(0, 1) : [] };

@@ -40,7 +40,8 @@ export function startPoolController(sandbox: Sandbox, manager: Manager): void {
       );
       // It deletes the Node of an instance that has left the pool.
       for (const { name } of (pool.status as { nodeRefs?: { name: string }[] } | undefined)?.nodeRefs ?? [])
-        if (nodes.length === ids.length && !nodes.some(({ metadata }) => metadata.name === name)) await guest?.delete(NODES, { name });
+        if (nodes.length === ids.length && !nodes.some(({ metadata }) => metadata.name === name))
+          await guest?.delete(NODES, { name });
       const ready = nodes.filter((node) => isTrue(node, 'Ready')).length;
       await updateStatus(kube, MACHINE_POOLS, pool, {
         phase: awsPool?.status?.ready ? (ready === wanted ? 'Running' : 'ScalingUp') : 'Provisioning',

@@ -77,13 +77,22 @@ export function checkUpgrade(running: string[], to: string): void {
 
 /** A group's name often starts with the cluster's, which nobody knows beforehand, so its end will do. */
 export function chooseGroup<Group extends { name: string }>(groups: Group[], wanted?: string): Group {
-  if (groups.length === 0) throw new InputError('The scale phase needs a group of workers, and there is none.');
+  if (groups.length === 0)
+    throw new InputError('The scale phase needs a group of workers, and there is none.');
   const exact = groups.filter(({ name }) => name === wanted);
   const [chosen, ...others] =
-    exact.length > 0 ? exact : groups.filter(({ name }) => wanted === undefined || name.endsWith(`-${wanted}`));
+    exact.length > 0
+      ? exact
+      : groups.filter(({ name }) => wanted === undefined || name.endsWith(`-${wanted}`));
   if (chosen && others.length === 0) return chosen;
-  const given = wanted === undefined ? 'The scale phase needs scale-group, which' : `scale-group is "${wanted}", but it`;
-  throw new InputError(`${given} must name one of: ${summarise(groups.map(({ name }) => name), 10)}.`);
+  const given =
+    wanted === undefined ? 'The scale phase needs scale-group, which' : `scale-group is "${wanted}", but it`;
+  throw new InputError(
+    `${given} must name one of: ${summarise(
+      groups.map(({ name }) => name),
+      10,
+    )}.`,
+  );
 }
 
 export function checkScale(group: string, size: number | undefined, to: number): void {

@@ -184,11 +184,15 @@ export const SIGNATURES: Signature[] = [
   {
     id: 'drain-blocked',
     statement: 'A PodDisruptionBudget keeps a node from being drained.',
-    nextStep: 'Give its workload more replicas or the cluster more nodes, or let the budget allow one disruption.',
+    nextStep:
+      'Give its workload more replicas or the cluster more nodes, or let the budget allow one disruption.',
     find: (known) => [
       ...inConditions(known, /disruption budget/, ['Machine']),
       // EKS's word for it.
-      ...(/PodEvictionFailure.*/.exec(known.failure) ?? []).map((evidence) => ({ object: 'a node group', evidence })),
+      ...(/PodEvictionFailure.*/.exec(known.failure) ?? []).map((evidence) => ({
+        object: 'a node group',
+        evidence,
+      })),
     ],
   },
   {

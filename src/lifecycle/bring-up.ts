@@ -90,7 +90,12 @@ export async function runStages(
   return { result: hasFailed() ? 'failed' : 'passed', runId: options.leg.runId, clusters, phases: results };
 }
 
-async function checkChanges(provisioner: Provisioner, cluster: ClusterRequest | undefined, changes: Changes, context: Context): Promise<void> {
+async function checkChanges(
+  provisioner: Provisioner,
+  cluster: ClusterRequest | undefined,
+  changes: Changes,
+  context: Context,
+): Promise<void> {
   const asked = Object.keys(changes);
   if (asked.length === 0) return;
   if (!provisioner.checkChanges || !cluster)

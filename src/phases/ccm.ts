@@ -24,7 +24,8 @@ cat /data/answer /data/trouble 2> /dev/null | head -c 200 > /dev/termination-log
 
 const options = {
   'load-balancer-class': {
-    description: 'The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses.',
+    description:
+      'The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses.',
     value: matching(/^([a-z0-9.-]+\/)?[\w.-]+$/, 'a class such as service.k8s.aws/nlb'),
   },
 } satisfies Options;
@@ -55,7 +56,9 @@ async function run(target: Target & Settings<typeof options>, step: Step): Promi
       step.skip(`a request through the load balancer: ${NO_DATA_PATH}`);
     }
 
-    await (await removerOf(target, probe, address, step))();
+    await (
+      await removerOf(target, probe, address, step)
+    )();
     return `a load balancer was made, ${dataPath ? 'returned the nonce, ' : ''}and was removed with its Service`;
   });
 }

@@ -15,7 +15,8 @@ import { cannotChange, type Connected, type Phase, type Target } from './runner/
 const options = {
   'scale-to': { description: 'How many nodes `scale` gives a group of workers.', value: integer(1, 500) },
   'scale-group': {
-    description: 'The group that `scale` changes, if there are several: its name, or the end of it, such as `md-0`.',
+    description:
+      'The group that `scale` changes, if there are several: its name, or the end of it, such as `md-0`.',
     value: matching(/^[\w.-]+$/, "a group's name"),
   },
 } satisfies Options;
@@ -38,7 +39,12 @@ export const scale: Phase<Given> = {
   run,
 };
 
-async function planned({ cluster, guest, scaleTo: to = 0, scaleGroup: group }: Connected & Given): Promise<{ scaling: Scaling; before: Node[] }> {
+async function planned({
+  cluster,
+  guest,
+  scaleTo: to = 0,
+  scaleGroup: group,
+}: Connected & Given): Promise<{ scaling: Scaling; before: Node[] }> {
   if (!cluster.scale) throw cannotChange('scale');
   const scaling = await cluster.scale({ to, group });
   const before = await scaling.members(await guest.list(REAL_NODES));
@@ -51,12 +57,14 @@ async function run(target: Target & Given, step: Step): Promise<string> {
   const { scaling, before } = await planned(target);
   // Which of them will go is the provisioner's choice.
   const terminations = new Map<Node, () => Promise<void>>();
-  for (const node of to < before.length ? before : []) terminations.set(node, await instanceSeen(target, node, step));
+  for (const node of to < before.length ? before : [])
+    terminations.set(node, await instanceSeen(target, node, step));
 
   await scaling.run(step);
   const check = async ({ nodes }: { nodes: Node[] }): Promise<Node[] | Pending> => {
     const members = await scaling.members(nodes);
-    const isAmong = (others: Node[], node: Node): boolean => others.some(({ metadata }) => metadata.uid === node.metadata.uid);
+    const isAmong = (others: Node[], node: Node): boolean =>
+      others.some(({ metadata }) => metadata.uid === node.metadata.uid);
     const removed = before.filter((node) => !isAmong(members, node));
     const faults = present([
       members.length !== to && `it has ${count(members.length, 'node')}`,
@@ -65,7 +73,13 @@ async function run(target: Target & Given, step: Step): Promise<string> {
     ]);
     return faults.length === 0 ? removed : pending(summarise(faults, 3, '; '));
   };
-  const removed = await watchUntil(guest, `${count(to, 'node')} in ${scaling.group}`, { nodes: REAL_NODES }, check, step);
+  const removed = await watchUntil(
+    guest,
+    `${count(to, 'node')} in ${scaling.group}`,
+    { nodes: REAL_NODES },
+    check,
+    step,
+  );
   for (const node of removed) await terminations.get(node)?.();
   return `${scaling.group} went from ${before.length} to ${count(to, 'Ready node')}`;
 }

@@ -2,7 +2,14 @@ import { count, present, summarise, unique } from '../base/lists.js';
 import type { Options, Settings } from '../base/options.js';
 import { matching } from '../base/values.js';
 import { pending, type Pending } from '../base/wait.js';
-import { checkUpgrade, isAtVersion, serverBehind, serverVersion, VERSION, type Upgrade } from '../cluster/changes.js';
+import {
+  checkUpgrade,
+  isAtVersion,
+  serverBehind,
+  serverVersion,
+  VERSION,
+  type Upgrade,
+} from '../cluster/changes.js';
 import type { Kube } from '../kube/client.js';
 import { describeLeftOut, MACHINES, meets, NOT_FARGATE } from '../kube/nodes.js';
 import { nameOf, unmet, type Node } from '../kube/objects.js';
@@ -45,13 +52,21 @@ export const upgrade: Phase<Given> = {
 const kubeletOf = ({ status }: Node): string => status?.nodeInfo?.kubeletVersion ?? 'no known version';
 const isUpgraded = (node: Node): boolean => UPGRADED.every((rule) => meets(node, rule));
 
-async function planned({ cluster, guest, upgradeTo = '' }: Connected & Given): Promise<{ plan: Upgrade; from: string[]; hasNodes: boolean }> {
+async function planned({
+  cluster,
+  guest,
+  upgradeTo = '',
+}: Connected & Given): Promise<{ plan: Upgrade; from: string[]; hasNodes: boolean }> {
   if (!cluster.upgrade) throw cannotChange('upgrade');
   const plan = await cluster.upgrade(upgradeTo);
   const nodes = (await guest.list(REAL_NODES)).filter(isUpgraded);
   const running = [await serverVersion(guest), ...nodes.map(kubeletOf)];
   checkUpgrade(running, plan.version);
-  return { plan, from: unique(running.filter((version) => !isAtVersion(version, plan.version))), hasNodes: nodes.length > 0 };
+  return {
+    plan,
+    from: unique(running.filter((version) => !isAtVersion(version, plan.version))),
+    hasNodes: nodes.length > 0,
+  };
 }
 
 async function run(target: Target & Given, step: Step): Promise<string> {
@@ -75,11 +90,14 @@ function allAtVersion(guest: Kube, version: string, hadNodes: boolean, step: Ste
   };
   const check = async ({ all }: { all: Node[] }): Promise<Node[] | Pending> => {
     const nodes = all.filter(isUpgraded);
-    const faults = hadNodes && nodes.length === 0 ? ['the cluster has no nodes'] : present(nodes.map(faultOf));
+    const faults =
+      hadNodes && nodes.length === 0 ? ['the cluster has no nodes'] : present(nodes.map(faultOf));
     if (faults.length > 0) return pending(summarise(faults, 3, '; '));
     const behind = await serverBehind(guest, version);
     if (behind) return behind;
-    const leftOut = all.flatMap((node) => UPGRADED.filter((rule) => !meets(node, rule)).map(({ why }) => ({ node, why })));
+    const leftOut = all.flatMap((node) =>
+      UPGRADED.filter((rule) => !meets(node, rule)).map(({ why }) => ({ node, why })),
+    );
     for (const line of describeLeftOut(leftOut)) step.skip(`the version of ${line}`);
     return nodes;
   };

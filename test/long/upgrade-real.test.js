@@ -20,7 +20,14 @@ testOnRealNodes('a volume keeps its data, a load balancer answers, and the phase
     'run --run-id 1 --kubernetes-version v1.33.4 --phases csi,upgrade,deletion --upgrade-to v1.34.3',
   );
   expect(ran).toExitWith(0);
-  expect(phases.map(({ name }) => name)).toEqual(['ready', 'csi', 'upgrade', 'ready after upgrade', 'csi after upgrade', 'deletion']);
+  expect(phases.map(({ name }) => name)).toEqual([
+    'ready',
+    'csi',
+    'upgrade',
+    'ready after upgrade',
+    'csi after upgrade',
+    'deletion',
+  ]);
   expect(phases[2].skipped).toEqual([]);
   expect(phases[2].message).toMatch(
     /^the API server and 2 nodes went from v1\.33\.4.* to v1\.34\.3.*The longest gap .* of \d\d+ requests failed\. A volume kept its data$/,
@@ -31,7 +38,9 @@ testOnRealNodes('a volume keeps its data, a load balancer answers, and the phase
 testOnRealNodes('an upgrade after which a volume holds other data fails', async () => {
   const made = await run('provision --run-id 2 --kubernetes-version v1.33.4 --workers 0');
   expect(made.ran).toExitWith(0);
-  const { ran, phases } = await (await sandbox()).withFault('corrupt-volume', () =>
+  const { ran, phases } = await (
+    await sandbox()
+  ).withFault('corrupt-volume', () =>
     run(`validate ${flagsFor(made).join(' ')} --phases upgrade --upgrade-to v1.34.3`),
   );
   expect(ran).toExitWith(1);

@@ -11,36 +11,104 @@ import { upgradePlanOf } from '../../src/provisioners/cluster-api/changes/upgrad
 import { templates } from '../support/templates.js';
 
 const CORE = 'cluster.x-k8s.io';
-const object = (group, kind, name, spec, metadata) => ({ apiVersion: `${group}/v1beta2`, kind, metadata: { name, ...metadata }, spec });
+const object = (group, kind, name, spec, metadata) => ({
+  apiVersion: `${group}/v1beta2`,
+  kind,
+  metadata: { name, ...metadata },
+  spec,
+});
 const refTo = ({ apiVersion, kind, metadata }) => ({ apiVersion, kind, name: metadata.name });
 
 /** A cluster at v1.33.4 with one group of two workers. */
 function clusterOf(planeKind, { kind = 'MachineDeployment', machines = {}, more, annotations } = {}) {
   const plane = object(`controlplane.${CORE}`, planeKind, 'c-cp', { version: 'v1.33.4' });
-  const source = object(`infrastructure.${CORE}`, kind === 'MachinePool' ? 'AWSMachinePool' : 'AWSMachineTemplate', 'm', machines);
+  const source = object(
+    `infrastructure.${CORE}`,
+    kind === 'MachinePool' ? 'AWSMachinePool' : 'AWSMachineTemplate',
+    'm',
+    machines,
+  );
   const template = { spec: { version: 'v1.33.4', infrastructureRef: refTo(source) } };
   const group = object(CORE, kind, 'c-md-0', { replicas: 2, template, ...more }, { annotations });
   return [object(CORE, 'Cluster', 'c', { controlPlaneRef: refTo(plane) }), plane, source, group];
 }
 const kubeadm = (given) => clusterOf('KubeadmControlPlane', given);
 const pool = (machines) => kubeadm({ kind: 'MachinePool', machines });
-const WORKERS = [{ class: 'a', name: 'md-0', replicas: 1 }, { class: 'b', name: 'md-1', replicas: 2 }];
-const ofClass = (version) => [object(CORE, 'Cluster', 'c', { topology: { version, workers: { machineDeployments: WORKERS } } })];
-const ofK0rdent = (template, config) => [object('k0rdent.mirantis.com', 'ClusterDeployment', 'c', { template, config })];
+const WORKERS = [
+  { class: 'a', name: 'md-0', replicas: 1 },
+  { class: 'b', name: 'md-1', replicas: 2 },
+];
+const ofClass = (version) => [
+  object(CORE, 'Cluster', 'c', { topology: { version, workers: { machineDeployments: WORKERS } } }),
+];
+const ofK0rdent = (template, config) => [
+  object('k0rdent.mirantis.com', 'ClusterDeployment', 'c', { template, config }),
+];
 
 const shown = ({ object: { kind }, spec }) => [kind, spec];
 const workers = (version) => ({ template: { spec: { version } } });
 
 describe('an upgrade', () => {
-  const k0sWorkers = [['K0sWorkerConfigTemplate', workers('v1.37.1+k0s.0')], ['MachineDeployment', workers('v1.37.1')]];
+  const k0sWorkers = [
+    ['K0sWorkerConfigTemplate', workers('v1.37.1+k0s.0')],
+    ['MachineDeployment', workers('v1.37.1')],
+  ];
   test.each([
-    ['standalone', templates().standalone, '1.37.1', 'v1.37.1', [['K0sControlPlane', { version: 'v1.37.1+k0s.0' }], ...k0sWorkers]],
-    ['hosted', templates().hosted, 'v1.37.1', 'v1.37.1', [['K0smotronControlPlane', { version: 'v1.37.1-k0s.0' }], ...k0sWorkers]],
-    ['kubeadm', pool(), 'v1.34.3', 'v1.34.3', [['KubeadmControlPlane', { version: 'v1.34.3' }], ['MachinePool', workers('v1.34.3')]]],
-    ['EKS', clusterOf('AWSManagedControlPlane'), '1.34', '1.34', [['AWSManagedControlPlane', { version: 'v1.34.0' }], ['MachineDeployment', workers('v1.34.0')]]],
-    ['a ClusterClass', ofClass('v1.33.4'), 'v1.34.3', 'v1.34.3', [['Cluster', { topology: { version: 'v1.34.3' } }]]],
-    ['k0rdent', ofK0rdent('aws-hosted-cp-1-0-9'), 'v1.34.3+k0s.1', 'v1.34.3', [['ClusterDeployment', { config: { k0s: { version: 'v1.34.3+k0s.1' } } }]]],
-    ["k0rdent's EKS", ofK0rdent('aws-eks-1-0-3'), '1.34', '1.34', [['ClusterDeployment', { config: { kubernetes: { version: 'v1.34.0' } } }]]],
+    [
+      'standalone',
+      templates().standalone,
+      '1.37.1',
+      'v1.37.1',
+      [['K0sControlPlane', { version: 'v1.37.1+k0s.0' }], ...k0sWorkers],
+    ],
+    [
+      'hosted',
+      templates().hosted,
+      'v1.37.1',
+      'v1.37.1',
+      [['K0smotronControlPlane', { version: 'v1.37.1-k0s.0' }], ...k0sWorkers],
+    ],
+    [
+      'kubeadm',
+      pool(),
+      'v1.34.3',
+      'v1.34.3',
+      [
+        ['KubeadmControlPlane', { version: 'v1.34.3' }],
+        ['MachinePool', workers('v1.34.3')],
+      ],
+    ],
+    [
+      'EKS',
+      clusterOf('AWSManagedControlPlane'),
+      '1.34',
+      '1.34',
+      [
+        ['AWSManagedControlPlane', { version: 'v1.34.0' }],
+        ['MachineDeployment', workers('v1.34.0')],
+      ],
+    ],
+    [
+      'a ClusterClass',
+      ofClass('v1.33.4'),
+      'v1.34.3',
+      'v1.34.3',
+      [['Cluster', { topology: { version: 'v1.34.3' } }]],
+    ],
+    [
+      'k0rdent',
+      ofK0rdent('aws-hosted-cp-1-0-9'),
+      'v1.34.3+k0s.1',
+      'v1.34.3',
+      [['ClusterDeployment', { config: { k0s: { version: 'v1.34.3+k0s.1' } } }]],
+    ],
+    [
+      "k0rdent's EKS",
+      ofK0rdent('aws-eks-1-0-3'),
+      '1.34',
+      '1.34',
+      [['ClusterDeployment', { config: { kubernetes: { version: 'v1.34.0' } } }]],
+    ],
   ])('of %s', (_name, objects, to, version, edits) => {
     checkChanges(objects, { upgrade: to });
     const plan = upgradePlanOf(partsIn(objects), to);
@@ -55,9 +123,15 @@ describe('an upgrade', () => {
 
   test('is followed by the phases that change nothing, and then by the deletion', () => {
     const stages = stagesOf({ phases: ['deletion', 'upgrade', 'scale', 'csi', 'ccm'], dataPath: true });
-    expect(stages.map((turns) => turns.map(titleOfTurn).join())).toEqual(
-      ['ready', 'ccm,csi', 'scale', 'upgrade', 'ready after upgrade', 'ccm after upgrade,csi after upgrade', 'deletion'],
-    );
+    expect(stages.map((turns) => turns.map(titleOfTurn).join())).toEqual([
+      'ready',
+      'ccm,csi',
+      'scale',
+      'upgrade',
+      'ready after upgrade',
+      'ccm after upgrade,csi after upgrade',
+      'deletion',
+    ]);
   });
 
   test.each([
@@ -71,8 +145,21 @@ describe('an upgrade', () => {
 
 test.each([
   ['a group', kubeadm(), undefined, ['MachineDeployment', { replicas: 3 }]],
-  ['a ClusterClass', ofClass('v1.33.4'), 'md-1', ['Cluster', { topology: { workers: { machineDeployments: [WORKERS[0], { ...WORKERS[1], replicas: 3 }] } } }]],
-  ['k0rdent', ofK0rdent('aws-standalone-cp-1-0-43'), 'md', ['ClusterDeployment', { config: { workersNumber: 3 } }]],
+  [
+    'a ClusterClass',
+    ofClass('v1.33.4'),
+    'md-1',
+    [
+      'Cluster',
+      { topology: { workers: { machineDeployments: [WORKERS[0], { ...WORKERS[1], replicas: 3 }] } } },
+    ],
+  ],
+  [
+    'k0rdent',
+    ofK0rdent('aws-standalone-cp-1-0-43'),
+    'md',
+    ['ClusterDeployment', { config: { workersNumber: 3 } }],
+  ],
 ])('a scaling of %s', (_name, objects, group, edit) => {
   expect(shown(scalePlanOf(partsIn(objects), { to: 3, group }).edit)).toEqual(edit);
 });
@@ -85,7 +172,11 @@ test.each([
   ['one minor version at a time', ofK0rdent('aws-hosted-cp-1', { k0s: { version: 'v1.32.1+k0s.0' } }), UP],
   ['needs a whole version', kubeadm(), { upgrade: '1.34' }],
   ['cannot upgrade a RKE2ControlPlane', clusterOf('RKE2ControlPlane'), UP],
-  ['fixed image in spec.template.spec.ami.id', kubeadm({ machines: { template: { spec: { ami: { id: 'ami-1' } } } } }), UP],
+  [
+    'fixed image in spec.template.spec.ami.id',
+    kubeadm({ machines: { template: { spec: { ami: { id: 'ami-1' } } } } }),
+    UP,
+  ],
   ['instance refresh turned off', pool({ refreshPreferences: { disable: true } }), UP],
   ['OnDelete', kubeadm({ more: { rollout: { strategy: { type: 'OnDelete' } } } }), UP],
   ['but not of mine-1', ofK0rdent('mine-1'), UP],

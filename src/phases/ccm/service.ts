@@ -120,7 +120,12 @@ export async function nonceServed(nonce: string, url: string, step: Step): Promi
 }
 
 /** Sees the load balancer in AWS now. Returns what deletes the Service, and waits for both to go. */
-export async function removerOf(target: Target, { namespace }: Probe, address: string, step: Step): Promise<() => Promise<void>> {
+export async function removerOf(
+  target: Target,
+  { namespace }: Probe,
+  address: string,
+  step: Step,
+): Promise<() => Promise<void>> {
   const { guest } = target;
   const goneFromAws = await confirmInAws(target, step, {
     what: `the load balancer ${address}`,

@@ -32,7 +32,12 @@ export async function makeVolume(target: Target, probe: Probe, step: Step): Prom
   // Made even when it need not run: most classes bind a claim only once a pod is scheduled with it.
   const pod = { image, claimName: CLAIM };
   await guest.apply(
-    probePod(probe, { ...pod, name: 'writer', env: { NONCE: nonce }, script: 'printf %s "$NONCE" > /data/nonce; sync' }),
+    probePod(probe, {
+      ...pod,
+      name: 'writer',
+      env: { NONCE: nonce },
+      script: 'printf %s "$NONCE" > /data/nonce; sync',
+    }),
   );
 
   const stored = await claimBound(guest, namespace, step);
@@ -53,7 +58,9 @@ export async function makeVolume(target: Target, probe: Probe, step: Step): Prom
     },
     async readBack() {
       // The reader is not told the nonce, so the volume is the only place it can come from.
-      await guest.apply(probePod(probe, { ...pod, name: 'reader', script: 'head -c 200 /data/nonce > /dev/termination-log' }));
+      await guest.apply(
+        probePod(probe, { ...pod, name: 'reader', script: 'head -c 200 /data/nonce > /dev/termination-log' }),
+      );
       const read = await podSucceeded(guest, namespace, 'reader', step);
       if (read !== nonce)
         throw new Error(
@@ -68,7 +75,9 @@ export async function makeVolume(target: Target, probe: Probe, step: Step): Prom
         'the volume to go',
         { volumes: { api: VOLUMES, name: nameOf(stored) } },
         ({ volumes: [left] }) =>
-          left ? pending(`PersistentVolume ${nameOf(left)} is ${left.status?.phase ?? 'still there'}`) : undefined,
+          left
+            ? pending(`PersistentVolume ${nameOf(left)} is ${left.status?.phase ?? 'still there'}`)
+            : undefined,
         step,
       );
       await goneFromAws();

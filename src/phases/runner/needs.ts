@@ -38,7 +38,8 @@ export interface Turn {
   after?: string;
 }
 
-export const titleOfTurn = ({ phase, after }: Turn): string => (after ? `${phase.name} after ${after}` : phase.name);
+export const titleOfTurn = ({ phase, after }: Turn): string =>
+  after ? `${phase.name} after ${after}` : phase.name;
 
 /** The stages in their order, each with what runs side by side in it. */
 export function stagesOf(chosen: Chosen): Turn[][] {
@@ -50,7 +51,9 @@ export function stagesOf(chosen: Chosen): Turn[][] {
   };
   return stages.flatMap((phases, i) => {
     const after = phases.find((phase) => needsOf(phase, chosen).repeatsOthers)?.name;
-    const again = stages.slice(0, after ? i : 0).map((earlier) => earlier.filter(isRepeatable).map((phase) => ({ phase, after })));
+    const again = stages
+      .slice(0, after ? i : 0)
+      .map((earlier) => earlier.filter(isRepeatable).map((phase) => ({ phase, after })));
     return [phases.map((phase) => ({ phase })), ...again.filter((turns) => turns.length > 0)];
   });
 }

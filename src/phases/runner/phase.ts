@@ -93,4 +93,6 @@ export const NO_AWS = 'needs cluster-name and a region';
 export const NO_DATA_PATH = 'data-path is false';
 
 export const cannotChange = (phase: string): InputError =>
-  new InputError(`The ${phase} phase needs a provisioner that can ${phase} this cluster. A kubeconfig alone is not enough.`);
+  new InputError(
+    `The ${phase} phase needs a provisioner that can ${phase} this cluster. A kubeconfig alone is not enough.`,
+  );

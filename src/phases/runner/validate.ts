@@ -18,7 +18,17 @@ import {
 } from '../../report/events.js';
 import { PHASES } from '../index.js';
 import { removeProbes } from '../probes/probe.js';
-import { checkValidateOptions, flagsOf, isIdle, needsOf, phasesToRun, stagesOf, titleOfTurn, unusedOptions, type Turn } from './needs.js';
+import {
+  checkValidateOptions,
+  flagsOf,
+  isIdle,
+  needsOf,
+  phasesToRun,
+  stagesOf,
+  titleOfTurn,
+  unusedOptions,
+  type Turn,
+} from './needs.js';
 import type { ValidateOptions } from './options.js';
 import { NO_DATA_PATH, probeOptions, type Connected, type Phase, type Target } from './phase.js';
 
@@ -134,20 +144,27 @@ async function runStages(
     const name = named(options, titleOfTurn(turn));
     if (isIdle(phase, options)) return Promise.resolve(skipStep(stage, name, NO_DATA_PATH));
     const folder = `${options.clusterName ?? 'cluster'}${after ? `/after-${after}` : ''}`;
-    const own = { ...target, attach: attach && ((path: string, text: string) => attach(`${folder}/${path}`, text)) };
+    const own = {
+      ...target,
+      attach: attach && ((path: string, text: string) => attach(`${folder}/${path}`, text)),
+    };
     return check(stage, name, offline.get(phase) ?? ((running) => runWithNotes(phase, own, running)));
   };
 
   const results: StepResult[] = [];
   const stages = stagesOf(options);
-  const lastBeforeDeletion = stages.findLast((turns) => !turns.some(({ phase }) => needsOf(phase, options).deletable));
+  const lastBeforeDeletion = stages.findLast(
+    (turns) => !turns.some(({ phase }) => needsOf(phase, options).deletable),
+  );
 
   for (const turns of stages) {
     // A cluster that failed is left as it is, for a person or for cleanup.
     const earlier = results.find(({ status }) => status === 'failed');
     if (earlier) {
       results.push(
-        ...turns.map((turn) => skipStep(context, named(options, titleOfTurn(turn)), `${earlier.name} failed`)),
+        ...turns.map((turn) =>
+          skipStep(context, named(options, titleOfTurn(turn)), `${earlier.name} failed`),
+        ),
       );
       continue;
     }

@@ -26,9 +26,11 @@ export async function withTraffic<T>(
   const { guest, note } = target;
   const { placement } = await findNodes(target, step);
   return withProbe(target, 'upgrade-web', placement, step, async (probe) => {
-    const made = await makeLoadBalancer(guest, probe, target.loadBalancerClass, step).catch((error: unknown) => {
-      if (!(error instanceof NoController)) throw error;
-    });
+    const made = await makeLoadBalancer(guest, probe, target.loadBalancerClass, step).catch(
+      (error: unknown) => {
+        if (!(error instanceof NoController)) throw error;
+      },
+    );
     if (!made) {
       step.skip(`${WHAT}: no controller has taken up its Service`);
       return work();
@@ -44,7 +46,10 @@ export async function withTraffic<T>(
     const url = `http://${withPort(made.address)}/nonce`;
     await nonceServed(probe.nonce, url, step);
     const ask = (): Promise<boolean> =>
-      httpGet(url, step.signal).then(({ status, body }) => status === 200 && body === probe.nonce, () => false);
+      httpGet(url, step.signal).then(
+        ({ status, body }) => status === 200 && body === probe.nonce,
+        () => false,
+      );
     const [result, requests] = await askingDuring(ask, async () => {
       const done = await work();
       await nonceServed(probe.nonce, url, step);
@@ -83,10 +88,19 @@ function servers(probe: Probe, image: string): Manifest {
     restartPolicy: 'Always',
     containers: given.containers.map((container) => ({ ...container, readinessProbe })),
     topologySpreadConstraints: [
-      { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway', labelSelector: selector },
+      {
+        maxSkew: 1,
+        topologyKey: 'kubernetes.io/hostname',
+        whenUnsatisfiable: 'ScheduleAnyway',
+        labelSelector: selector,
+      },
     ],
   };
   const kept = Object.entries(annotations).filter(([key]) => key === COMPUTE_TYPE);
   const template = { metadata: { labels, annotations: Object.fromEntries(kept) }, spec };
-  return manifest(DEPLOYMENTS, { name: NAME, namespace: probe.namespace }, { spec: { replicas: REPLICAS, selector, template } });
+  return manifest(
+    DEPLOYMENTS,
+    { name: NAME, namespace: probe.namespace },
+    { spec: { replicas: REPLICAS, selector, template } },
+  );
 }

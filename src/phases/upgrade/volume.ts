@@ -33,12 +33,16 @@ export async function withVolume<T>(target: Target, step: Step, work: () => Prom
 
 /** A group that spans more zones than it has nodes may put the new ones elsewhere, which is no fault of the upgrade. */
 function zoneWithoutNodes({ spec }: Volume, nodes: Node[]): string | undefined {
-  const rules = spec?.nodeAffinity?.required?.nodeSelectorTerms.flatMap(({ matchExpressions = [] }) => matchExpressions);
+  const rules = spec?.nodeAffinity?.required?.nodeSelectorTerms.flatMap(
+    ({ matchExpressions = [] }) => matchExpressions,
+  );
   const zones = rules?.filter(({ key }) => key.endsWith('/zone')).flatMap(({ values = [] }) => values) ?? [];
   const isElsewhere = ({ metadata }: Node): boolean => {
     const zone = metadata.labels?.['topology.kubernetes.io/zone'];
     return zone !== undefined && !zones.includes(zone);
   };
-  const workers = nodes.filter(({ metadata }) => !('node-role.kubernetes.io/control-plane' in (metadata.labels ?? {})));
+  const workers = nodes.filter(
+    ({ metadata }) => !('node-role.kubernetes.io/control-plane' in (metadata.labels ?? {})),
+  );
   return workers.length > 0 && workers.every(isElsewhere) ? zones[0] : undefined;
 }

@@ -2,7 +2,15 @@
 import { present } from '../../../base/lists.js';
 import type { ClusterRef } from '../../../cluster/cluster.js';
 import type { Kube } from '../../../kube/client.js';
-import { api, betaApi, fieldAt, groupOf, isOfKind, type Api, type KubeObject } from '../../../kube/objects.js';
+import {
+  api,
+  betaApi,
+  fieldAt,
+  groupOf,
+  isOfKind,
+  type Api,
+  type KubeObject,
+} from '../../../kube/objects.js';
 import {
   CLUSTER_DEPLOYMENTS,
   CLUSTERS,
@@ -35,7 +43,9 @@ export interface Group extends KubeObject {
     clusterName?: string;
     replicas?: number;
     providerIDList?: string[];
-    template?: { spec?: { version?: string; bootstrap?: { configRef?: TypedRef }; infrastructureRef?: TypedRef } };
+    template?: {
+      spec?: { version?: string; bootstrap?: { configRef?: TypedRef }; infrastructureRef?: TypedRef };
+    };
   };
 }
 
@@ -56,7 +66,8 @@ export interface Edit {
   spec: object;
 }
 
-export const kindOf = <T extends KubeObject>({ apiVersion = '', kind = '' }: T): Api<T> => api(apiVersion, kind);
+export const kindOf = <T extends KubeObject>({ apiVersion = '', kind = '' }: T): Api<T> =>
+  api(apiVersion, kind);
 
 const kindAt = <T extends KubeObject>(ref: TypedRef): Api<T> => betaApi(groupOfRef(ref), ref.kind);
 
@@ -69,7 +80,10 @@ export const textAt = (data: unknown, path: string): string | undefined => {
 };
 
 export const objectAt = (objects: KubeObject[], ref: TypedRef | undefined): KubeObject | undefined =>
-  objects.find((object) => object.kind === ref?.kind && object.metadata.name === ref?.name && groupOf(object) === groupOfRef(ref));
+  objects.find(
+    (object) =>
+      object.kind === ref?.kind && object.metadata.name === ref?.name && groupOf(object) === groupOfRef(ref),
+  );
 
 /** Where a control plane or a group says what its machines are made from. */
 export const machinesRefOf = (owner: KubeObject): TypedRef | undefined =>
@@ -77,7 +91,8 @@ export const machinesRefOf = (owner: KubeObject): TypedRef | undefined =>
     .map((path) => fieldAt(owner, `spec.${path}.infrastructureRef`) as TypedRef | undefined)
     .find(Boolean);
 
-export const bootstrapRefOf = ({ spec }: Group): TypedRef | undefined => spec?.template?.spec?.bootstrap?.configRef;
+export const bootstrapRefOf = ({ spec }: Group): TypedRef | undefined =>
+  spec?.template?.spec?.bootstrap?.configRef;
 
 export function partsIn(objects: KubeObject[]): Parts {
   const cluster: Root | undefined = objects.find((object) => isOfKind(object, CLUSTERS));
@@ -85,17 +100,22 @@ export function partsIn(objects: KubeObject[]): Parts {
     deployment: objects.find((object) => isOfKind(object, CLUSTER_DEPLOYMENTS)),
     cluster,
     plane: objectAt(objects, cluster?.spec?.controlPlaneRef),
-    groups: objects.filter((object) => isOfKind(object, MACHINE_DEPLOYMENTS) || isOfKind(object, MACHINE_POOLS)),
+    groups: objects.filter(
+      (object) => isOfKind(object, MACHINE_DEPLOYMENTS) || isOfKind(object, MACHINE_POOLS),
+    ),
     referred: objects,
   };
 }
 
 export async function readParts(management: Kube, ref: ClusterRef): Promise<Parts> {
   const { namespace } = ref;
-  const follow = (to: TypedRef): Promise<KubeObject | undefined> => management.get(kindAt(to), { name: to.name, namespace });
+  const follow = (to: TypedRef): Promise<KubeObject | undefined> =>
+    management.get(kindAt(to), { name: to.name, namespace });
   const cluster = (await requireCluster(management, ref)) as Root;
   const plane = cluster.spec?.controlPlaneRef && (await follow(cluster.spec.controlPlaneRef));
-  const lists = await Promise.all([MACHINE_DEPLOYMENTS, MACHINE_POOLS].map((api) => management.listIfServed<Group>({ api, namespace })));
+  const lists = await Promise.all(
+    [MACHINE_DEPLOYMENTS, MACHINE_POOLS].map((api) => management.listIfServed<Group>({ api, namespace })),
+  );
   const groups = lists.flat().filter(({ spec }) => spec?.clusterName === ref.name);
   const refs = present([...present([plane, ...groups]).map(machinesRefOf), ...groups.map(bootstrapRefOf)]);
   const isDeployed = (await rootKindOf(management, ref)) === CLUSTER_DEPLOYMENTS;

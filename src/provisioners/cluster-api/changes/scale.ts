@@ -7,7 +7,16 @@ import { fieldAt, nameOf } from '../../../kube/objects.js';
 import { CLUSTER_LABEL, MACHINE_DEPLOYMENTS, MACHINE_POOLS, MACHINES } from '../kinds.js';
 import { clusterReady } from '../readiness.js';
 import { chartOf } from './k0rdent.js';
-import { applyEdit, machinesRefOf, objectAt, readParts, textAt, type Edit, type Group, type Parts } from './parts.js';
+import {
+  applyEdit,
+  machinesRefOf,
+  objectAt,
+  readParts,
+  textAt,
+  type Edit,
+  type Group,
+  type Parts,
+} from './parts.js';
 
 interface ScalePlan {
   name: string;
@@ -32,17 +41,34 @@ function plansFor({ deployment, cluster, groups }: Parts, replicas: number): Sca
   if (deployment) {
     chartOf(deployment, 'scale');
     const edit = { object: deployment, spec: { config: { workersNumber: replicas } } };
-    return [{ name: `${nameOf(deployment)}-md`, replicas: numberAt(deployment, 'spec.config.workersNumber'), group: groups[0], edit }];
+    return [
+      {
+        name: `${nameOf(deployment)}-md`,
+        replicas: numberAt(deployment, 'spec.config.workersNumber'),
+        group: groups[0],
+        edit,
+      },
+    ];
   }
   const topology = cluster?.spec?.topology;
   if (!topology)
-    return groups.map((group) => ({ name: nameOf(group), replicas: group.spec?.replicas, group, edit: { object: group, spec: { replicas } } }));
+    return groups.map((group) => ({
+      name: nameOf(group),
+      replicas: group.spec?.replicas,
+      group,
+      edit: { object: group, spec: { replicas } },
+    }));
   return TOPOLOGY_LISTS.flatMap(([key, label]) =>
     (topology.workers?.[key] ?? []).map((entry, _, all) => ({
       name: entry.name,
       replicas: entry.replicas,
       group: groups.find(({ metadata }) => metadata.labels?.[label] === entry.name),
-      edit: { object: cluster, spec: { topology: { workers: { [key]: all.map((one) => (one === entry ? { ...one, replicas } : one)) } } } },
+      edit: {
+        object: cluster,
+        spec: {
+          topology: { workers: { [key]: all.map((one) => (one === entry ? { ...one, replicas } : one)) } },
+        },
+      },
     })),
   );
 }
@@ -53,13 +79,21 @@ export function scalePlanOf(parts: Parts, { to, group: wanted }: ScaleRequest): 
   if (group?.metadata.annotations?.['cluster.x-k8s.io/replicas-managed-by'] !== undefined)
     throw new InputError(`The scale phase cannot change ${name}, whose size an autoscaler manages.`);
   const pool = group && objectAt(parts.referred, machinesRefOf(group));
-  const [least, most] = ['minSize', 'maxSize'].map((key) => numberAt(pool, `spec.${key}`) ?? numberAt(pool, `spec.scaling.${key}`));
-  if (to < (least ?? to)) throw new InputError(`scale-to is ${to}, but ${name} has a minSize of ${least ?? ''}.`);
-  if (to > (most ?? to)) throw new InputError(`scale-to is ${to}, but ${name} has a maxSize of ${most ?? ''}.`);
+  const [least, most] = ['minSize', 'maxSize'].map(
+    (key) => numberAt(pool, `spec.${key}`) ?? numberAt(pool, `spec.scaling.${key}`),
+  );
+  if (to < (least ?? to))
+    throw new InputError(`scale-to is ${to}, but ${name} has a minSize of ${least ?? ''}.`);
+  if (to > (most ?? to))
+    throw new InputError(`scale-to is ${to}, but ${name} has a maxSize of ${most ?? ''}.`);
   return plan;
 }
 
-export async function planScaling(management: Kube, ref: ClusterRef, request: ScaleRequest): Promise<Scaling> {
+export async function planScaling(
+  management: Kube,
+  ref: ClusterRef,
+  request: ScaleRequest,
+): Promise<Scaling> {
   const { name, group, edit } = scalePlanOf(await readParts(management, ref), request);
   if (!group) throw new Error(`Cluster API has not yet made the workers ${name}.`);
   const providerIds = async (): Promise<(string | undefined)[]> => {

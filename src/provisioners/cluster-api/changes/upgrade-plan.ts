@@ -6,7 +6,15 @@ import { parseKubernetesVersion, type KubernetesVersion } from '../../../cluster
 import { fieldAt, nameOf, type KubeObject } from '../../../kube/objects.js';
 import { CLUSTERS, HOSTED_CONTROL_PLANES, K0S_CONTROL_PLANES, KUBEADM_CONTROL_PLANES } from '../kinds.js';
 import { chartOf } from './k0rdent.js';
-import { bootstrapRefOf, machinesRefOf, objectAt, textAt, type Edit, type Group, type Parts } from './parts.js';
+import {
+  bootstrapRefOf,
+  machinesRefOf,
+  objectAt,
+  textAt,
+  type Edit,
+  type Group,
+  type Parts,
+} from './parts.js';
 
 const EKS = 'AWSManagedControlPlane';
 const KINDS = [KUBEADM_CONTROL_PLANES.kind, K0S_CONTROL_PLANES.kind, HOSTED_CONTROL_PLANES.kind, EKS];
@@ -25,7 +33,10 @@ const titleOf = (object: KubeObject): string => `${object.kind ?? ''} ${nameOf(o
 
 function wholeVersion(to: string): KubernetesVersion {
   const version = parseKubernetesVersion(to);
-  if (!version) throw new InputError(`upgrade-to is ${to}, but this cluster needs a whole version, such as v${minorOf(to)}.1.`);
+  if (!version)
+    throw new InputError(
+      `upgrade-to is ${to}, but this cluster needs a whole version, such as v${minorOf(to)}.1.`,
+    );
   return version;
 }
 
@@ -39,28 +50,40 @@ export function upgradePlanOf(parts: Parts, to: string): UpgradePlan {
   if (kind !== undefined && !KINDS.includes(kind))
     throw new InputError(`The upgrade phase cannot upgrade a ${kind}. It knows ${KINDS.join(', ')}.`);
   const current = topology?.version ?? plane?.spec?.version;
-  const isEks = kind === EKS || (kind === undefined && parts.referred.some((one) => one.kind === `${EKS}Template`));
+  const isEks =
+    kind === EKS || (kind === undefined && parts.referred.some((one) => one.kind === `${EKS}Template`));
   const { plain, k0s } = isEks ? { plain: forEks(to), k0s: '' } : wholeVersion(to);
   // A hosted control plane's version is an image tag, which cannot hold a plus sign.
   const isTag = kind === HOSTED_CONTROL_PLANES.kind || current?.includes('-k0s.');
   const spelt = isTag ? k0s.replace('+', '-') : kind === K0S_CONTROL_PLANES.kind ? k0s : plain;
   const version = isEks ? minorOf(to) : plain;
   if (cluster && topology)
-    return { version, from: present([current]), first: { object: cluster, spec: { topology: { version: spelt } } }, then: [] };
+    return {
+      version,
+      from: present([current]),
+      first: { object: cluster, spec: { topology: { version: spelt } } },
+      then: [],
+    };
 
-  if (!plane) throw new InputError(`The upgrade phase needs the cluster's control plane, which is not there.`);
+  if (!plane)
+    throw new InputError(`The upgrade phase needs the cluster's control plane, which is not there.`);
   for (const owner of [plane, ...groups]) refuseFixedMachines(owner, parts, kind?.startsWith('K0s') === true);
   return {
     version,
     from: present([current, ...groups.map(({ spec }) => spec?.template?.spec?.version)]),
     first: { object: plane, spec: { version: spelt } },
-    then: groups.flatMap((object) => [...k0sEditOf(object, parts, k0s), { object, spec: { template: { spec: { version: plain } } } }]),
+    then: groups.flatMap((object) => [
+      ...k0sEditOf(object, parts, k0s),
+      { object, spec: { template: { spec: { version: plain } } } },
+    ]),
   };
 }
 
 function ofDeployment(object: KubeObject, to: string): UpgradePlan {
   const [key, version, spelt] =
-    chartOf(object, 'upgrade') === 'eks' ? ['kubernetes', minorOf(to), forEks(to)] : ['k0s', wholeVersion(to).plain, wholeVersion(to).k0s];
+    chartOf(object, 'upgrade') === 'eks'
+      ? ['kubernetes', minorOf(to), forEks(to)]
+      : ['k0s', wholeVersion(to).plain, wholeVersion(to).k0s];
   const from = present([textAt(object, `spec.config.${key}.version`)]);
   return { version, from, first: { object, spec: { config: { [key]: { version: spelt } } } }, then: [] };
 }
@@ -68,13 +91,19 @@ function ofDeployment(object: KubeObject, to: string): UpgradePlan {
 /** Such machines would keep their version until the time-out. k0s installs itself, whatever the image. */
 function refuseFixedMachines(owner: KubeObject, { referred }: Parts, isK0s: boolean): void {
   const machines = objectAt(referred, machinesRefOf(owner));
-  const image = ['template.spec.ami.id', 'awsLaunchTemplate.ami.id', 'amiVersion'].find((path) => textAt(machines, `spec.${path}`));
+  const image = ['template.spec.ami.id', 'awsLaunchTemplate.ami.id', 'amiVersion'].find((path) =>
+    textAt(machines, `spec.${path}`),
+  );
   const [why] = present([
     !isK0s && machines && image && `${titleOf(machines)} has a fixed image in spec.${image}`,
-    machines && fieldAt(machines, 'spec.refreshPreferences.disable') === true && `${titleOf(machines)} has instance refresh turned off`,
-    ['strategy', 'rollout.strategy'].some((path) => textAt(owner, `spec.${path}.type`) === 'OnDelete') && 'its strategy is OnDelete',
+    machines &&
+      fieldAt(machines, 'spec.refreshPreferences.disable') === true &&
+      `${titleOf(machines)} has instance refresh turned off`,
+    ['strategy', 'rollout.strategy'].some((path) => textAt(owner, `spec.${path}.type`) === 'OnDelete') &&
+      'its strategy is OnDelete',
   ]);
-  if (why !== undefined) throw new InputError(`The upgrade phase cannot give ${titleOf(owner)} a new version, since ${why}.`);
+  if (why !== undefined)
+    throw new InputError(`The upgrade phase cannot give ${titleOf(owner)} a new version, since ${why}.`);
 }
 
 /** A version in k0s's bootstrap configuration outranks the Machine's, so it has to change too. */
@@ -83,7 +112,12 @@ function k0sEditOf(group: Group, { cluster, referred }: Parts, version: string):
   if (!object?.kind?.startsWith('K0sWorkerConfig')) return [];
   const isTemplate = object.kind.endsWith('Template');
   if (!textAt(object, isTemplate ? 'spec.template.spec.version' : 'spec.version')) return [];
-  const other = object.metadata.ownerReferences?.find(({ kind, name }) => kind === CLUSTERS.kind && name !== cluster?.metadata.name);
-  if (other) throw new InputError(`The upgrade would change ${titleOf(object)}, which Cluster ${other.name} uses too.`);
+  const other = object.metadata.ownerReferences?.find(
+    ({ kind, name }) => kind === CLUSTERS.kind && name !== cluster?.metadata.name,
+  );
+  if (other)
+    throw new InputError(
+      `The upgrade would change ${titleOf(object)}, which Cluster ${other.name} uses too.`,
+    );
   return [{ object, spec: isTemplate ? { template: { spec: { version } } } : { version } }];
 }

@@ -13,7 +13,12 @@ import { upgradePlanOf } from './upgrade-plan.js';
 
 const CONTROL_PLANE = 'cluster.x-k8s.io/control-plane';
 
-export async function planUpgrade(management: Kube, guest: Kube, ref: ClusterRef, to: string): Promise<Upgrade> {
+export async function planUpgrade(
+  management: Kube,
+  guest: Kube,
+  ref: ClusterRef,
+  to: string,
+): Promise<Upgrade> {
   const { name, namespace } = ref;
   const { version, first, then } = upgradePlanOf(await readParts(management, ref), to);
 
@@ -24,11 +29,18 @@ export async function planUpgrade(management: Kube, guest: Kube, ref: ClusterRef
       {
         clusters: { api: CLUSTERS, ...ref },
         // A pool's Machines only mirror its instances.
-        machines: { api: MACHINES, namespace, labels: `${CLUSTER_LABEL}=${name},${labels},!cluster.x-k8s.io/pool-name` },
+        machines: {
+          api: MACHINES,
+          namespace,
+          labels: `${CLUSTER_LABEL}=${name},${labels},!cluster.x-k8s.io/pool-name`,
+        },
       },
       ({ clusters: [cluster], machines }) => {
-        if (!cluster || cluster.metadata.deletionTimestamp) throw new Error(`Cluster ${name} is being deleted.`);
-        const old = machines.filter((machine) => !isAtVersion(textAt(machine, 'spec.version'), version)).map(stateOf);
+        if (!cluster || cluster.metadata.deletionTimestamp)
+          throw new Error(`Cluster ${name} is being deleted.`);
+        const old = machines
+          .filter((machine) => !isAtVersion(textAt(machine, 'spec.version'), version))
+          .map(stateOf);
         return old.length > 0 ? pending(summarise(old.sort(), 3, '; ')) : serverBehind(guest, version);
       },
       step,
