@@ -6,6 +6,7 @@ import { keyPairMaker } from './aws/key-pair.js';
 import { Moto } from './aws/moto.js';
 import { policyCheck } from './aws/policy.js';
 import { providerFault } from './aws/provider-faults.js';
+import { addProviderRoles } from './aws/provider-roles.js';
 import { environmentFor } from './environment.js';
 import { isFaultOn } from './faults.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
@@ -16,6 +17,7 @@ import { bootInstances } from './machine/boot.js';
 import { say, type SandboxPlan } from './plan.js';
 import { releaseFor } from './programs.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
+import { serveEksClusters } from './stand-ins/eks-cluster.js';
 import { serveTools } from './tools.js';
 import type { Sandbox } from './sandbox.js';
 
@@ -58,6 +60,7 @@ export async function startCloud(
         InstanceProfileName: `${role}.cluster-api-provider-aws.sigs.k8s.io`,
       });
   }
+  await addProviderRoles(gateway);
 
   const sandbox: Sandbox = {
     folder,
@@ -74,6 +77,7 @@ export async function startCloud(
     hasFault: (fault) => isFaultOn(folder, fault),
   };
   bootInstances(sandbox);
+  serveEksClusters(sandbox);
   return environmentFor(sandbox, await serveTools(sandbox), process.env);
 }
 

@@ -8,13 +8,14 @@ import { startSimulatedNode } from '../kubernetes/simulated-node.js';
 import type { Release } from '../programs.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from '../stand-ins/add-ons.js';
+import { eksInstallationOf } from './eks-node.js';
 import { installationOf, type Installation } from './installers.js';
-import { imageOf, readCloudConfig } from './user-data.js';
+import { cloudConfigIn, imageOf, readUserData } from './user-data.js';
 
 /** The instances that each standalone control plane runs on, the oldest first. It stops with the last of them. */
 const controllers = new WeakMap<LocalCluster, Set<{ release: Release }>>();
 
-/** Does what k0s or kubeadm does on each new instance, whoever starts it, until it is terminated. */
+/** Does what k0s, kubeadm or EKS's image does on each new instance, whoever starts it, until it is terminated. */
 export function bootInstances(sandbox: Sandbox): void {
   const running = new Map<string, AbortController>();
   sandbox.gateway.instances.on('launched', (id, region) => {
@@ -32,8 +33,13 @@ export function bootInstances(sandbox: Sandbox): void {
 }
 
 async function boot(sandbox: Sandbox, region: Region, instance: Xml, signal: AbortSignal): Promise<void> {
-  const config = await readCloudConfig(region, instance);
-  const installation = config && installationOf(config, textAt(instance, 'privateDnsName') ?? '');
+  const [userData, hostname] = [
+    await readUserData(region, instance),
+    textAt(instance, 'privateDnsName') ?? '',
+  ];
+  const config = cloudConfigIn(userData, hostname);
+  const installation =
+    (config && installationOf(config, hostname)) ?? (await eksInstallationOf(region, userData, hostname));
   if (!installation) return;
   const { isController, node: settings } = installation;
   const version = installation.version ?? textAt(await imageOf(region, instance), 'imagesSet.name');

@@ -8,12 +8,13 @@ import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { isTrue, nameOf } from '../../kube/objects.js';
 import { releaseCloudResources } from '../../kube/release.js';
 import type { Step } from '../../report/events.js';
+import { lastingKubeconfig } from './eks/kubeconfig.js';
 import {
   CLUSTERS,
+  deleteRoot,
   isHosted,
   readKubeconfigOf,
   requireCluster,
-  rootKindOf,
   type ClusterObject,
 } from './kinds.js';
 import { keepOn } from './stop/cluster-objects.js';
@@ -42,7 +43,9 @@ export async function deleteCluster(
   const guest =
     kubeconfig === undefined
       ? undefined
-      : Kube.connect(parseKubeconfig(kubeconfig, step.hide), { signal: step.signal });
+      : Kube.connect(parseKubeconfig(await lastingKubeconfig(management, ref, kubeconfig, step), step.hide), {
+          signal: step.signal,
+        });
   const deleted: string[] = [];
   if (guest) {
     for (const hosted of await clustersHostedBy(guest, ref.name)) {
@@ -64,8 +67,7 @@ export async function deleteCluster(
   // That wait may have been long.
   await checks.refuseIfKept();
   await refuseIfMarked();
-  // Only the root object: deleting the others with it leaves machines that nothing can remove.
-  await management.delete(await rootKindOf(management, ref), ref);
+  await deleteRoot(management, ref);
   await clusterGone(management, ref, step);
   if (isHosted(cluster)) {
     const isTaken = ({ name, namespace }: { name?: string; namespace?: string }): boolean =>
