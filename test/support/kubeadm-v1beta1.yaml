@@ -25,6 +25,7 @@ spec:
     infrastructureRef: { apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachineTemplate, name: '${CLUSTER_NAME}' }
   kubeadmConfigSpec:
     initConfiguration: { nodeRegistration: { kubeletExtraArgs: { cloud-provider: external } } }
+    joinConfiguration: { nodeRegistration: { kubeletExtraArgs: { cloud-provider: external } } }
     clusterConfiguration: { apiServer: { extraArgs: { oidc-client-id: '${CLIENT_ID}' } } }
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
