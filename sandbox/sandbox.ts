@@ -61,7 +61,12 @@ export interface Sandbox {
 /** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
 export async function startCluster(
   sandbox: Sandbox,
-  { name, endpoint, tokenWebhook, version }: Pick<LocalCluster, 'name' | 'endpoint'> & { tokenWebhook?: string; version?: string },
+  {
+    name,
+    endpoint,
+    tokenWebhook,
+    version,
+  }: Pick<LocalCluster, 'name' | 'endpoint'> & { tokenWebhook?: string; version?: string },
   signal = sandbox.signal,
   prepare?: (cluster: LocalCluster) => Promise<void>,
 ): Promise<LocalCluster> {

@@ -108,7 +108,7 @@ on:
         description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's."
         type: string
       phases:
-        description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance.'
+        description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance, scale, upgrade.'
         type: string
         default: ready,ccm,csi
       data-path:
@@ -121,7 +121,7 @@ on:
         description: The keys of the taints that the probes may tolerate. Without it they tolerate what they must where every node is tainted, and say so.
         type: string
       load-balancer-class:
-        description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
+        description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses.
         type: string
       ingress-url:
         description: The canary that `ingress` asks for.
@@ -140,6 +140,15 @@ on:
         type: string
       conformance-image:
         description: By default it is `registry.k8s.io/conformance` at the server's version.
+        type: string
+      scale-to:
+        description: How many nodes `scale` gives a group of workers.
+        type: string
+      scale-group:
+        description: 'The group that `scale` changes, if there are several: its name, or the end of it, such as `md-0`.'
+        type: string
+      upgrade-to:
+        description: The Kubernetes version that `upgrade` takes the cluster to.
         type: string
       account-id:
         description: Refuse credentials for any other AWS account.
@@ -224,11 +233,17 @@ jobs:
           ref: ${{ job.workflow_sha || vars.CLUSTER_E2E_WORKFLOW_SHA }}
           path: .cluster-e2e
           persist-credentials: false
+      - name: Note when the credentials will expire
+        if: inputs.role-to-assume
+        env:
+          LIFETIME: ${{ inputs.role-duration-seconds }}
+        run: echo "AWS_CREDENTIAL_EXPIRATION=$(date -u -d "+$LIFETIME seconds" +%FT%TZ)" >> "$GITHUB_ENV"
       - name: Get AWS credentials
         id: credentials
         uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
         with:
           aws-region: ${{ inputs.region }}
+          audience: ${{ startsWith(inputs.region, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
           aws-access-key-id: ${{ secrets.aws-access-key-id }}
           aws-secret-access-key: ${{ secrets.aws-secret-access-key }}
           aws-session-token: ${{ secrets.aws-session-token }}
@@ -255,6 +270,9 @@ jobs:
           tolerate: ${{ inputs.tolerate }}
           load-balancer-class: ${{ inputs.load-balancer-class }}
           conformance-image: ${{ inputs.conformance-image }}
+          scale-to: ${{ inputs.scale-to }}
+          scale-group: ${{ inputs.scale-group }}
+          upgrade-to: ${{ inputs.upgrade-to }}
           timeout: ${{ inputs.timeout }}
           test: ${{ inputs.test }}
           validate-deletion: ${{ inputs.validate-deletion }}
@@ -307,6 +325,7 @@ jobs:
         uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
         with:
           aws-region: ${{ inputs.region }}
+          audience: ${{ startsWith(inputs.region, 'cn-') && 'sts.amazonaws.com.cn' || 'sts.amazonaws.com' }}
           aws-access-key-id: ${{ secrets.aws-access-key-id }}
           aws-secret-access-key: ${{ secrets.aws-secret-access-key }}
           aws-session-token: ${{ secrets.aws-session-token }}

@@ -81,7 +81,7 @@ inputs:
     description: "With `control-plane: hosted`, `addons` are the hosted cluster's, and these are its host's."
   phases:
     description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet,
-      hollow-nodes, conformance. Default: `ready,ccm,csi`.'
+      hollow-nodes, conformance, scale, upgrade. Default: `ready,ccm,csi`.'
   data-path:
     description: '`false` skips, visibly, the checks that need running pods or a route from this
       machine. Default: `true`.'
@@ -92,7 +92,8 @@ inputs:
     description: The keys of the taints that the probes may tolerate. Without it they tolerate what they
       must where every node is tainted, and say so.
   load-balancer-class:
-    description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
+    description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the
+      cluster chooses.
   ingress-url:
     description: The canary that `ingress` asks for.
   ingress-proxy:
@@ -108,6 +109,13 @@ inputs:
     description: 'How many tests `conformance` runs at once. Default: `1`.'
   conformance-image:
     description: By default it is `registry.k8s.io/conformance` at the server's version.
+  scale-to:
+    description: How many nodes `scale` gives a group of workers.
+  scale-group:
+    description: 'The group that `scale` changes, if there are several: its name, or the end of it, such
+      as `md-0`.'
+  upgrade-to:
+    description: The Kubernetes version that `upgrade` takes the cluster to.
   dry-run:
     description: "Print the first cluster's manifests as YAML and make nothing. Default: `false`."
   region:

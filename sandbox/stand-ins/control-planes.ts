@@ -134,6 +134,7 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       const secret = { name: `${clusterName}-kubeconfig`, namespace };
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
+<<<<<<< HEAD
       const isInPlace = provider.updatesInPlace?.(plane) === true;
       if (isInPlace) await updateInPlace(sandbox, manager, machines, version);
       const { missing, surplus } = nextStep(
@@ -143,6 +144,10 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       );
       await deleteAll(kube, MACHINES, surplus);
       for (const name of missing) {
+=======
+      const wanted = (replicas ?? 1) + Number(sandbox.hasFault('extra-control-plane-machine'));
+      for (const name of missingNames(plane, wanted, machines)) {
+>>>>>>> main
         const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
         await writeSecret(kube, name, userData, plane);
         const spec = {
