@@ -114,7 +114,7 @@ export function startCloudController(
     services: { api: SERVICES },
   };
   control(cluster.manager, 'cloud-controller', queries, async ({ pods, nodes, services }) => {
-    const [pod] = runningPodsOf('cloud-controller', pods);
+    const pod = runningPodsOf('cloud-controller', pods).find(({ nodeName }) => cluster.nodes.has(nodeName));
     // EKS tells its own which VPC it is in. Here any node does.
     const [own] = eks ? cluster.nodes.values() : [pod && cluster.nodes.get(pod.nodeName)];
     if (!own) return;

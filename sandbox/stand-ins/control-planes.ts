@@ -134,20 +134,16 @@ export function startControlPlaneController<Plane extends ControlPlane>(
       const secret = { name: `${clusterName}-kubeconfig`, namespace };
       if (machines.length === 0 && !(await kube.get(SECRETS, secret)))
         await writeSecret(kube, secret.name, UNREACHABLE_KUBECONFIG, plane);
-<<<<<<< HEAD
+      const wanted = (replicas ?? 1) + Number(sandbox.hasFault('extra-control-plane-machine'));
       const isInPlace = provider.updatesInPlace?.(plane) === true;
       if (isInPlace) await updateInPlace(sandbox, manager, machines, version);
       const { missing, surplus } = nextStep(
         plane,
-        { replicas, version: isInPlace ? undefined : version },
+        { replicas: wanted, version: isInPlace ? undefined : version },
         machines,
       );
       await deleteAll(kube, MACHINES, surplus);
       for (const name of missing) {
-=======
-      const wanted = (replicas ?? 1) + Number(sandbox.hasFault('extra-control-plane-machine'));
-      for (const name of missingNames(plane, wanted, machines)) {
->>>>>>> main
         const userData = provider.userDataOf(plane, cluster, { name, isFirst: name.endsWith('-0') });
         await writeSecret(kube, name, userData, plane);
         const spec = {
