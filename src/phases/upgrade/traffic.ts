@@ -1,5 +1,6 @@
 import type { V1PodSpec } from '@kubernetes/client-node';
 import { summarise } from '../../base/lists.js';
+import { merged } from '../../base/records.js';
 import { pending } from '../../base/wait.js';
 import { COMPUTE_TYPE } from '../../kube/nodes.js';
 import { DEPLOYMENTS, EVENTS, isTrue, manifest, PODS, type Manifest } from '../../kube/objects.js';
@@ -84,9 +85,9 @@ function servers(probe: Probe, image: string): Manifest {
   const selector = { matchLabels: labels };
   const readinessProbe = { httpGet: { path: '/nonce', port: WEB_PORT }, periodSeconds: 1 };
   const spec: V1PodSpec = {
-    ...given,
+    ...(given as object),
     restartPolicy: 'Always',
-    containers: given.containers.map((container) => ({ ...container, readinessProbe })),
+    containers: given.containers.map((container) => merged(container, { readinessProbe })),
     topologySpreadConstraints: [
       {
         maxSkew: 1,
