@@ -136,8 +136,8 @@ describe('an upgrade', () => {
 
   test.each([
     [[500, 7500, 1000], 8000, 'was 6.5s, and 2 of 5 requests failed'],
-    [[500], 9500, 'was 9.0s,'],
-    [[], 4000, 'was 4.0s,'],
+    [[500], 9500, 'was 9s,'],
+    [[], 4000, 'was 4s,'],
   ])('reports the longest gap between answers at %j', (answered, endedAt, text) => {
     expect(describeRequests({ startedAt: 0, endedAt, answered, failed: 2 })).toContain(text);
   });
