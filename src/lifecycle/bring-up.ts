@@ -5,6 +5,7 @@ import type { CleanupResult } from '../cleanup/outcome.js';
 import type { Changes } from '../cluster/changes.js';
 import type { ProvisionClients, Provisioned, Provisioner } from '../cluster/provisioner.js';
 import type { ClusterRequest } from '../cluster/request.js';
+import { keepCluster } from '../diagnosis/keep.js';
 import { changesOf, checkPhases, withoutChanges } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
@@ -42,6 +43,18 @@ export const validate = (
   context: Context,
 ): Promise<ValidateResult> => runPhases(options, { connectAws, open: openCluster }, context);
 
+export async function makeCluster(
+  provisioner: Provisioner,
+  request: ClusterRequest,
+  clients: ProvisionClients,
+  context: Context,
+): Promise<Provisioned> {
+  const cluster = await provisioner.up(request, clients, context);
+  const subject = { ...request, ...cluster, provisioner: provisioner.name };
+  await keepCluster(subject, undefined, { ...clients, open: openCluster }, context);
+  return cluster;
+}
+
 /** Everything but the sweep: each cluster and its phases, the user's tests and the deletions. A failure stops it. */
 export async function runStages(
   given: RunOptions,
@@ -63,7 +76,7 @@ export async function runStages(
   const stages = await provisioner.stages(options, context);
   await checkChanges(provisioner, stages.at(-1), changesOf(options), context);
   for (const stage of stages) {
-    const cluster = await provisioner.up(stage, clients, context);
+    const cluster = await makeCluster(provisioner, stage, clients, context);
     clusters.push(cluster);
     // Only the cluster under test is changed, and not its host.
     const own = stage === stages.at(-1) ? phases : withoutChanges({ ...options, phases });
