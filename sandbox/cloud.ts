@@ -15,6 +15,7 @@ import { PrivateNetwork } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
 import { bootInstances } from './machine/boot.js';
 import { say, type SandboxPlan } from './plan.js';
+import { releaseFor } from './programs.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
 import { serveEksClusters } from './stand-ins/eks-cluster.js';
 import { serveTools } from './tools.js';
@@ -31,7 +32,12 @@ export async function startCloud(
     appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
   const realNodes = await prepareRealNodes(plan);
 
-  const moto = await Moto.start(programs, folder, signal);
+  const moto = await Moto.start(
+    programs,
+    folder,
+    signal,
+    plan.releases.map(({ version }) => version),
+  );
   atEnd(() => moto.stop());
   const gateway = await Gateway.start(moto);
   atEnd(() => gateway.stop());
@@ -54,6 +60,7 @@ export async function startCloud(
   const sandbox: Sandbox = {
     folder,
     programs,
+    releaseFor: (wanted) => releaseFor(plan.releases, wanted),
     crds,
     gateway,
     realNodes,

@@ -15,6 +15,11 @@ function withFault(name: string, earlier: FaultName[]): FaultName[] {
   return [...earlier, name as FaultName];
 }
 
+function withVersion(text: string, earlier: string[]): string[] {
+  if (!/^v?1\.\d+\.\d+$/.test(text)) throw new InvalidArgumentError('It must be a version such as 1.33.4.');
+  return [...earlier, text.replace('v', '')];
+}
+
 type Flags = Omit<SandboxOptions, 'command' | 'faults'> & { fault: FaultName[] };
 
 export function addSandboxCommand(program: Program, exit: (code: number) => Promise<never>): void {
@@ -37,6 +42,12 @@ export function addSandboxCommand(program: Program, exit: (code: number) => Prom
       '--node-policy <file>',
       'The same for the cloud controller and the EBS driver.',
       (file, earlier: string[] = []) => [...earlier, file],
+    )
+    .option(
+      '--kubernetes <version>',
+      'Also install this version, for the clusters that ask for it.',
+      withVersion,
+      [],
     )
     .option('--delay-scale <factor>', "Multiplies AWS's delays: 1 is its own pace.", scaleOf, 0.05)
     .option('--fault <name>', `Make something go wrong: ${Object.keys(FAULTS).join(', ')}.`, withFault, [])

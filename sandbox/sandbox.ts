@@ -7,6 +7,7 @@ import { ControlPlane } from './kubernetes/control-plane.js';
 import type { LocalNode } from './kubernetes/node.js';
 import { BRIDGE_ADDRESS } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
+import type { Release } from './programs.js';
 import { LOOPBACK } from './daemon.js';
 
 export interface RunningNode extends LocalNode {
@@ -38,6 +39,8 @@ export interface OnEks {
 export interface Sandbox {
   folder: string;
   programs: string;
+  /** What runs where this version of Kubernetes is asked for. */
+  releaseFor: (wanted?: string) => Release;
   gateway: Gateway;
   /** Present when nodes are real. */
   realNodes?: RealNodeResources;
@@ -58,7 +61,12 @@ export interface Sandbox {
 /** Starts a control plane that lives until it is stopped or `signal` aborts. Nothing else sees it before `prepare` has ended. */
 export async function startCluster(
   sandbox: Sandbox,
-  { name, endpoint, tokenWebhook }: Pick<LocalCluster, 'name' | 'endpoint'> & { tokenWebhook?: string },
+  {
+    name,
+    endpoint,
+    tokenWebhook,
+    version,
+  }: Pick<LocalCluster, 'name' | 'endpoint'> & { tokenWebhook?: string; version?: string },
   signal = sandbox.signal,
   prepare?: (cluster: LocalCluster) => Promise<void>,
 ): Promise<LocalCluster> {
@@ -67,6 +75,7 @@ export async function startCluster(
     name,
     tokenWebhook,
     signal,
+    kubernetes: sandbox.releaseFor(version).programs,
     address: sandbox.realNodes ? BRIDGE_ADDRESS : LOOPBACK,
   });
   sandbox.atEnd(() => plane.stop());

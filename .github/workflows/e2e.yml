@@ -140,7 +140,7 @@ on:
         description: A shell command to run between provisioning and the phases, such as one that installs your chart.
         type: string
       phases:
-        description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance.'
+        description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance, scale, upgrade.'
         type: string
         default: ready,ccm,csi
       data-path:
@@ -153,7 +153,7 @@ on:
         description: The keys of the taints that the probes may tolerate. Without it they tolerate what they must where every node is tainted, and say so.
         type: string
       load-balancer-class:
-        description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
+        description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses.
         type: string
       ingress-url:
         description: The canary that `ingress` asks for.
@@ -172,6 +172,15 @@ on:
         type: string
       conformance-image:
         description: By default it is `registry.k8s.io/conformance` at the server's version.
+        type: string
+      scale-to:
+        description: How many nodes `scale` gives a group of workers.
+        type: string
+      scale-group:
+        description: 'The group that `scale` changes, if there are several: its name, or the end of it, such as `md-0`.'
+        type: string
+      upgrade-to:
+        description: The Kubernetes version that `upgrade` takes the cluster to.
         type: string
       account-id:
         description: Refuse credentials for any other AWS account.
@@ -341,6 +350,9 @@ jobs:
           tolerate: ${{ inputs.tolerate }}
           load-balancer-class: ${{ inputs.load-balancer-class }}
           conformance-image: ${{ inputs.conformance-image }}
+          scale-to: ${{ inputs.scale-to }}
+          scale-group: ${{ inputs.scale-group }}
+          upgrade-to: ${{ inputs.upgrade-to }}
           timeout: ${{ inputs.timeout }}
           test: ${{ inputs.test }}
           results: ${{ inputs.results }}

@@ -95,7 +95,7 @@ inputs:
       your chart.
   phases:
     description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet,
-      hollow-nodes, conformance. Default: `ready,ccm,csi`.'
+      hollow-nodes, conformance, scale, upgrade. Default: `ready,ccm,csi`.'
   data-path:
     description: '`false` skips, visibly, the checks that need running pods or a route from this
       machine. Default: `true`.'
@@ -106,7 +106,8 @@ inputs:
     description: The keys of the taints that the probes may tolerate. Without it they tolerate what they
       must where every node is tainted, and say so.
   load-balancer-class:
-    description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
+    description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the
+      cluster chooses.
   ingress-url:
     description: The canary that `ingress` asks for.
   ingress-proxy:
@@ -122,6 +123,13 @@ inputs:
     description: 'How many tests `conformance` runs at once. Default: `1`.'
   conformance-image:
     description: By default it is `registry.k8s.io/conformance` at the server's version.
+  scale-to:
+    description: How many nodes `scale` gives a group of workers.
+  scale-group:
+    description: 'The group that `scale` changes, if there are several: its name, or the end of it, such
+      as `md-0`.'
+  upgrade-to:
+    description: The Kubernetes version that `upgrade` takes the cluster to.
   dry-run:
     description: "Print the first cluster's manifests as YAML and make nothing. Default: `false`."
   region:

@@ -9,7 +9,7 @@ inputs:
     description: The context to use in `kubeconfig`, if not its current one.
   phases:
     description: 'The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet,
-      hollow-nodes, conformance, deletion. Default: `ready,ccm,csi`.'
+      hollow-nodes, conformance, scale, upgrade, deletion. Default: `ready,ccm,csi`.'
   cluster-name:
     description: The cluster's name. With a region, it lets the phases confirm deletions in AWS.
   management-kubeconfig:
@@ -28,7 +28,8 @@ inputs:
     description: The keys of the taints that the probes may tolerate. Without it they tolerate what they
       must where every node is tainted, and say so.
   load-balancer-class:
-    description: The `loadBalancerClass` of the Service that `ccm` makes. By default the cluster chooses.
+    description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the
+      cluster chooses.
   ingress-url:
     description: The canary that `ingress` asks for.
   ingress-proxy:
@@ -47,6 +48,13 @@ inputs:
   conformance-results:
     description: A Sonobuoy tarball, a JUnit file or a folder of them for `conformance` to judge, in
       place of running the tests. It needs no cluster.
+  scale-to:
+    description: How many nodes `scale` gives a group of workers.
+  scale-group:
+    description: 'The group that `scale` changes, if there are several: its name, or the end of it, such
+      as `md-0`.'
+  upgrade-to:
+    description: The Kubernetes version that `upgrade` takes the cluster to.
   keep-on-failure:
     description: 'After a failure, have every cleanup spare the cluster for this long. `true` is 2h.
       Default: `false`.'

@@ -36,16 +36,21 @@ export function serveEksClusters(sandbox: Sandbox): void {
     const lifetime = new AbortController();
     const signal = AbortSignal.any([sandbox.signal, lifetime.signal]);
     const tokenWebhook = await serveAuthenticator(name, sandbox.log, signal);
-    const local = await startCluster(sandbox, { name, tokenWebhook }, signal, async (starting) => {
-      starting.endpoint = new URL(starting.plane.kube.server).host;
-      await installAddOns(sandbox, starting, region.name, undefined, {
-        name,
-        ebsRefusal: (node, pod) => ebsRefusal(region, node, pod),
-      });
-      await starting.plane.kube.apply(GP2);
-      if (cluster.bootstrapSelfManagedAddons !== false)
-        await installEksAddon(sandbox, starting, { addonName: 'vpc-cni' });
-    });
+    const local = await startCluster(
+      sandbox,
+      { name, tokenWebhook, version: cluster.version },
+      signal,
+      async (starting) => {
+        starting.endpoint = new URL(starting.plane.kube.server).host;
+        await installAddOns(sandbox, starting, region.name, undefined, {
+          name,
+          ebsRefusal: (node, pod) => ebsRefusal(region, node, pod),
+        });
+        await starting.plane.kube.apply(GP2);
+        if (cluster.bootstrapSelfManagedAddons !== false)
+          await installEksAddon(sandbox, starting, { addonName: 'vpc-cni' });
+      },
+    );
     running.set(cluster, { local, lifetime });
     const certificateAuthority = await readFile(join(local.plane.folder, 'ca.crt'), 'base64');
     return { endpoint: local.plane.kube.server, certificateAuthority };

@@ -6,6 +6,7 @@ import type { Scan } from '../inventory/scanner.js';
 import type { Kube } from '../kube/client.js';
 import type { Context, Step } from '../report/events.js';
 import type { AccountNeeds } from './account/check.js';
+import type { Changes } from './changes.js';
 import type { Cluster, ClusterAddress, OpenAccess } from './cluster.js';
 import type { ClusterRequest, sharedOptions } from './request.js';
 
@@ -27,6 +28,8 @@ export interface Provisioner<Given extends ClusterRequest = ClusterRequest> {
   controllerNamespaces?: RegExp;
   /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
   stages(options: Given, context: Context): Promise<Given[]>;
+  /** Refuses, without contacting anything, changes that its cluster could not undergo. Absent: it can make none. */
+  checkChanges?(options: Given, changes: Changes, context: Context): Promise<void>;
   /** What `up` would make, as a dry run prints it. */
   plan(options: Given, context: Context): Promise<string>;
   /** What one of its stages takes from the account, for `doctor`. Absent if it cannot know. */

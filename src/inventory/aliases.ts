@@ -47,7 +47,9 @@ export function readAliases(evidence: Resource[]): Map<string, Alias> {
     const { id, tags } = proof;
     const [own, ours] = [tags[NAMED_FOR], tags[TAG.cluster]];
     if (isEksCluster(proof))
-      return own && ours && own !== ours && !isSuitePrefix(ours) && isAlone(own, ours) ? { alias: own, name: ours, proof } : [];
+      return own && ours && own !== ours && !isSuitePrefix(ours) && isAlone(own, ours)
+        ? { alias: own, name: ours, proof }
+        : [];
     // The AWS provider tags its subnets with the Cluster's name, and for the cloud controller with EKS's.
     const names = id.startsWith('subnet-') ? unique(present(Object.keys(tags).map(clusterInKey))) : [];
     const [name, rival] = names.filter((one) => tags[providerClusterKey(one)] === 'owned');

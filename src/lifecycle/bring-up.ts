@@ -1,12 +1,14 @@
 import type { ConnectAws } from '../aws/client.js';
+import { InputError } from '../base/errors.js';
 import type { Settings } from '../base/options.js';
 import type { CleanupResult } from '../cleanup/outcome.js';
+import type { Changes } from '../cluster/changes.js';
 import type { ProvisionClients, Provisioned, Provisioner } from '../cluster/provisioner.js';
 import { jobEndOf, type ClusterRequest } from '../cluster/request.js';
 import { secretsOfCommands } from '../cluster/user-commands.js';
 import type { Installed } from '../diagnosis/evidence.js';
 import { keepCluster } from '../diagnosis/keep.js';
-import { checkPhases } from '../phases/runner/needs.js';
+import { changesOf, checkPhases, withoutChanges } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
 import { chooseProvisioner, openCluster } from '../provisioners/index.js';
@@ -87,13 +89,16 @@ export async function runStages(
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
   const stages = await provisioner.stages(options, context);
+  await checkChanges(provisioner, stages.at(-1), changesOf(options), context);
   const jobEndsAt = jobEndOf(options, stages.length + Number(options.test !== undefined));
   for (const stage of stages) {
     const cluster = await makeCluster(provisioner, { ...stage, jobEndsAt }, clients, context);
     clusters.push(cluster);
     if (stage === stages.at(-1)) await install(cluster);
     if (hasFailed()) break;
-    if (phases.length > 0) await validateOn(cluster, phases);
+    // Only the cluster under test is changed, and not its host.
+    const own = stage === stages.at(-1) ? phases : withoutChanges({ ...options, phases });
+    if (own.length > 0) await validateOn(cluster, own);
     if (hasFailed()) break;
   }
   if (stages.length === 0) {
@@ -124,4 +129,17 @@ export async function runStages(
       results.push(skipStep(context, { name: 'deletion', subject: cluster.clusterName }, whyNot));
   }
   return { result: hasFailed() ? 'failed' : 'passed', runId: options.leg.runId, clusters, phases: results };
+}
+
+async function checkChanges(
+  provisioner: Provisioner,
+  cluster: ClusterRequest | undefined,
+  changes: Changes,
+  context: Context,
+): Promise<void> {
+  const asked = Object.keys(changes);
+  if (asked.length === 0) return;
+  if (!provisioner.checkChanges || !cluster)
+    throw new InputError(`The ${provisioner.name} provisioner cannot ${asked.join(' or ')} a cluster.`);
+  await provisioner.checkChanges(cluster, changes, context);
 }

@@ -79,7 +79,9 @@ const ownersOfRuns = (evidence: Resource[], repository: string | undefined): str
 
 function partsByCluster({ selection }: RegionScan): Map<string, Resource[]> {
   const clusterOf = (resource: Resource | undefined): string | undefined => {
-    const owners = resource ? selection.ownersOf(resource).filter(selection.takesCluster) : [];
+    const owners = resource
+      ? selection.ownersOf(resource).filter((one) => selection.takesCluster(one, resource))
+      : [];
     return owners.find((owner) => !runIdOf(owner)) ?? owners[0];
   };
   const names = new Map(

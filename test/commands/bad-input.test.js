@@ -24,7 +24,10 @@ describe('exit code 2, before any call', () => {
       [['run', '--control-plane', 'hosted', '--workers', '0'], 'workers is 0'],
       [['provision', '--matrix-size', '2'], 'needs a name of its own'],
       [['provision', '--control-plane', 'hosted', '--dry-run'], 'needs a host'],
-      [['validate', '--phases', 'ready,cis'], 'conformance, deletion (not "cis")'],
+      [['validate', '--phases', 'ready,cis'], 'conformance, scale, upgrade, deletion (not "cis")'],
+      [['run', '--phases', 'upgrade'], 'needs upgrade-to'],
+      [['run', '--phases', 'upgrade', '--upgrade-to', 'v1.20.1'], "older than the cluster's"],
+      [['run', '--phases', 'scale', '--scale-to', '1', '--control-plane', 'hosted'], 'hosted-md has already'],
       [['run', '--phases', 'ready,ingress'], 'needs ingress-url'],
       [['validate', '--phases', 'network', '--data-path', 'false'], 'leaves network nothing to check'],
       [

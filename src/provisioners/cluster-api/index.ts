@@ -25,6 +25,7 @@ export const clusterApi: Provisioner<ProvisionOptions> = {
   lifecycleOptions: hostOptions,
   controllerNamespaces: CONTROLLER_NAMESPACES,
   stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
+  checkChanges: async (...given) => (await import('./provision.js')).checkChangesOf(...given),
   plan: async (...given) => (await import('./provision.js')).renderManifests(...given),
   needs: async (...given) => (await import('./provision.js')).accountNeeds(...given),
   up: async (...given) => (await import('./provision.js')).provision(...given),

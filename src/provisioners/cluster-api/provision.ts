@@ -8,6 +8,7 @@ import type { Settings } from '../../base/options.js';
 import { withDeadline } from '../../base/wait.js';
 import { toYaml } from '../../base/yaml.js';
 import type { AccountNeeds } from '../../cluster/account/check.js';
+import type { Changes } from '../../cluster/changes.js';
 import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
 import { secretsAmong } from '../../cluster/request.js';
 import { concealSecrets, diagnoseCluster } from '../../diagnosis/diagnose-cluster.js';
@@ -18,6 +19,7 @@ import { hiding, step, type Context, type Reporter, type Step } from '../../repo
 import { Secrets } from '../../report/secrets.js';
 import { concealSecretsIn, readAddons } from '../../cluster/addons.js';
 import { refuseOutsideReferences } from './apply.js';
+import { checkChanges } from './changes/check.js';
 import { ensureControllers } from './controllers.js';
 import { create } from './create.js';
 import { machinesIn } from './demand.js';
@@ -99,6 +101,10 @@ function checkedManifests(options: ProvisionOptions, context: Context, notices?:
 
 export const accountNeeds = (options: ProvisionOptions, context: Context): AccountNeeds =>
   needsOf(options, checkedManifests(options, context));
+
+export function checkChangesOf(options: ProvisionOptions, changes: Changes, context: Context): void {
+  checkChanges(manifestsFor(options, hiding(context)), changes);
+}
 
 /** The manifests that `provision` would apply. Only a hosted cluster's need anything to be read. */
 export async function renderManifests(options: ProvisionOptions, context: Context): Promise<string> {
