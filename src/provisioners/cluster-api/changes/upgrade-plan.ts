@@ -33,7 +33,7 @@ const titleOf = (object: KubeObject): string => `${object.kind ?? ''} ${nameOf(o
 
 function wholeVersion(to: string): KubernetesVersion {
   const version = parseKubernetesVersion(to);
-  if (!version)
+  if (!version || version.lacksPatch)
     throw new InputError(
       `upgrade-to is ${to}, but this cluster needs a whole version, such as v${minorOf(to)}.1.`,
     );
