@@ -78,7 +78,7 @@ async function install(
     if (path !== undefined && !existsSync(path))
       throw new InputError(`--${flag} is ${path}, which does not exist.`);
   }
-  const whyNot = nodes === 'simulated' ? 'as asked' : whyNoRealNodes();
+  const whyNot = nodes === 'simulated' ? 'as asked' : whyNoRealNodes(nodes === 'real');
   if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
 
   const programs = await installPrograms({ signal, say });

@@ -7,6 +7,7 @@ import { MINUTE, SECOND } from '../src/base/duration.js';
 import { cacheFolder } from '../src/base/folders.js';
 import { runProgram } from '../src/base/program.js';
 import { pending, waitFor, withDeadline } from '../src/base/wait.js';
+import { isVersion2, parentInVersion2 } from './kubernetes/cgroups.js';
 
 export const KUBERNETES_VERSION = '1.34.3';
 
@@ -20,12 +21,10 @@ const CONDA_PACKAGES = [
   'openssl=3',
 ];
 
-/** For real nodes. Debian drops a revision when it fixes one, so only upstream's version is pinned. */
+/** For real nodes, as Debian 12 has them. It drops a revision when it fixes one, so only upstream's version is pinned. */
 const DEBIAN_PACKAGES = [
   ...['containerd=1.6.20*', 'runc=1.1.5*', 'containernetworking-plugins=1.1.1*', 'busybox-static=1:1.35.0*'],
   ...['iptables=1.8.9*', 'iproute2=6.1.0*'],
-  ...['libseccomp2', 'libip4tc2', 'libip6tc2', 'libxtables12', 'libnftnl11', 'libmnl0'],
-  ...['libnetfilter-conntrack3', 'libnfnetlink0', 'libbpf1', 'libelf1', 'libcap2', 'libbsd0', 'libmd0'],
 ];
 
 export interface InstallOptions {
@@ -88,19 +87,27 @@ export async function installFromConda(
   return join(folder, 'bin');
 }
 
-/** Why this machine cannot run real nodes, if it cannot. */
-export function whyNoRealNodes(): string | undefined {
+const isDebian12 = (): boolean =>
+  existsSync('/etc/os-release') &&
+  /^VERSION_CODENAME=bookworm$/m.test(readFileSync('/etc/os-release', 'utf8'));
+
+/** Why this machine is not to run real nodes, if so. Unless they are asked for, they run only where they are known to. */
+export function whyNoRealNodes(areAskedFor = false): string | undefined {
   if (process.platform !== 'linux' || process.getuid?.() !== 0) return 'real ones need root on Linux';
-  if (existsSync('/sys/fs/cgroup/cgroup.controllers')) return 'real ones need cgroup v1';
-  const release = existsSync('/etc/os-release') ? readFileSync('/etc/os-release', 'utf8') : '';
-  return /^VERSION_CODENAME=bookworm$/m.test(release)
-    ? undefined
-    : 'real ones need the packages of Debian 12';
+  if (!which.sync('apt-get', { nothrow: true })) return 'real ones need the packages of Debian or Ubuntu';
+  if (isVersion2() && !parentInVersion2())
+    return 'real ones need a cgroup with cpu, memory and pids in its cgroup.subtree_control';
+  return areAskedFor || isDebian12() ? undefined : 'outside Debian 12, real ones need --nodes real';
 }
 
 /** Unpacks a container runtime and network tools, and returns their root. Nothing is installed on the machine. */
 export const unpackNodePrograms = (options: InstallOptions): Promise<string> =>
-  unpackFromDebian('containerd, runc and network tools', DEBIAN_PACKAGES, options, linkIptables);
+  unpackFromDebian(
+    'containerd, runc and network tools',
+    isDebian12() ? DEBIAN_PACKAGES : DEBIAN_PACKAGES.map((name) => name.replace(/=.*/, '')),
+    options,
+    linkIptables,
+  );
 
 /** What installing the package would have done. */
 async function linkIptables(root: string): Promise<void> {
@@ -118,11 +125,14 @@ export function unpackFromDebian(
   return installOnce('debian', packages, signal, async (root) => {
     say(`unpacking ${what} from Debian into ${root}, once`);
     const downloads = join(root, 'downloads');
-    await mkdir(join(downloads, 'lists', 'partial'), { recursive: true });
+    for (const folder of ['partial', 'lists/partial'])
+      await mkdir(join(downloads, folder), { recursive: true });
     // Package lists of its own, so that the machine's are neither needed nor changed.
     const settings = [
       `Dir::State::Lists=${downloads}/lists`,
       `Dir::Cache=${downloads}`,
+      `Dir::Cache::Archives=${downloads}`,
+      'Debug::NoLocking=true',
       'APT::Sandbox::User=root',
     ];
     const apt = (...args: string[]): Promise<string> =>
@@ -132,7 +142,8 @@ export function unpackFromDebian(
       });
     // A broken source that is none of Debian's fails the update, and need not fail the download.
     await apt('update').catch(() => signal.throwIfAborted());
-    await apt('download', ...packages);
+    // The libraries that the machine lacks come too, under whatever names its release has for them.
+    await apt('install', '--download-only', '--reinstall', '--no-install-recommends', '--yes', ...packages);
     for (const file of await readdir(downloads)) {
       if (file.endsWith('.deb')) await runProgram('dpkg', ['-x', join(downloads, file), root], { signal });
     }

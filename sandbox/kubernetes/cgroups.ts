@@ -7,14 +7,41 @@ import { pending, waitFor, withDeadline } from '../../src/base/wait.js';
 const ROOT = '/sys/fs/cgroup';
 
 export interface Hierarchy {
-  /** As in /proc/self/cgroup: `memory`, `cpu,cpuacct` or `name=systemd`. */
+  /** As in /proc/self/cgroup: `memory`, `cpu,cpuacct` or `name=systemd`. Version 2 has one hierarchy, with none. */
   controllers: string;
   /** The sandbox's cgroup in it. */
   folder: string;
 }
 
-/** The sandbox's cgroup in each version 1 hierarchy, below this process's own, so that the caller's limits hold. */
+const NEEDED = ['cpu', 'memory', 'pids'];
+
+const wordsIn = (folder: string, file: string): string[] =>
+  readFileSync(join(folder, file), 'utf8').split(/\s+/).filter(Boolean);
+
+export const isVersion2 = (root = ROOT): boolean => existsSync(join(root, 'cgroup.controllers'));
+
+/**
+ * In version 2, a cgroup with processes hands no controller down. So this is the nearest one above this process's
+ * own that hands down what kubelet needs.
+ */
+export function parentInVersion2(
+  root = ROOT,
+  own = readFileSync('/proc/self/cgroup', 'utf8'),
+): string | undefined {
+  const parts = (/^0::(.*)$/m.exec(own)?.[1] ?? '').split('/').filter(Boolean);
+  return [...parts.keys(), parts.length]
+    .map((depth) => join(root, ...parts.slice(0, depth)))
+    .findLast(
+      (folder) =>
+        existsSync(folder) &&
+        NEEDED.every((name) => wordsIn(folder, 'cgroup.subtree_control').includes(name)),
+    );
+}
+
+/** The sandbox's cgroup in each hierarchy, below this process's own if it can be, so that the caller's limits hold. */
 export function hierarchiesOf(sandboxFolder: string): Hierarchy[] {
+  if (isVersion2())
+    return [{ controllers: '', folder: join(parentInVersion2() ?? ROOT, basename(sandboxFolder)) }];
   return readFileSync('/proc/self/cgroup', 'utf8')
     .split('\n')
     .flatMap((line) => {
@@ -38,6 +65,10 @@ export function makeCgroups(hierarchies: Hierarchy[], node: string): string[] {
       for (const file of controllers.includes('cpuset') ? ['cpuset.cpus', 'cpuset.mems'] : []) {
         writeFileSync(join(path, file), readFileSync(join(dirname(path), file)));
       }
+    }
+    if (controllers === '') {
+      const all = wordsIn(folder, 'cgroup.controllers').map((name) => `+${name}`);
+      writeFileSync(join(folder, 'cgroup.subtree_control'), all.join(' '));
     }
     return join(folder, node);
   });

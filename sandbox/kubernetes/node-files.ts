@@ -34,6 +34,7 @@ export const cniFiles = (addresses: NodeAddresses): Record<string, string> => ({
 /** The first process of the node's namespaces. Paths and names reach it in variables. */
 function bootScript({ hierarchies, address, hasCloudProvider, kubeletRoot }: NodeLayout): string {
   const cgroups = hierarchies.map(({ controllers }) => {
+    if (controllers === '') return 'mount -t cgroup2 cgroup2 /sys/fs/cgroup';
     const [folder, options] = controllers.startsWith('name=')
       ? [controllers.slice(5), `none,${controllers}`]
       : [controllers, controllers];

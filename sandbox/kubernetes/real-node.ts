@@ -22,9 +22,18 @@ export interface RealNodeResources {
   hierarchies: Hierarchy[];
 }
 
-/** Joins the cgroups that it is given, then starts the node in namespaces whose end takes every pod and mount along. */
+/**
+ * Joins the cgroups that it is given, then starts the node in namespaces whose end takes every pod and mount along.
+ * In version 2 it steps down into a leaf, since the node's own cgroup could otherwise give its pods no controller.
+ */
 const ENTER = `for cgroup; do echo $$ > "$cgroup/cgroup.procs"; done
-exec unshare --mount --uts --ipc --net --cgroup --pid --fork --kill-child --mount-proc sh "$NODE_FOLDER/boot.sh"`;
+exec unshare --cgroup sh -ec '
+if [ -e "$0/cgroup.controllers" ]; then
+  mkdir "$0/init"
+  echo $$ > "$0/init/cgroup.procs"
+  for name in $(cat "$0/cgroup.controllers"); do echo "+$name" > "$0/cgroup.subtree_control"; done
+fi
+exec unshare --mount --uts --ipc --net --pid --fork --kill-child --mount-proc sh "$NODE_FOLDER/boot.sh"' "$1"`;
 
 async function writeFiles(folder: string, files: Record<string, string>): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
