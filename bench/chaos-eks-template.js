@@ -1,5 +1,5 @@
 import { killEksTemplateJob } from '../test/support/eks-template-job.js';
-import { openSandbox } from '../test/support/sandbox.js';
+import { openSandbox } from '../test/support/open-sandbox.js';
 
 const POINTS = 6;
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { killJob } from '../test/support/kill-job.js';
-import { EKSCTL_RIGHTS, openSandbox } from '../test/support/sandbox.js';
+import { EKSCTL_RIGHTS, openSandbox } from '../test/support/open-sandbox.js';
 
 const POINTS = 18;
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { ROOT } from '../test/support/paths.js';
 import { cli } from '../test/support/processes.js';
-import { LEAST_RIGHTS } from '../test/support/sandbox.js';
+import { LEAST_RIGHTS } from '../test/support/open-sandbox.js';
 
 const POINTS = 56;
 /** Each has a sandbox, and so an account, of its own. */
