@@ -122,7 +122,7 @@ class Cleanup {
       ownersAmong: (evidence, isWhole) =>
         aged?.among(evidence, isWhole, this.isUnderWay) ?? this.abandonment.among(evidence),
       newest: aged?.chosen,
-      lookElsewhere: (names) => findNamesakes(this.around(), names, selector),
+      lookElsewhere: (wanted) => findNamesakes(this.around(), wanted, selector),
       readObjects: async () => (await Promise.all(this.controllers.map((one) => one.read()))).flat(),
     });
   }

@@ -1,6 +1,7 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { parseTime, TAG } from '../identity/tags.js';
 import { readClaims } from './claims.js';
+import { Inventory } from './inventory.js';
 import type { Resource } from './resource.js';
 import type { Selector } from './selector.js';
 
@@ -20,10 +21,20 @@ export class Aged {
     if (!isUnderWay) this.chosen.clear();
     if (!isWhole) return [...this.chosen.keys()];
     const claims = readClaims(evidence);
-    const byOwner = indexBy(evidence, (resource) => {
+    const named = (resource: Resource): string[] => {
       const { owners, hosts } = claims.of(resource);
-      return unique(present([...owners, ...hosts, ...owners.map(claims.runOf)]));
-    });
+      return present([...owners, ...hosts, ...owners.map(claims.runOf)]);
+    };
+    const inventory = new Inventory(evidence);
+    // What names nobody would go with its network, its instance or its stack.
+    const around = (one: Resource): Resource[] => [
+      ...inventory.vpcsOf(one),
+      ...inventory.attachmentsOf(one),
+      ...inventory.makersOf(one),
+    ];
+    const byOwner = indexBy(evidence, (resource) =>
+      unique((named(resource).length > 0 ? [resource] : around(resource)).flatMap(named)),
+    );
     for (const [owner, own] of byOwner) {
       if (
         this.chosen.has(owner) ||

@@ -1,5 +1,6 @@
 import { indexBy, present, unique } from '../base/lists.js';
-import { isLive, type Resource } from './resource.js';
+import { STACK_ID_TAG } from '../identity/tags.js';
+import { isLive, UNSUPPORTED, type Resource } from './resource.js';
 
 /** The resources of one listing, with their relations readable from both ends. */
 export class Inventory {
@@ -10,6 +11,7 @@ export class Inventory {
   private readonly byHolder: Map<string, Resource[]>;
   private readonly byNeeder: Map<string, Resource[]>;
   private readonly byMember: Map<string, Resource[]>;
+  private readonly byStackTag: Map<string, Resource[]>;
 
   constructor(readonly all: Resource[]) {
     this.live = all.filter(isLive);
@@ -23,6 +25,9 @@ export class Inventory {
     this.byHolder = indexBy(this.live, ({ heldBy = [], partOf }) => known([...heldBy, partOf]));
     this.byNeeder = indexBy(this.live, ({ neededBy }) => known(neededBy));
     this.byMember = indexBy(this.live, ({ members }) => known(members));
+    this.byStackTag = indexBy(this.live, ({ kind, tags }) =>
+      kind === UNSUPPORTED ? known([tags[STACK_ID_TAG]]) : [],
+    );
   }
 
   /** Whether the listing has it at all, even as gone. */
@@ -57,6 +62,11 @@ export class Inventory {
     const makers = new Set(this.byMember.get(resource.id));
     for (const { id } of makers) for (const maker of this.byMember.get(id) ?? []) makers.add(maker);
     return [...makers];
+  }
+
+  /** What a stack would delete of the kinds that are known by their tags alone, such as a database. */
+  unlistedMembersOf({ id }: Resource): Resource[] {
+    return this.byStackTag.get(id) ?? [];
   }
 
   /** The instances of an Auto Scaling group or a Spot request. */

@@ -91,6 +91,11 @@ export class Listing {
     ]);
   }
 
+  /** All of a kind that `isAlwaysRead`. */
+  every(kind: Kind): Promise<void> {
+    return this.byCatalog(kind, { by: 'clusters', names: [] });
+  }
+
   /** Ids of kinds that another listing has are passed over. */
   async byIds(ids: string[]): Promise<void> {
     const unknown = ids.filter((id) => !this.has(id));

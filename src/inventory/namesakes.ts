@@ -89,6 +89,12 @@ export function tellNamesakesApart(
   };
 }
 
+/** The selected global resources that another region could need, and the names of their owners. */
+export interface ToClear {
+  resources: Resource[];
+  names: string[];
+}
+
 /** What lives in the regions that were not asked for. A role, a bucket or a zone may be theirs. */
 export interface Elsewhere {
   /** The region of each owner that is alive in one. */

@@ -2,11 +2,15 @@ import { DescribeRegionsCommand } from '@aws-sdk/client-ec2';
 import type { Aws } from '../aws/client.js';
 import { AwsError } from '../aws/errors.js';
 import { present, summarise } from '../base/lists.js';
+import { shortfallsOf } from './gaps.js';
 import { eksClusterNames } from './kinds/eks/cluster.js';
-import type { Elsewhere } from './namesakes.js';
+import type { Elsewhere, ToClear } from './namesakes.js';
+import { RegionLister } from './region-lister.js';
+import { isLive, type Resource } from './resource.js';
 import { Scanner, type RegionScan, type Target } from './scanner.js';
 import type { Selector } from './selector.js';
 import { taggedIds } from './tag-index.js';
+import { listUsers } from './users.js';
 import { isStoredData } from './verdicts.js';
 
 export const OTHER_REGIONS_ACTIONS = ['ec2:DescribeRegions'];
@@ -39,17 +43,24 @@ function orError(error: unknown): AwsError {
 
 interface Answers {
   scans: RegionScan[];
+  /** What may use one of the global resources. */
+  users: Resource[];
   asked: string[];
   /** By region, or under '' if the regions are not known. */
   errors: Map<string, AwsError>;
 }
 
-/** Scans each other region that has a trace of a target, or any EKS cluster. */
-async function scanOthers({ aws, searched, connect }: Around, targets: Target[]): Promise<Answers> {
+/** Scans each other region that has a trace of a target, or any EKS cluster. Asks all of them for users of `globals`. */
+async function scanOthers(
+  { aws, searched, connect }: Around,
+  targets: Target[],
+  globals: Resource[] = [],
+): Promise<Answers> {
   const enabled = await enabledRegions(aws).catch(orError);
-  if (enabled instanceof AwsError) return { scans: [], asked: [], errors: new Map([['', enabled]]) };
+  if (enabled instanceof AwsError)
+    return { scans: [], users: [], asked: [], errors: new Map([['', enabled]]) };
 
-  const answers: Answers = { scans: [], asked: [], errors: new Map() };
+  const answers: Answers = { scans: [], users: [], asked: [], errors: new Map() };
   const look = async (there: Aws, target: Target): Promise<void> => {
     const [ids, clusters] = await Promise.all([
       taggedIds(there, target.selector),
@@ -65,11 +76,22 @@ async function scanOthers({ aws, searched, connect }: Around, targets: Target[])
     answers.scans.push(...regions);
     if (failures[0]) throw failures[0];
   };
+  const lookForUsers = async (there: Aws): Promise<void> => {
+    if (globals.length === 0) return;
+    const lister = new RegionLister(there, 'regional', [there.region]);
+    await listUsers(lister, globals);
+    answers.users.push(...lister.resources([]).filter(isLive));
+    const [failure] = shortfallsOf([lister.listing], []).failures;
+    if (failure) throw failure;
+  };
   const names = enabled.filter((name) => !searched.includes(name));
   await Promise.all(
     names.map(async (name) => {
       const there = connect(name);
-      const error = await Promise.all(targets.map((target) => look(there, target))).catch(orError);
+      const error = await Promise.all([
+        ...targets.map((target) => look(there, target)),
+        lookForUsers(there),
+      ]).catch(orError);
       if (error instanceof AwsError) answers.errors.set(name, error);
     }),
   );
@@ -90,26 +112,29 @@ export async function askOtherRegions(around: Around, target: Target): Promise<O
 }
 
 /** Looks there for living clusters of these names, and for what uses a global resource. */
-export async function findNamesakes(around: Around, names: string[], selector: Selector): Promise<Elsewhere> {
+export async function findNamesakes(
+  around: Around,
+  { names, resources }: ToClear,
+  selector: Selector,
+): Promise<Elsewhere> {
   const selectors = present<Selector>([
     names.length > 0 && { by: 'clusters', names },
     selector.by === 'tags' && selector,
   ]);
-  const { scans, errors } = await scanOthers(
+  const { scans, users, errors } = await scanOthers(
     around,
     selectors.map((one) => ({ selector: one })),
+    resources,
   );
   const elsewhere: Elsewhere = { owners: new Map(), users: new Map() };
-  for (const { aws, inventory, selection } of scans) {
-    for (const resource of inventory.live) {
-      const { id, holds = [], needs = [], members = [] } = resource;
-      for (const used of [...holds, ...needs, ...members])
-        elsewhere.users.set(used, `${id} in ${aws.region}`);
-      if (!isStoredData(resource))
-        for (const name of selection.ownersOf(resource).flatMap(selection.namesOf))
-          elsewhere.owners.set(name, aws.region);
-    }
+  for (const user of [...users, ...scans.flatMap(({ inventory }) => inventory.live)]) {
+    const { id, region = '', holds = [], needs = [], members = [] } = user;
+    for (const used of [...holds, ...needs, ...members]) elsewhere.users.set(used, `${id} in ${region}`);
   }
+  for (const { aws, inventory, selection } of scans)
+    for (const resource of inventory.live.filter((one) => !isStoredData(one)))
+      for (const name of selection.ownersOf(resource).flatMap(selection.namesOf))
+        elsewhere.owners.set(name, aws.region);
   // Nobody has a cluster in a region that the organisation forbids.
   const unknown = [...errors].filter(
     ([region, { message }]) => !region || !message.includes('service control policy'),

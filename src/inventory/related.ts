@@ -8,6 +8,7 @@ import type { Listing } from './listing.js';
 import type { RegionLister } from './region-lister.js';
 import type { Resource } from './resource.js';
 import type { Selection } from './selection.js';
+import { listUsersInEks } from './users.js';
 
 /** Asks for whatever could join the selection or hold part of it. Returns the owners that any of that names. */
 export function listRelated(
@@ -58,6 +59,7 @@ export function listRelated(
       ...related,
       ...present([listing, globals]).flatMap((one) => [one.byIds(mentioned), one.relationsOf(reached)]),
       stacks.list(listing, [...reached, ...kept]),
+      listUsersInEks(listing, reached),
     ]),
   };
 }

@@ -8,7 +8,7 @@ import { shortfallsOf, type Shortfalls } from './gaps.js';
 import { Inventory } from './inventory.js';
 import { isGlobal } from './kinds/index.js';
 import { MovedKeeps } from './moved-keeps.js';
-import type { Elsewhere } from './namesakes.js';
+import type { Elsewhere, ToClear } from './namesakes.js';
 import { marksOf, RegionLister, type ListingOptions } from './region-lister.js';
 import { listRelated } from './related.js';
 import type { Resource } from './resource.js';
@@ -25,8 +25,8 @@ export interface Target extends Pick<
   ownersAmong?: (evidence: Resource[], isWhole: boolean) => string[] | Promise<string[]>;
   /** Reads the clusters of a management cluster, whose tags count as those in AWS do. */
   readObjects?: () => Promise<Resource[]>;
-  /** Looks for clusters of these names in the regions that were not asked for. */
-  lookElsewhere?: (names: string[]) => Promise<Elsewhere>;
+  /** Looks for namesakes and users in the regions that were not asked for. */
+  lookElsewhere?: (wanted: ToClear) => Promise<Elsewhere>;
   /** Also looks at the kinds that cleanup cannot delete. */
   includesUnsupported?: boolean;
   /** Leaves out the global kinds, which are otherwise in every region's inventory. */
@@ -56,7 +56,7 @@ export class Scanner {
   private readonly ownKeeps = new Set<string>();
   /** The names of what was to go, which may be all that leads to the rest once that has gone. */
   private readonly taken = new Set<string>();
-  private elsewhere: { names: string[]; found: Elsewhere } | undefined;
+  private elsewhere: (ToClear & { found: Elsewhere }) | undefined;
   private readonly movedKeeps = new MovedKeeps();
   private objects: Resource[] = [];
   private kept: Others = [];
@@ -174,7 +174,7 @@ export class Scanner {
       rules = await this.rulesFor(inventories);
       selections = selectAll(inventories, rules);
       await this.lookAround(inventories, selections);
-    } while (queries() > asked || (await this.lookElsewhere(selections[0]?.namesToClear)));
+    } while (queries() > asked || (await this.lookElsewhere(selections[0]?.toClear)));
 
     const unchecked = await Promise.all(
       listers.map((lister, i) => lister.addProtections(selections[i] as Selection)),
@@ -207,16 +207,13 @@ export class Scanner {
   }
 
   /** Returns whether there is news. */
-  private async lookElsewhere(wanted: string[] | undefined): Promise<boolean> {
-    const { elsewhere, target } = this;
-    if (
-      !wanted ||
-      !target.lookElsewhere ||
-      (elsewhere && wanted.every((name) => elsewhere.names.includes(name)))
-    )
-      return false;
-    const names = unique([...(elsewhere?.names ?? []), ...wanted]);
-    this.elsewhere = { names, found: await target.lookElsewhere(names) };
+  private async lookElsewhere(wanted: ToClear | undefined): Promise<boolean> {
+    const { names = [], resources = [] } = this.elsewhere ?? {};
+    const asked = new Set(resources.map(({ id }) => id));
+    const more = wanted?.resources.filter(({ id }) => !asked.has(id)) ?? [];
+    const all = { names: unique([...names, ...(wanted?.names ?? [])]), resources: [...resources, ...more] };
+    if (!this.target.lookElsewhere || (more.length === 0 && all.names.length === names.length)) return false;
+    this.elsewhere = { ...all, found: await this.target.lookElsewhere(all) };
     return true;
   }
 

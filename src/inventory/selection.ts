@@ -4,7 +4,13 @@ import { namesIn, readClaims, runIdOf, type Claim } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { isGlobal } from './kinds/index.js';
 import { LINKS, type Judging } from './links.js';
-import { isAnother, namesToClear, tellNamesakesApart, whyNeededElsewhere } from './namesakes.js';
+import {
+  isAnother,
+  namesToClear,
+  tellNamesakesApart,
+  whyNeededElsewhere,
+  type ToClear,
+} from './namesakes.js';
 import type { Resource } from './resource.js';
 import { hasAllTags, selectsCluster } from './selector.js';
 import { judgeOwners, keptUntil, type Rules } from './verdicts.js';
@@ -24,8 +30,7 @@ export interface Selection {
   /** Why the cluster stays whatever selects it, if it does. */
   whySpared: (cluster: string) => string | undefined;
   namesOf: (owner: string) => string[];
-  /** The owners of global resources that a namesake in another region could claim. Undefined: none is selected so. */
-  namesToClear?: string[];
+  toClear: ToClear;
   ownKeeps: string[];
 }
 
@@ -41,7 +46,7 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
     inventories.some((inventory, i) =>
       inventory.makersOf(resource).some(({ id }) => regional[i]?.get(id)?.fate === 'selected'),
     );
-  let unclear: string[] | undefined;
+  const unclear = new Map<Resource, string[]>();
   const [first] = inventories;
   for (const resource of first?.live.filter(isGlobal) ?? []) {
     const found = present(regional.map((verdicts) => verdicts.get(resource.id)));
@@ -51,7 +56,7 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
       verdict.fate === 'selected'
         ? namesToClear(resource, claims, rules.regions ?? [], isListedByOurs, first)
         : undefined;
-    if (names) (unclear ??= []).push(...names);
+    if (names) unclear.set(resource, names);
     const why = names && rules.elsewhere && whyNeededElsewhere(resource, names, rules.elsewhere);
     if (why) verdict = { resource, fate: 'disputed', why };
     for (const verdicts of regional) verdicts.set(resource.id, verdict);
@@ -75,7 +80,7 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
       return 'why' in verdict ? verdict.why : undefined;
     },
     namesOf: claims.namesOf,
-    namesToClear: unclear && unique(unclear),
+    toClear: { resources: [...unclear.keys()], names: unique([...unclear.values()].flat()) },
     ownKeeps: owners.ownKeeps,
   }));
 }
@@ -282,6 +287,8 @@ function sparing(
   if (kept !== undefined) return stays('kept', kept);
   if (own.length === 0 && !rules.ignoreKeep && isKept(tags, rules.now))
     return stays('kept', keptUntil(resource));
+  const member = inventory.unlistedMembersOf(resource).find((one) => isKept(one.tags, rules.now));
+  if (member && !rules.ignoreKeep) return stays('kept', keptUntil(member));
   // `tags` select the nameless parts of a kept cluster's network too.
   const vpcs =
     own.length === 0 ? inventory.vpcsOf(resource).filter((vpc) => hasAllTags(rules.scope, vpc.tags)) : [];

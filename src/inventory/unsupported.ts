@@ -57,10 +57,6 @@ export async function findUnsupported(
   names: string[],
   isOpenEnded: boolean,
 ): Promise<Resource[]> {
-  if (scope.by === 'tags') {
-    const filters = Object.entries(scope.tags).map(([Key, value]) => ({ Key, Values: [value] }));
-    return (await taggedWith(aws, filters)).filter(isUnsupported);
-  }
   const anyOf = (Key: string, values: string[]): TagFilter[] =>
     chunks(values, 20).map((Values) => ({ Key, Values }));
   const ask = async (filters: TagFilter[]): Promise<Resource[]> =>
@@ -72,6 +68,10 @@ export async function findUnsupported(
         CLUSTER_KEY_PREFIXES.flatMap((prefix) => anyOf(prefix + name, ['owned'])),
       ),
     ]);
+  if (scope.by === 'tags') {
+    const filters = Object.entries(scope.tags).map(([Key, value]) => ({ Key, Values: [value] }));
+    return (await Promise.all([taggedWith(aws, filters), ofClusters(names)])).flat().filter(isUnsupported);
+  }
   const isWanted = (name: string): boolean =>
     !names.includes(name) &&
     (scope.by === 'run' ? selectsCluster(scope, name) : parseClusterName(name) !== undefined);

@@ -1,6 +1,6 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { parseClusterName } from '../identity/names.js';
-import { isKept, isOfOtherRepository, NAMED_FOR, ownersOf, TAG } from '../identity/tags.js';
+import { isKept, isOfOtherRepository, NAMED_FOR, ownersOf, STACK_ID_TAG, TAG } from '../identity/tags.js';
 import { liesWith } from './aliases.js';
 import { namesIn, runIdOf, type Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
@@ -251,7 +251,11 @@ function keptOwners(
     const attached = inventory?.attachmentsOf(resource) ?? [];
     const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
     const described = describedBy(resource, TAG.keep);
-    const makers = [resource, ...attached].flatMap((one) => inventory?.makersOf(one) ?? []);
+    const stacks = inventory?.find([resource.tags[STACK_ID_TAG]]) ?? [];
+    const makers = [
+      ...stacks,
+      ...[resource, ...attached, ...stacks].flatMap((one) => inventory?.makersOf(one) ?? []),
+    ];
     const claimants = [described, ownersOfAll(attached), ownersOfAll(makers), ownersOfAll(networks)];
     const run = described.map(runIdOf).find(Boolean);
     const owners = claimants.find((names) => (run ? names.some(isCluster) : names.length > 0)) ?? [];
