@@ -42,6 +42,12 @@ export function autoScalingRules(): Rules {
       });
     },
 
+    TerminateInstanceInAutoScalingGroup: ({ region, param, forward }) =>
+      forward(async () => {
+        await finishTermination(region, param('InstanceId'));
+        await adoptNewInstances(region);
+      }),
+
     async DescribeAutoScalingGroups({ region, call, param }) {
       const asked = Object.fromEntries([...call.params].filter(([name]) => name !== 'NextToken'));
       const size = Math.min(Number(param('MaxRecords') || 50), region.settings.pageSize);

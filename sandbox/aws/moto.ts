@@ -29,13 +29,16 @@ const IMAGES = [
   { ami_id: 'ami-00000002', name: 'capa-ami-sandbox', owner_id: IMAGE_OWNERS.provider, public: true },
 ];
 
-/** The AWS provider's image with a version of Kubernetes other than the sandbox's usual one. */
-const imageWith = (version: string, i: number): object => ({
-  ami_id: `ami-${String(100 + i).padStart(8, '0')}`,
-  name: `capa-ami-ubuntu-24.04-v${version}-sandbox`,
-  owner_id: IMAGE_OWNERS.provider,
-  public: true,
-});
+/** The AWS provider's image and EKS's, with a version of Kubernetes other than the sandbox's usual one. */
+const imagesWith = (version: string, i: number): object[] =>
+  [
+    { name: `capa-ami-ubuntu-24.04-v${version}-sandbox`, owner_id: IMAGE_OWNERS.provider },
+    { name: `amazon-eks-node-al2023-${version.replace(/\.\d+$/, '')}-sandbox`, owner_id: IMAGE_OWNERS.eks },
+  ].map((image, n) => ({
+    ...image,
+    ami_id: `ami-${String(100 * (n + 1) + i).padStart(8, '0')}`,
+    public: true,
+  }));
 
 /** moto, which knows AWS's wire format and data model, but few of its rules. */
 export class Moto {
@@ -54,7 +57,7 @@ export class Moto {
     const port = await freePort();
     const args = ['-H', LOOPBACK, '-p', String(port)];
     const images = join(folder, 'images.json');
-    await writeFile(images, JSON.stringify([...IMAGES, ...versions.slice(1).map(imageWith)]));
+    await writeFile(images, JSON.stringify([...IMAGES, ...versions.slice(1).flatMap(imagesWith)]));
     const daemon = new Daemon(join(programs, 'moto_server'), args, join(folder, 'moto.log'), {
       AWS_EC2_METADATA_DISABLED: 'true',
       HOME: folder,

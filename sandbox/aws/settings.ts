@@ -15,6 +15,8 @@ export const DELAYS = {
   fargateProfile: 90 * SECOND,
   addon: 10 * SECOND,
   eksUpdate: 20 * SECOND,
+  /** How long EKS goes on trying to drain a node. */
+  drain: 15 * MINUTE,
   /** Until a cluster that logs has made its log group again. */
   logDelivery: 10 * SECOND,
   /** Between two looks of one service at another's work. */
@@ -25,8 +27,8 @@ export const DELAYS = {
 
 export const ACCOUNT = '123456789012';
 
-/** The accounts that publish Amazon Linux, and the AWS provider's images. */
-export const IMAGE_OWNERS = { amazon: '137112412989', provider: '819546954734' };
+/** The accounts that publish Amazon Linux, the AWS provider's images and EKS's. */
+export const IMAGE_OWNERS = { amazon: '137112412989', provider: '819546954734', eks: '602401143452' };
 
 /** Where AWS keeps its global services, and where the Tagging API lists their resources. */
 export const HOME_REGION = 'us-east-1';

@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../src/base/errors.js';
-import { manifest, STORAGE_CLASSES } from '../../src/kube/objects.js';
+import type { Kube } from '../../src/kube/client.js';
+import { isTrue, manifest, NODES, STORAGE_CLASSES } from '../../src/kube/objects.js';
 import type { Cluster, ControlPlane } from '../aws/eks/model.js';
 import type { Region } from '../aws/region.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from './add-ons.js';
+import { drain } from './drain.js';
 import { ebsRefusal, installEksAddon } from './eks-addons.js';
 import { serveAuthenticator } from './eks-authenticator.js';
 
@@ -54,6 +56,23 @@ export function serveEksClusters(sandbox: Sandbox): void {
     running.set(cluster, { local, lifetime });
     const certificateAuthority = await readFile(join(local.plane.folder, 'ca.crt'), 'base64');
     return { endpoint: local.plane.kube.server, certificateAuthority };
+  };
+  eks.upgrade = async (cluster, version) =>
+    running.get(cluster)?.local.plane.upgrade(sandbox.releaseFor(version).programs);
+  const onNode =
+    (act: (kube: Kube, name: string) => Promise<unknown>, ifAbsent: boolean) =>
+    async (cluster: Cluster, id: string): Promise<boolean> => {
+      const { local } = running.get(cluster) ?? {};
+      const [name] = [...(local?.nodes ?? [])].find(([, { instanceId }]) => instanceId === id) ?? [];
+      return local && name !== undefined ? Boolean(await act(local.plane.kube, name)) : ifAbsent;
+    };
+  eks.nodes = {
+    isReady: onNode(
+      (kube, name) => kube.get(NODES, { name }).then((node) => node && isTrue(node, 'Ready')),
+      false,
+    ),
+    drain: onNode(async (kube, name) => (await drain(kube, name)).length === 0, true),
+    uncordon: onNode((kube, name) => kube.patch(NODES, { name }, { spec: { unschedulable: null } }), true),
   };
   eks.launchIssue = () => (sandbox.hasFault('node-group-unhealthy') ? NO_VCPUS : undefined);
 

@@ -6,6 +6,7 @@ import { duration, files, integer, matching, oneOf, parsed, text, words } from '
 import { CONTROL_PLANES, type Leg } from '../identity/names.js';
 import { tagsToAdd } from '../identity/tag-values.js';
 import { formatTime, LOCAL_REPOSITORY, TAG, type Tags } from '../identity/tags.js';
+import type { Changes } from './changes.js';
 import {
   commonOptions,
   dryRunOption,
@@ -147,6 +148,8 @@ export interface ClusterRequest extends Omit<Settings<Tables>, 'runId' | 'name'>
   env?: NodeJS.ProcessEnv;
   /** Until when the job may need its credentials, if it has more to do than to provision. */
   jobEndsAt?: number;
+  /** What the phases will ask of it later. */
+  changes?: Changes;
 }
 
 /** Allows `timeout` for each of `steps`, and once each for validation and deletion. */

@@ -237,7 +237,7 @@ export const SIGNATURES: Signature[] = [
     nextStep:
       "The reason is AWS's own. The stack's other events show with: aws cloudformation describe-stack-events",
     find: (known) => inConditions(known, /./, ['StackMember']),
-    because: ['node-group-unhealthy', ...AWS_REFUSALS],
+    because: ['node-group-unhealthy', 'drain-blocked', ...AWS_REFUSALS],
     isFatal: true,
   },
   {
@@ -297,6 +297,19 @@ export const SIGNATURES: Signature[] = [
     because: ['drain-blocked', 'machine-without-node', ...AWS_REFUSALS],
   },
   {
+    id: 'eks-update-stalled',
+    statement: 'EKS has not finished an update.',
+    nextStep:
+      'Raise timeout. EKS tries for 15 minutes to drain a node, and only then says that a PodDisruptionBudget is in the way.',
+    find: (known) =>
+      ['EksCluster', 'Addon', 'NodeGroup']
+        .flatMap((kind) => ofKind(known, kind))
+        .filter(
+          (part) => /^timed out/m.test(known.failure) && conditionOf(part, 'Ready')?.reason === 'UPDATING',
+        )
+        .map((part) => match(part, 'it is UPDATING')),
+  },
+  {
     id: 'drain-blocked',
     statement: 'A PodDisruptionBudget keeps a node from being drained.',
     nextStep:
@@ -304,10 +317,7 @@ export const SIGNATURES: Signature[] = [
     find: (known) => [
       ...inConditions(known, /disruption budget/, ['Machine']),
       // EKS's word for it.
-      ...(/PodEvictionFailure.*/.exec(known.failure) ?? []).map((evidence) => ({
-        object: 'a node group',
-        evidence,
-      })),
+      ...inConditions(known, /PodEvictionFailure/, ['StackMember', 'NodeGroup']),
     ],
   },
   {

@@ -89,15 +89,18 @@ export async function runStages(
   const phases = options.phases.filter((phase) => phase !== 'deletion');
   if (phases.length > 0) checkPhases({ ...options, phases });
   const stages = await provisioner.stages(options, context);
-  await checkChanges(provisioner, stages.at(-1), changesOf(options), context);
+  const changes = changesOf(options);
+  await checkChanges(provisioner, stages.at(-1), changes, context);
   const jobEndsAt = jobEndOf(options, stages.length + Number(options.test !== undefined));
   for (const stage of stages) {
-    const cluster = await makeCluster(provisioner, { ...stage, jobEndsAt }, clients, context);
-    clusters.push(cluster);
-    if (stage === stages.at(-1)) await install(cluster);
-    if (hasFailed()) break;
     // Only the cluster under test is changed, and not its host.
-    const own = stage === stages.at(-1) ? phases : withoutChanges({ ...options, phases });
+    const isTested = stage === stages.at(-1);
+    const request = { ...stage, jobEndsAt, ...(isTested && { changes }) };
+    const cluster = await makeCluster(provisioner, request, clients, context);
+    clusters.push(cluster);
+    if (isTested) await install(cluster);
+    if (hasFailed()) break;
+    const own = isTested ? phases : withoutChanges({ ...options, phases });
     if (own.length > 0) await validateOn(cluster, own);
     if (hasFailed()) break;
   }

@@ -3,7 +3,7 @@ import { testInNamespace } from '../support/namespace.js';
 import { installOpenTofu } from '../support/opentofu.js';
 import { workflowTools } from '../support/toolkit.js';
 
-for (const project of ['terraform', 'suite']) {
+for (const project of ['eksctl', 'terraform', 'suite']) {
   testInNamespace(`the example for ${project}, under act`, `long/example-${project}`, async () => ({
     WORKFLOW_TOOLS: await workflowTools(),
     OPENTOFU: await installOpenTofu(),

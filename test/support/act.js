@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { REPOSITORY } from './fixtures.js';
 import { requireNamespace } from './namespace.js';
 import { ROOT } from './paths.js';
@@ -63,7 +63,10 @@ export function startAct({
       .join(''),
     ...ownFiles,
   };
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(repository, name), text);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(repository, name)), { recursive: true });
+    writeFileSync(join(repository, name), text);
+  }
   writeFileSync(join(folder, 'event.json'), JSON.stringify(payload));
   const git = (...words) =>
     execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...words], {

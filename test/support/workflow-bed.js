@@ -6,7 +6,7 @@ import { temporaryFolder } from './processes.js';
 import { openSandbox } from './sandbox.js';
 
 /** A sandbox that holds another run's cluster. `before` is the account as each scenario should leave it. */
-export function useWorkflowBed({ mayDoAll = false } = {}) {
+export function useWorkflowBed({ mayDoAll = false, flags = [], env } = {}) {
   const bed = {
     act: (options) =>
       startAct({
@@ -33,7 +33,10 @@ export function useWorkflowBed({ mayDoAll = false } = {}) {
   beforeAll(async () => {
     const policy = join(temporaryFolder(), 'policy.json');
     writeFileSync(policy, JSON.stringify({ Statement: [{ Effect: 'Allow', Action: '*' }] }));
-    bed.box = await openSandbox(['--nodes', 'simulated', ...(mayDoAll ? ['--policy', policy] : [])]);
+    bed.box = await openSandbox(
+      ['--nodes', 'simulated', ...flags, ...(mayDoAll ? ['--policy', policy] : [])],
+      { env },
+    );
     await bed.box.make.standalone('e2e-1012-1-standalone');
     bed.before = await bed.account();
   });

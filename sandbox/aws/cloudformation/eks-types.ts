@@ -1,4 +1,4 @@
-import type { Cluster, Nodegroup } from '../eks/model.js';
+import type { Cluster, Nodegroup, Update } from '../eks/model.js';
 import { ApiError } from '../wire.js';
 import { listOf, textOf, type MemberContext, type MemberTypes } from './member-type.js';
 import type { Properties } from './template.js';
@@ -100,6 +100,19 @@ export const EKS_TYPES: MemberTypes = {
       made(id);
       const { nodegroupArn } = await outlast(context, 'CREATING', nodegroupOf(context, id));
       made(id, { Arn: nodegroupArn, ClusterName: name, NodegroupName: nodegroupName });
+    },
+    update: {
+      properties: ['Version', 'ForceUpdateEnabled'],
+      async apply({ region, client, id, properties }, changed) {
+        if (!changed.includes('Version')) return;
+        const ask = async (action: string, updateId = '', input = {}): Promise<Update> =>
+          ((await client.eks(action, { ...pathOf(id), updateId }, input)) as { update: Update }).update;
+        const input = { version: properties.Version, force: properties.ForceUpdateEnabled };
+        const started = await ask('UpdateNodegroupVersion', '', input);
+        await region.until(async () => (await ask('DescribeUpdate', started.id)).status !== 'InProgress');
+        const [error] = (await ask('DescribeUpdate', started.id)).errors;
+        if (error) throw new ApiError('NotStabilized', `${error.errorCode}: ${error.errorMessage}`);
+      },
     },
     async remove(context) {
       await context.client.eks('DeleteNodegroup', pathOf(context.id));

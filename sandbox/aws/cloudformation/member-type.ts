@@ -23,12 +23,14 @@ export interface Deletion extends MemberContext {
   attributes: Properties;
 }
 
-/** How CloudFormation makes and deletes one type of resource. Both wait until it is done. */
+/** How CloudFormation makes, changes and deletes one type of resource. Each waits until it is done. */
 export interface MemberType {
   /** Whether it gets the stack's tags, and with `all` also `aws:cloudformation:*`. */
   inherits?: 'all' | 'stack-tags';
   create: (context: Creation) => Promise<unknown>;
   remove: (context: Deletion) => Promise<unknown>;
+  /** The properties that can change, and how. `context` has the new ones. */
+  update?: { properties: string[]; apply: (context: Deletion, changed: string[]) => Promise<unknown> };
 }
 
 export type MemberTypes = Partial<Record<string, MemberType>>;

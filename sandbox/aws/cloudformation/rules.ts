@@ -82,6 +82,15 @@ export function stackRules(region: Region): Rules {
     if (!stack) throw invalid(`Stack with id ${param('StackName')} does not exist`);
     return stack;
   };
+  /** Their templates, by stack and name. */
+  const changeSets = new Map<string, string>();
+  const changeSetOf = (context: RuleContext): string => {
+    const name = context.param('ChangeSetName');
+    const body = changeSets.get(`${named(context).id} ${name}`);
+    if (body === undefined)
+      throw new ApiError('ChangeSetNotFound', `ChangeSet [${name}] does not exist`, 404);
+    return body;
+  };
   const paged = <T>(
     { param }: RuleContext,
     list: string,
@@ -116,6 +125,27 @@ export function stackRules(region: Region): Rules {
       return { StackId: stack.id };
     }),
 
+    CreateChangeSet: rule((context) => {
+      const [stack, { param }] = [named(context), context];
+      if (param('ChangeSetType') === 'CREATE') throw notModelled('a change set that creates a stack');
+      if (!/^(CREATE|UPDATE|UPDATE_ROLLBACK)_COMPLETE$/.test(stack.status))
+        throw invalid(`Stack:${stack.id} is in ${stack.status} state and can not be updated.`);
+      checkCapabilities(stack, context.call);
+      stack.changesIn(param('TemplateBody'));
+      changeSets.set(`${stack.id} ${param('ChangeSetName')}`, param('TemplateBody'));
+      return { StackId: stack.id };
+    }),
+    DescribeChangeSet: rule((context) =>
+      named(context).changesIn(changeSetOf(context)).length > 0
+        ? { Status: 'CREATE_COMPLETE' }
+        : { Status: 'FAILED', StatusReason: "The submitted information didn't contain changes." },
+    ),
+    ExecuteChangeSet: rule((context) => {
+      named(context).update(context.call.accessKey, changeSetOf(context));
+      changeSets.delete(`${named(context).id} ${context.param('ChangeSetName')}`);
+      return {};
+    }),
+
     DeleteStack: rule(({ call, param }) => {
       const stack = lookUp(param('StackName'));
       if (!stack || ['DELETE_IN_PROGRESS', 'DELETE_COMPLETE'].includes(stack.status)) return {};
@@ -123,6 +153,8 @@ export function stackRules(region: Region): Rules {
         throw invalid(
           `Stack [${stack.request.name}] cannot be deleted while TerminationProtection is enabled`,
         );
+      if (stack.status === 'UPDATE_IN_PROGRESS')
+        throw invalid(`Stack [${stack.id}] cannot be deleted while in status ${stack.status}`);
       if (param('DeletionMode') === 'FORCE_DELETE_STACK') throw notModelled('FORCE_DELETE_STACK');
       const retained = valuesOf(call.params, /^RetainResources\.member\./);
       if (retained.length > 0 && stack.status !== 'DELETE_FAILED')

@@ -1,4 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { unique } from '../../../src/base/lists.js';
 import type { Client } from '../client.js';
 import type { Region, TagMap } from '../region.js';
 import { ACCOUNT, DELAYS } from '../settings.js';
@@ -62,7 +64,7 @@ function typeOf({ Type }: Declaration): MemberType {
   return type;
 }
 
-/** One stack, and the work of making and deleting its members. */
+/** One stack, and the work of making, changing and deleting its members. */
 export class Stack {
   readonly id: string;
   readonly created: string;
@@ -107,6 +109,51 @@ export class Stack {
     this.setStatus('CREATE_IN_PROGRESS', 'User Initiated');
     this.creating = this.region.pause(0).then(() => this.build(this.clientFor(accessKey)));
     this.region.inBackground(() => this.creating);
+  }
+
+  /** What another template would change, by member. Only some properties of one member can. */
+  changesIn(body: string): { logicalId: string; declaration: Declaration; changed: string[] }[] {
+    const { Resources } = readTemplate(body);
+    const changes = unique([this.template.Resources, Resources].flatMap(Object.keys)).flatMap((logicalId) => {
+      const [before, declaration] = [this.template.Resources[logicalId], Resources[logicalId]];
+      if (!declaration || before?.Type !== declaration.Type)
+        throw notModelled('an update that adds or removes a member');
+      const [was, now] = [before.Properties ?? {}, declaration.Properties ?? {}];
+      const changed = Object.keys({ ...was, ...now }).filter((key) => !isDeepStrictEqual(was[key], now[key]));
+      const fixed = changed.find((key) => !typeOf(declaration).update?.properties.includes(key));
+      if (fixed) throw notModelled(`an update of ${declaration.Type}'s ${fixed}`);
+      return changed.length > 0 ? { logicalId, declaration, changed } : [];
+    });
+    if (changes.length > 1) throw notModelled('an update of several members');
+    return changes;
+  }
+
+  update(accessKey: string, body: string): void {
+    const [change] = this.changesIn(body);
+    const member = change && this.members.get(change.logicalId);
+    if (!member) throw invalid('No updates are to be performed.');
+    const { logicalId, declaration, changed } = change;
+    this.setStatus('UPDATE_IN_PROGRESS', 'User Initiated');
+    this.record(member, 'UPDATE_IN_PROGRESS');
+    this.region.inBackground(async () => {
+      const properties = evaluate(declaration.Properties, this.scope()) as Properties;
+      const [client, { physicalId: id = '', attributes }] = [this.clientFor(accessKey), member];
+      const context = { region: this.region, client, id, properties, attributes };
+      const failure = await failureOf(() => typeOf(declaration).update?.apply(context, changed));
+      this.record(member, failure === undefined ? 'UPDATE_COMPLETE' : 'UPDATE_FAILED', failure);
+      if (failure !== undefined) {
+        this.setStatus(
+          'UPDATE_ROLLBACK_IN_PROGRESS',
+          `The following resource(s) failed to update: [${logicalId}].`,
+        );
+        this.record(member, 'UPDATE_COMPLETE');
+        return this.setStatus('UPDATE_ROLLBACK_COMPLETE');
+      }
+      member.properties = properties;
+      this.template.Resources[logicalId] = declaration;
+      this.request.body = body;
+      this.setStatus('UPDATE_COMPLETE');
+    });
   }
 
   delete(accessKey: string, retained: string[]): void {

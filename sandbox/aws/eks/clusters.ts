@@ -187,7 +187,10 @@ export function clusterRules(eks: Eks, logGroups: LogGroups, hooks: EksHooks): R
       const [{ cluster }, { version }] = [state, input as { version: string }];
       if (VERSIONS[VERSIONS.indexOf(cluster.version) + 1] !== version)
         throw invalid(`Unsupported Kubernetes minor version update from ${cluster.version} to ${version}`);
-      return eks.update(state, cluster, 'VersionUpdate', () => (cluster.version = version));
+      return eks.update(state, cluster, 'VersionUpdate', async () => {
+        await hooks.upgrade?.(cluster, version);
+        cluster.version = version;
+      });
     }),
     DescribeUpdate: eks.inCluster(({ updates }, { param }) => ({
       update: found(updates, 'update', param('updateId')),

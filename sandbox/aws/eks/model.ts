@@ -50,16 +50,19 @@ export interface Nodegroup extends Resource {
 
 export interface Addon {
   addonName: string;
+  addonVersion?: string;
   configurationValues?: string;
   serviceAccountRoleArn?: string;
   podIdentityAssociations?: { roleArn: string }[];
 }
 
-interface Update {
+export interface Update {
   id: string;
   type: string;
   status: string;
   createdAt: number;
+  params: object[];
+  errors: { errorCode: string; errorMessage: string }[];
 }
 
 /** A cluster and what lives in it, each by its name or id. */
@@ -87,6 +90,12 @@ export interface EksHooks {
   >;
   /** Asked of each new node group. With an issue it gets no instances, and fails after minutes. */
   launchIssue?: () => { code: string; message: string } | undefined;
+  /** A cluster's update to a version lasts until this answers. */
+  upgrade?: (cluster: Cluster, version: string) => Promise<void>;
+  /** What a node group's update does in the cluster, by instance. `drain` tells whether no pod is left. */
+  nodes?: Record<'isReady' | 'drain', (cluster: Cluster, instanceId: string) => Promise<boolean>> & {
+    uncordon: (cluster: Cluster, instanceId: string) => Promise<unknown>;
+  };
   /** Asked while a cluster is CREATING, which lasts until it answers. If it throws, the cluster is FAILED. */
   controlPlane: (
     cluster: Cluster,
@@ -175,7 +184,7 @@ export class Eks {
     return this.region.pause(this.region.settings.slowCreation ? delayMs : 0);
   }
 
-  /** Starts an update, during which its target is UPDATING. */
+  /** Starts an update, during which its target is UPDATING. It fails with the ApiError that `apply` throws. */
   update(
     { updates }: ClusterState,
     target: Resource,
@@ -183,7 +192,7 @@ export class Eks {
     apply: () => unknown,
   ): { update: Update } {
     if (target.status !== 'ACTIVE') throw inUse(`It cannot be updated while it is ${target.status ?? ''}`);
-    const update = {
+    const update: Update = {
       id: randomUUID(),
       type,
       status: 'InProgress',
@@ -195,8 +204,13 @@ export class Eks {
     target.status = 'UPDATING';
     this.region.inBackground(async () => {
       await this.region.pause(DELAYS.eksUpdate);
-      await apply();
-      [update.status, target.status] = ['Successful', 'ACTIVE'];
+      try {
+        await apply();
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        update.errors.push({ errorCode: error.code, errorMessage: error.message });
+      }
+      [update.status, target.status] = [update.errors.length > 0 ? 'Failed' : 'Successful', 'ACTIVE'];
     });
     return { update };
   }

@@ -2,7 +2,7 @@ import { flatten } from '../client.js';
 import type { Region } from '../region.js';
 import type { RuleContext, Rules } from '../rule.js';
 import { DELAYS } from '../settings.js';
-import { ApiError, ignoring, nodesAt, textAt, type Xml } from '../wire.js';
+import { ApiError, ignoring, nodesAt, notModelled, textAt, type Xml } from '../wire.js';
 import {
   found,
   inUse,
@@ -13,6 +13,7 @@ import {
   type Nodegroup,
 } from './model.js';
 import { addNodes, removeNodes, scaleNodes } from './nodes.js';
+import { rollOut } from './rollout.js';
 
 type Input = Pick<Nodegroup, 'nodegroupName' | 'nodeRole' | 'subnets'> & Partial<Nodegroup>;
 
@@ -126,6 +127,18 @@ export function nodegroupRules(eks: Eks, hooks: EksHooks): Rules {
         );
       });
       return { nodegroup };
+    }),
+
+    UpdateNodegroupVersion: eks.inCluster((state, context, input) => {
+      const [{ cluster }, nodegroup] = [state, named(state, context)];
+      const { version = cluster.version, ...rest } = input as { version?: string };
+      const [other] = Object.entries(rest).filter(([, value]) => value);
+      if (other) throw notModelled(`UpdateNodegroupVersion with ${other[0]}`);
+      if (version !== cluster.version)
+        throw invalid(`Nodegroup version ${version} must be the cluster's, which is ${cluster.version}`);
+      return eks.update(state, nodegroup, 'VersionUpdate', () =>
+        rollOut(region, hooks, [cluster, nodegroup], version),
+      );
     }),
 
     UpdateNodegroupConfig: eks.inCluster((state, context, input) => {

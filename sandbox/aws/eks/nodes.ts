@@ -10,9 +10,10 @@ import { managedUserData } from './user-data.js';
 const uuidOf = ({ nodegroupArn }: Nodegroup): string => nodegroupArn.split('/').at(-1) ?? '';
 
 /** Of its instance profile and its launch template. */
-const ownName = (nodegroup: Nodegroup): string => `eks-${uuidOf(nodegroup)}`;
+export const ownName = (nodegroup: Nodegroup): string => `eks-${uuidOf(nodegroup)}`;
 
-const groupName = (nodegroup: Nodegroup): string => `eks-${nodegroup.nodegroupName}-${uuidOf(nodegroup)}`;
+export const groupName = (nodegroup: Nodegroup): string =>
+  `eks-${nodegroup.nodegroupName}-${uuidOf(nodegroup)}`;
 
 const roleOf = ({ nodeRole }: Nodegroup): string | undefined => nodeRole.split('/').at(-1);
 
@@ -21,6 +22,12 @@ const sizeOf = ({ scalingConfig: { minSize, maxSize, desiredSize } }: Nodegroup)
   MaxSize: maxSize,
   DesiredCapacity: desiredSize,
 });
+
+/** EKS's image for a version that the sandbox has installed, or else one that runs its usual version. */
+export async function imageFor(region: Region, version: string): Promise<string> {
+  const filter = { 'Filter.1.Name': 'name', 'Filter.1.Value.1': `amazon-eks-node-*-${version}-*` };
+  return textAt(await region.ec2('DescribeImages', filter), 'imagesSet.imageId') ?? 'ami-00000001';
+}
 
 export async function addNodes(
   region: Region,
@@ -61,7 +68,7 @@ export async function addNodes(
     LaunchTemplateName: name,
     TagSpecifications: tagged('launch-template', names),
     LaunchTemplateData: {
-      ImageId: textAt(usersTemplate, 'imageId') ?? 'ami-00000001',
+      ImageId: textAt(usersTemplate, 'imageId') ?? (await imageFor(region, nodegroup.version)),
       InstanceType: nodegroup.instanceTypes?.[0] ?? textAt(usersTemplate, 'instanceType') ?? 't3.medium',
       UserData: textAt(usersTemplate, 'imageId')
         ? textAt(usersTemplate, 'userData')

@@ -3,8 +3,17 @@ import { randomBytes } from 'node:crypto';
 import type { TagMap } from '../region.js';
 import type { RuleContext, Rules } from '../rule.js';
 import { DELAYS } from '../settings.js';
-import { ApiError } from '../wire.js';
-import { found, inUse, type ClusterState, type Eks, type EksHooks, type Resource } from './model.js';
+import { ApiError, jsonReply, notModelled } from '../wire.js';
+import {
+  found,
+  inUse,
+  invalid,
+  type Addon,
+  type ClusterState,
+  type Eks,
+  type EksHooks,
+  type Resource,
+} from './model.js';
 
 interface Input {
   fargateProfileName: string;
@@ -74,13 +83,16 @@ export function fargateRules(eks: Eks): Rules {
   };
 }
 
+/** Here every add-on has one version for each of Kubernetes. */
+const addonVersionFor = (kubernetes: string): string => `v${kubernetes}.0-eksbuild.1`;
+
 export function addonRules(eks: Eks, hooks: EksHooks): Rules {
   return {
     CreateAddon: eks.inCluster((state, _, given) => {
       const input = given as Input;
       const { arn, ...common } = eks.registerPart(state, 'addon', state.addons, input.addonName, input.tags);
       const addon = {
-        addonVersion: 'v1.0.0-eksbuild.1',
+        addonVersion: addonVersionFor(state.cluster.version),
         ...input,
         ...common,
         addonArn: arn,
@@ -92,6 +104,29 @@ export function addonRules(eks: Eks, hooks: EksHooks): Rules {
       hooks.events.emit('addon', state.cluster, addon);
       activate(eks, addon, DELAYS.addon);
       return { addon };
+    }),
+    DescribeAddonVersions({ param }) {
+      const [addonName, clusterVersion] = [param('addonName'), param('kubernetesVersion')];
+      if (!addonName || !clusterVersion)
+        throw notModelled('DescribeAddonVersions of all add-ons or versions');
+      const compatibilities = [{ clusterVersion, defaultVersion: true }];
+      const addonVersions = [{ addonVersion: addonVersionFor(clusterVersion), compatibilities }];
+      return jsonReply({ addons: [{ addonName, addonVersions }] });
+    },
+    // A role or a configuration that is not given again is lost. Pod identities stay.
+    UpdateAddon: eks.inCluster((state, { param }, input) => {
+      const addon = found(state.addons, 'addon', param('addonName')) as Resource & Addon;
+      const {
+        addonVersion = addon.addonVersion,
+        serviceAccountRoleArn,
+        configurationValues,
+      } = input as Addon;
+      if (addonVersion !== addonVersionFor(state.cluster.version))
+        throw invalid('Addon version specified is not supported');
+      return eks.update(state, addon, 'AddonUpdate', () => {
+        Object.assign(addon, { addonVersion, serviceAccountRoleArn, configurationValues });
+        hooks.events.emit('addon', state.cluster, addon);
+      });
     }),
     ListAddons: eks.inCluster(({ addons }, context) => eks.page(context, 'addons', addons.keys())),
     DescribeAddon: eks.inCluster(({ addons }, { param }) => ({

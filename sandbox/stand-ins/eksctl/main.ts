@@ -1,6 +1,7 @@
 // What `eksctl` is inside the sandbox. Like the real one, it is a process of its own that talks only to AWS and the cluster.
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../../src/base/errors.js';
+import { scaleGroup, upgradeCluster, upgradeGroup } from './change.js';
 import { loadConfig } from './config.js';
 import { createCluster } from './create.js';
 import { deleteCluster } from './delete.js';
@@ -10,6 +11,7 @@ type Flags = Partial<Record<string, string | boolean>>;
 
 const COMMON = ['color', 'timeout', 'verbose'];
 const SWITCHES = ['wait', 'disable-nodegroup-eviction', 'approve'];
+const SIZES = ['nodes', 'nodes-min', 'nodes-max'];
 const SHORT: Partial<Record<string, string>> = {
   'config-file': 'f',
   name: 'n',
@@ -32,6 +34,29 @@ const COMMANDS: Partial<Record<string, { flags: string[]; run: (flags: Flags) =>
   'create cluster': {
     flags: ['config-file'],
     run: (flags) => createCluster(loadConfig(required(flags, 'config-file'))),
+  },
+  'upgrade cluster': {
+    flags: ['name', 'region', 'version', 'approve'],
+    run: (flags) =>
+      upgradeCluster(sessionOf(flags, 'name'), required(flags, 'version'), flags.approve === true),
+  },
+  'upgrade nodegroup': {
+    flags: ['cluster', 'region', 'name', 'kubernetes-version'],
+    run: (flags) =>
+      upgradeGroup(
+        sessionOf(flags, 'cluster'),
+        required(flags, 'name'),
+        required(flags, 'kubernetes-version'),
+      ),
+  },
+  'scale nodegroup': {
+    flags: ['cluster', 'region', 'name', ...SIZES],
+    run: (flags) =>
+      scaleGroup(
+        sessionOf(flags, 'cluster'),
+        required(flags, 'name'),
+        SIZES.map((name) => (name in flags ? Number(flags[name]) : undefined)),
+      ),
   },
   'delete cluster': {
     flags: ['name', 'region', 'wait', 'disable-nodegroup-eviction'],

@@ -110,6 +110,24 @@ export class Session {
     );
   }
 
+  async updateStack(stack: cloudFormation.Stack, template: object): Promise<void> {
+    const named = { StackName: stack.StackName, ChangeSetName: `eksctl-update-nodegroup-${Date.now()}` };
+    await this.stacks.send(
+      new cloudFormation.CreateChangeSetCommand({
+        ...named,
+        ChangeSetType: 'UPDATE',
+        TemplateBody: JSON.stringify(template),
+        Capabilities: ['CAPABILITY_IAM'],
+        Tags: stack.Tags,
+      }),
+    );
+    const { Status } = await this.stacks.send(new cloudFormation.DescribeChangeSetCommand(named));
+    // One with no changes fails, which is no error to eksctl.
+    if (Status === 'FAILED') return;
+    await this.stacks.send(new cloudFormation.ExecuteChangeSetCommand(named));
+    await this.outlast(stack, 'UPDATE');
+  }
+
   async deleteStack(stack: cloudFormation.Stack, shouldWait = true): Promise<void> {
     const { StackId: StackName } = stack;
     log(`will delete stack "${stack.StackName ?? ''}"`);

@@ -17,6 +17,7 @@ export const eksctl: Provisioner = {
   isImplied: async ({ template }) =>
     template !== undefined && (await import('./read.js')).hasClusterConfig(template),
   stages: async (...given) => (await import('./provision.js')).stagesOf(...given),
+  checkChanges: async (...given) => (await import('./provision.js')).refuseChanges(...given),
   plan: async (...given) => (await import('./provision.js')).renderConfig(...given),
   needs: async (...given) => (await import('./provision.js')).accountNeeds(...given),
   up: async (...given) => (await import('./provision.js')).provision(...given),

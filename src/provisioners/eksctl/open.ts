@@ -3,6 +3,8 @@ import type { Cluster, ClusterAddress, OpenAccess } from '../../cluster/cluster.
 import { connectTo, openKubeconfig } from '../../cluster/connect.js';
 import { readEksKubeconfig } from '../../cluster/eks-kubeconfig.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
+import { planScaling } from './changes/scale.js';
+import { planUpgrade } from './changes/upgrade.js';
 import { deleteCluster } from './delete.js';
 import { readEvidence } from './evidence.js';
 import { clusterReady } from './readiness.js';
@@ -38,6 +40,10 @@ export async function openEks(address: ClusterAddress, access: OpenAccess): Prom
       hasInstaller: () => Promise.resolve(true),
     },
     ready: (waiter) => clusterReady(aws, name, waiter),
-    ...(kube && { delete: (checksFor, step) => deleteCluster(aws, name, kube, checksFor(name), step) }),
+    scale: (request) => planScaling(aws, name, request),
+    ...(kube && {
+      upgrade: (to) => planUpgrade(aws, name, kube, to),
+      delete: (checksFor, step) => deleteCluster(aws, name, kube, checksFor(name), step),
+    }),
   };
 }

@@ -13,13 +13,14 @@ import {
 import { instanceTypeChecks } from '../../cluster/account/instance-types.js';
 import { lifetimeCheck } from '../../cluster/account/lifetime.js';
 import { isCounted } from '../../cluster/account/vcpus.js';
+import { minorOf } from '../../cluster/changes.js';
 import { awaitHeadroom, quotaChecks, type Demand } from '../../cluster/quotas.js';
 import type { ClusterRequest } from '../../cluster/request.js';
 import { cleanupPolicy } from '../../inventory/policy.js';
 import { fieldAt } from '../../kube/objects.js';
 import type { Step } from '../../report/events.js';
 import { eksctlPolicy } from './policy.js';
-import type { ClusterConfig } from './read.js';
+import { groupsIn, sizeOf, type ClusterConfig } from './read.js';
 
 /** Finds out, before anything is made, what would otherwise show only after minutes. */
 export async function preflight(
@@ -32,6 +33,8 @@ export async function preflight(
   await requireChecks([lifetimeCheck(request), ...instanceTypeChecks(demand.machines, 0)], aws, step);
   const version = fieldAt(config, 'metadata.version');
   if (typeof version === 'string' && /^\d/.test(version)) await requireVersion(aws, version, step.warn);
+  const upgrade = request.changes?.upgrade;
+  if (upgrade !== undefined) await requireVersion(aws, minorOf(upgrade), step.warn);
   await awaitHeadroom(aws, demand, request.quotaWaitMs, step);
 }
 
@@ -68,9 +71,6 @@ export function needsOf(config: ClusterConfig, region: string): AccountNeeds {
   };
 }
 
-const groupsIn = (config: ClusterConfig): unknown[] =>
-  [config.nodeGroups ?? [], config.managedNodeGroups ?? []].flat();
-
 /** With eksctl's defaults. A group that leaves the type to a selector or a list is left out. */
 function demandOf(config: ClusterConfig, region: string): Demand {
   const machines = groupsIn(config).flatMap((group) => {
@@ -78,8 +78,7 @@ function demandOf(config: ClusterConfig, region: string): Demand {
     const instanceType = fieldAt(group, 'instanceType') ?? 'm5.large';
     if (typeof instanceType !== 'string' || choosers.some((field) => fieldAt(group, field) !== undefined))
       return [];
-    const count = Number(fieldAt(group, 'desiredCapacity') ?? fieldAt(group, 'minSize') ?? 2);
-    return { instanceType, count, isSpot: fieldAt(group, 'spot') === true };
+    return { instanceType, count: sizeOf(group), isSpot: fieldAt(group, 'spot') === true };
   });
   return { ...networkOf(config, region), machines };
 }

@@ -12,6 +12,7 @@ import { pending, waitFor, withDeadline, withEnd, type Pending } from '../../bas
 import { toYaml } from '../../base/yaml.js';
 import type { AccountNeeds } from '../../cluster/account/check.js';
 import { concealSecretsIn, readAddons } from '../../cluster/addons.js';
+import type { Changes } from '../../cluster/changes.js';
 import { readEksKubeconfig } from '../../cluster/eks-kubeconfig.js';
 import { claim, hasClaimed, refuseTakenName } from '../../cluster/ownership.js';
 import type { ProvisionClients, Provisioned } from '../../cluster/provisioner.js';
@@ -27,6 +28,7 @@ import type { Manifest } from '../../kube/objects.js';
 import { hiding, step, type Context, type Step } from '../../report/events.js';
 import { Secrets } from '../../report/secrets.js';
 import { checkArguments } from './arguments.js';
+import { checkChanges } from './changes/check.js';
 import { configFor } from './config.js';
 import { openEks } from './open.js';
 import { needsOf, preflight } from './preflight.js';
@@ -58,6 +60,9 @@ export function stagesOf(request: ClusterRequest, context: Context): ClusterRequ
   planFor(request, context, true);
   return [request];
 }
+
+export const refuseChanges = (request: ClusterRequest, changes: Changes, context: Context): void =>
+  checkChanges(planFor(request, context, true).config, changes);
 
 export const accountNeeds = (request: ClusterRequest, context: Context): AccountNeeds =>
   needsOf(planFor(request, context).config, request.region);

@@ -5,11 +5,19 @@ import { isRecord } from '../../base/records.js';
 import { readTextFile, withHome } from '../../base/text-file.js';
 import type { ClusterRequest } from '../../cluster/request.js';
 import { readWithVariables } from '../../cluster/substitution/substitute.js';
+import { fieldAt } from '../../kube/objects.js';
 
 export const CLUSTER_CONFIG = { apiVersion: 'eksctl.io/v1alpha5', kind: 'ClusterConfig' } as const;
 
 /** eksctl is the judge of what is in it. */
 export type ClusterConfig = Record<string, unknown>;
+
+export const groupsIn = (config: ClusterConfig, lists = ['nodeGroups', 'managedNodeGroups']): unknown[] =>
+  lists.flatMap((list) => config[list] ?? []);
+
+/** With eksctl's defaults. */
+export const sizeOf = (group: unknown): number =>
+  Number(fieldAt(group, 'desiredCapacity') ?? fieldAt(group, 'minSize') ?? 2);
 
 /** Whether its first object is eksctl's. That is asked before the variables are known, so it cannot be parsed. */
 function isClusterConfig(text: string): boolean {
