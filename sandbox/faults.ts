@@ -35,6 +35,7 @@ export const FAULTS = {
   'public-address-mapped': "A public load balancer is left in a deleted cluster's VPC.",
   'vpc-not-empty': "A security group is left in a deleted cluster's VPC.",
   'node-group-unhealthy': 'EKS cannot launch the instances of a new managed node group.',
+  'bad-release-image': "HyperShift's operator cannot find the release image.",
   'stack-failed': 'AWS has no VPC left for CloudFormation.',
   'silent-load-balancer': 'Load balancers accept connections and never answer.',
   'corrupt-volume': 'A volume that is mounted again holds other data.',

@@ -7,6 +7,7 @@ import { quoted } from '../src/base/command-line.js';
 import { messageOf } from '../src/base/errors.js';
 import { bundled } from './bundled.js';
 import { clusterctl } from './stand-ins/clusterctl.js';
+import { hypershift } from './stand-ins/hypershift/program.js';
 import { helm } from './stand-ins/k0rdent.js';
 import { kind } from './stand-ins/kind.js';
 import { socketIn, type Invocation, type ToolOutput } from './stand-ins/tool.js';
@@ -16,6 +17,7 @@ const TOOLS: Partial<Record<string, (sandbox: Sandbox, invocation: Invocation) =
   kind,
   clusterctl,
   helm,
+  hypershift,
 };
 
 /** Puts the stand-in tools, `kubectl` and `cluster-e2e` in a folder for PATH. The stand-ins call back into this process. */

@@ -9,13 +9,13 @@ import type { Release } from '../programs.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from '../stand-ins/add-ons.js';
 import { eksInstallationOf } from './eks-node.js';
-import { installationOf, type Installation } from './installers.js';
+import { byIgnition, installationOf, type Installation } from './installers.js';
 import { cloudConfigIn, imageOf, readUserData } from './user-data.js';
 
 /** The instances that each standalone control plane runs on, the oldest first. It stops with the last of them. */
 const controllers = new WeakMap<LocalCluster, Set<{ release: Release }>>();
 
-/** Does what k0s, kubeadm or EKS's image does on each new instance, whoever starts it, until it is terminated. */
+/** Does what k0s, kubeadm, Ignition or EKS's image does on each new instance, whoever starts it, until it is terminated. */
 export function bootInstances(sandbox: Sandbox): void {
   const running = new Map<string, AbortController>();
   sandbox.gateway.instances.on('launched', (id, region) => {
@@ -39,7 +39,9 @@ async function boot(sandbox: Sandbox, region: Region, instance: Xml, signal: Abo
   ];
   const config = cloudConfigIn(userData, hostname);
   const installation =
-    (config && installationOf(config, hostname)) ?? (await eksInstallationOf(region, userData, hostname));
+    (config && installationOf(config, hostname)) ??
+    byIgnition(userData, hostname) ??
+    (await eksInstallationOf(region, userData, hostname));
   if (!installation) return;
   const { isController, node: settings } = installation;
   const version = installation.version ?? textAt(await imageOf(region, instance), 'imagesSet.name');

@@ -97,3 +97,17 @@ function endpointIn(token: string | undefined): string {
   const { clusters } = parse(kubeconfig) as { clusters: { cluster: { server: string } }[] };
   return clusters[0]?.cluster.server.replace('https://', '') ?? '';
 }
+
+/** A HyperShift worker's user data only points to the server that has the rest. */
+export function byIgnition(userData: string, name: string): Installation | undefined {
+  const endpoint = /^\{"ignition":.*"source":"https:\/\/([^/"]+)\/ignition"/.exec(userData)?.[1];
+  const node = {
+    name,
+    labels: {},
+    taints: [],
+    hasCloudProvider: true,
+    hasCni: true,
+    kubeletRoot: '/var/lib/kubelet',
+  };
+  return endpoint === undefined ? undefined : { endpoint, isController: false, node };
+}

@@ -63,11 +63,13 @@ function openCrd(kind: Api, served: string[]): Crd {
   return { ...manifest(CRDS, { name: `${plural}.${group}` }), spec };
 }
 
-/** Upstream names each file `<group>_<plural>.yaml`. Of several releases, the one that stores the version is taken. */
+/** Upstream names each file `<group>_<plural>.yaml`, and HyperShift `<plural>-…`. Of several releases, the one that stores the version is taken. */
 async function upstreamCrd(kind: Api, folder: string): Promise<Crd | undefined> {
   const { group, version, plural } = namesOf(kind);
   const files = (await readdir(folder, { recursive: true })).filter(
-    (path) => basename(path) === `${group}_${plural}.yaml`,
+    (path) =>
+      basename(path) === `${group}_${plural}.yaml` ||
+      (group.startsWith('hypershift') && basename(path).startsWith(`${plural}-`)),
   );
   for (const file of files) {
     // These files run to a megabyte, which this parser reads many times faster than the other.

@@ -105,12 +105,14 @@ class Cleanup {
     private readonly account: string,
     private readonly regions: Aws[],
   ) {
-    const { selector, repository, ignoreKeep } = options;
+    const { selector, repository, ignoreKeep, timeoutMs } = options;
     this.abandonment = new Abandonment({ warn: step.warn, repository, readRun: clients.readRun });
     const onProblem = (text: string): void => void this.problems.push(text);
-    const { provisioners, openManagement } = clients;
+    let management: Promise<Kube> | undefined;
+    const { provisioners, openManagement: open } = clients;
+    const openManagement = open && ((): Promise<Kube> => (management ??= open()));
     this.controllers = provisioners.flatMap(
-      (one) => one.stop?.({ account, regions, repository, openManagement, step, onProblem }) ?? [],
+      (one) => one.stop?.({ account, regions, repository, openManagement, step, timeoutMs, onProblem }) ?? [],
     );
     const aged = selector.by === 'prefix' ? new Aged(selector, step.warn) : undefined;
     this.scanner = new Scanner(regions, {

@@ -30,6 +30,8 @@ export interface Cluster {
   /** Waits until its provisioner calls it ready. Returns how many nodes it should have, and what was ready. */
   ready?: (waiter: Waiter) => Promise<{ nodes: number; parts: string }>;
   evidence?: ProvisionerEvidence;
+  /** A URL that its own ingress controller serves. */
+  canaryUrl?: () => Promise<string>;
   /** Where a provisioner's controllers would run, in this cluster or in its management cluster. */
   controllerNamespaces?: RegExp[];
   /** Returns the names of the clusters that went: those that it hosted, then its own. */

@@ -1,4 +1,5 @@
 import type { Aws, ConnectAws } from '../aws/client.js';
+import { messageOf } from '../base/errors.js';
 import type { Options } from '../base/options.js';
 import type { GitHubAccess } from '../github/access.js';
 import type { Resource } from '../inventory/resource.js';
@@ -26,6 +27,8 @@ export interface Provisioner<Given extends ClusterRequest = ClusterRequest> {
   /** Why a lifecycle has to leave out the deletion phase, if it does. */
   whyNoDeletion?(options: Given): string | undefined;
   controllerNamespaces?: RegExp;
+  /** Its clusters have a `canaryUrl`. */
+  hasCanary?: boolean;
   /** What each cluster of a lifecycle is made with, in order. It refuses what it can without contacting anything. */
   stages(options: Given, context: Context): Promise<Given[]>;
   /** Refuses, without contacting anything, changes that its cluster could not undergo. Absent: it can make none. */
@@ -47,9 +50,9 @@ export interface ProvisionClients {
   github: GitHubAccess;
   /** Hears of each cluster, kind's included, just before this job makes it, so that it can be removed. */
   onClaim?: (name: string) => void;
-  /** Hears which account it works in. */
   /** Hears that a user's command is about to run, which may make clusters of names that nobody has heard. */
   onCommand?: () => void;
+  /** Hears which account it works in. */
   onAccount?: (id: string) => void;
 }
 
@@ -66,9 +69,15 @@ export interface StopSetting {
   repository: string | undefined;
   openManagement: (() => Promise<Kube>) | undefined;
   step: Step;
+  /** The whole cleanup's. */
+  timeoutMs: number;
   /** Whatever fails is a problem, and does not stop the sweep. */
   onProblem: (text: string) => void;
 }
+
+/** Each provisioner says it in these words, so that it is reported once. */
+export const unreadableManagement = (error: unknown): string =>
+  `the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`;
 
 /** Whatever of a provisioner's would make anew what a cleanup deletes. */
 export interface Controllers {

@@ -22,7 +22,8 @@ import {
 } from './matching.js';
 
 /** Conditions that are False when all is well. */
-export const QUIET_CONDITIONS = /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating)$/;
+export const QUIET_CONDITIONS =
+  /^(Paused|Deleting|Scaling(Up|Down)|RollingOut|Remediating|Updating.*|Degraded|.*Progressing|Auto.*Enabled)$/;
 
 export const INSTALLED_POD = 'installed-pod-not-ready';
 
@@ -66,7 +67,7 @@ const INFRASTRUCTURE = ['AWSCluster', 'AWSMachine', 'AWSMachinePool', ...OF_EKS]
 const fromAws =
   (pattern: RegExp) =>
   (known: Evidence): Match[] => [
-    ...inConditions(known, pattern, [...INFRASTRUCTURE, 'StackMember', 'NodeGroup']),
+    ...inConditions(known, pattern, [...INFRASTRUCTURE, 'StackMember', 'NodeGroup', 'NodePool']),
     ...inWarnings(known, pattern),
   ];
 
@@ -90,6 +91,19 @@ const silentPlanes = (known: Evidence): ProvisionerObject[] =>
   ['K0sControlPlane', 'KubeadmControlPlane']
     .flatMap((kind) => ofKind(known, kind))
     .filter((plane) => !isTrue(plane, 'Available') && fieldAt(plane, 'status.ready') !== true);
+
+/** HyperShift's objects with one of these conditions False. */
+const withFalse =
+  (types: RegExp, ...kinds: string[]) =>
+  (known: Evidence): Match[] =>
+    kinds
+      .flatMap((kind) => (known.isDeleting ? [] : ofKind(known, kind)))
+      .flatMap((object) => {
+        const found = object.status?.conditions?.find(
+          ({ type, status }) => status === 'False' && types.test(type),
+        );
+        return found ? match(object, `it is ${unmet(object, found.type) ?? ''}`) : [];
+      });
 
 /** Of chains that are equally long, the one that starts higher in this table is told. */
 export const SIGNATURES: Signature[] = [
@@ -342,6 +356,55 @@ export const SIGNATURES: Signature[] = [
     because: ['ssl-health-check', 'extra-control-plane-machine', ...AWS_REFUSALS],
   },
   {
+    id: 'hosted-cluster-unavailable',
+    statement: "The HostedCluster's control plane has not come up.",
+    nextStep: "Read its conditions, and its control plane's pods and logs, in the report.",
+    find: withFalse(
+      /^(Available|InfrastructureReady|EtcdAvailable|KubeAPIServerAvailable)$/,
+      'HostedCluster',
+    ),
+    because: ['hosted-cluster-refused', 'hosted-etcd-pending', 'service-without-address'],
+  },
+  {
+    id: 'node-pool-unready',
+    statement: "A NodePool's machines have not become nodes.",
+    nextStep:
+      "If its instances run, read one's console output. They have to reach the host's ignition endpoint.",
+    find: withFalse(/^(AllMachinesReady|AllNodesHealthy|ReachedIgnitionEndpoint)$/, 'NodePool'),
+    because: [
+      'hosted-cluster-unavailable',
+      'hosted-cluster-refused',
+      'hosted-roles-unusable',
+      ...AWS_REFUSALS,
+    ],
+  },
+  {
+    id: 'hosted-cluster-refused',
+    statement: "HyperShift's operator does not accept the cluster's release image or configuration.",
+    nextStep: "Check --release-image and --pull-secret in provisioner-args, and the operator's OIDC bucket.",
+    find: withFalse(
+      /^(Valid(ReleaseImage|Configuration|OIDCConfiguration|ArchPlatform|PlatformImage)|SupportedHostedCluster)$/,
+      'HostedCluster',
+      'NodePool',
+    ),
+    isFatal: true,
+    // A registry may fail once.
+    patienceMs: () => 30 * SECOND,
+  },
+  {
+    id: 'hosted-roles-unusable',
+    statement: "AWS does not let the HostedCluster's controllers assume their roles.",
+    nextStep: "Check that the operator's OIDC bucket is public, and that the cluster's OIDC provider exists.",
+    find: withFalse(/^ValidAWSIdentityProvider$/, 'HostedCluster'),
+  },
+  {
+    id: 'hosted-rollout-unfinished',
+    statement: "Some of OpenShift's operators have not become available.",
+    nextStep: 'The condition names them. In the cluster, run: oc get clusteroperators',
+    find: withFalse(/^ClusterVersionSucceeding$/, 'HostedCluster'),
+    because: ['node-pool-unready', 'hosted-roles-unusable'],
+  },
+  {
     id: 'hosted-etcd-pending',
     statement: "The hosted control plane's etcd is Pending.",
     nextStep: 'Check that the host has room for it, and working storage.',
@@ -350,7 +413,9 @@ export const SIGNATURES: Signature[] = [
       return pods
         .filter(
           (pod) =>
-            nameOf(pod).startsWith(`kmc-${known.ref?.name ?? ''}-etcd-`) && pod.status?.phase === 'Pending',
+            known.isOfControlPlane?.(pod) &&
+            /(^|-)etcd-\d+$/.test(nameOf(pod)) &&
+            pod.status?.phase === 'Pending',
         )
         .map((pod) => match(pod, stateOfPod(pod, warnings)));
     },

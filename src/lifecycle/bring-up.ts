@@ -11,7 +11,7 @@ import { keepCluster } from '../diagnosis/keep.js';
 import { changesOf, checkPhases, withoutChanges } from '../phases/runner/needs.js';
 import type { ValidateOptions } from '../phases/runner/options.js';
 import { runPhases, type ValidateResult } from '../phases/runner/validate.js';
-import { chooseProvisioner, openCluster } from '../provisioners/index.js';
+import { chooseProvisioner, hasCanary, openCluster } from '../provisioners/index.js';
 import { hiding, skipStep, type Context, type StepResult } from '../report/events.js';
 import { runInstall } from './install.js';
 import type { rootActionOptions } from './options.js';
@@ -41,12 +41,17 @@ export interface RunResult {
   cleanup?: CleanupResult;
 }
 
+const withCanary = <T extends { provisioner?: string }>(options: T): T => ({
+  ...options,
+  hasCanary: hasCanary(options.provisioner),
+});
+
 /** Runs the phases on any provisioner's cluster. */
 export const validate = (
   options: ValidateOptions,
   connectAws: ConnectAws,
   context: Context,
-): Promise<ValidateResult> => runPhases(options, { connectAws, open: openCluster }, context);
+): Promise<ValidateResult> => runPhases(withCanary(options), { connectAws, open: openCluster }, context);
 
 export async function makeCluster(
   provisioner: Provisioner,
@@ -87,7 +92,7 @@ export async function runStages(
 
   secretsOfCommands(options).forEach(hiding(context));
   const phases = options.phases.filter((phase) => phase !== 'deletion');
-  if (phases.length > 0) checkPhases({ ...options, phases });
+  if (phases.length > 0) checkPhases(withCanary({ ...options, phases }));
   const stages = await provisioner.stages(options, context);
   const changes = changesOf(options);
   await checkChanges(provisioner, stages.at(-1), changes, context);

@@ -23,7 +23,8 @@ const url = (isUsable: (url: URL) => boolean, expected: string): Value<string> =
 
 const options = {
   'ingress-url': {
-    description: 'The canary that `ingress` asks for.',
+    description:
+      "The canary that `ingress` asks for. With the `hypershift` provisioner it is by default the cluster's own.",
     value: url(
       ({ protocol, username, password }) => /^https?:$/.test(protocol) && username + password === '',
       'an http or https URL with no user or password',
@@ -39,16 +40,20 @@ const options = {
 
 type Given = Target & Settings<typeof options>;
 
-export const ingress: Phase<Settings<typeof options>> = {
+export const ingress: Phase<Settings<typeof options> & { hasCanary?: boolean }> = {
   name: 'ingress',
   stage: 2,
   options,
-  needs: ({ ingressProxy }) => ({ option: 'ingress-url', pods: ingressProxy === undefined }),
+  needs: ({ ingressProxy, hasCanary }) => ({
+    option: hasCanary ? undefined : 'ingress-url',
+    pods: ingressProxy === undefined,
+  }),
   run,
 };
 
 async function run(target: Given, step: Step): Promise<string> {
-  const { ingressUrl: url = '', ingressProxy: proxy, dataPath } = target;
+  const { ingressUrl, ingressProxy: proxy, dataPath, cluster } = target;
+  const url = ingressUrl ?? (await cluster.canaryUrl?.()) ?? '';
   if (dataPath) await fromInside(target, url, step);
   else step.skip(`a request from inside the cluster: ${NO_DATA_PATH}`);
   if (proxy !== undefined) await throughProxy(url, proxy, step);

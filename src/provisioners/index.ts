@@ -15,10 +15,11 @@ import { environmentOptions } from '../cluster/user-commands.js';
 import { clusterApi } from './cluster-api/index.js';
 import { command } from './command/index.js';
 import { eksctl } from './eksctl/index.js';
+import { hypershift } from './hypershift/index.js';
 import { none } from './none.js';
 
 /** Asked in this order. Cluster API is last, since it takes whatever no other does. */
-export const PROVISIONERS: Provisioner[] = [command, none, eksctl, clusterApi];
+export const PROVISIONERS: Provisioner[] = [command, none, eksctl, hypershift, clusterApi];
 
 const NAMES = PROVISIONERS.map(({ name }) => name).sort();
 
@@ -70,6 +71,9 @@ async function impliedBy(request: ClusterRequest): Promise<Provisioner> {
   for (const one of PROVISIONERS) if (await one.isImplied?.(request)) return one;
   return clusterApi;
 }
+
+export const hasCanary = (name?: string): boolean =>
+  PROVISIONERS.some((one) => one.name === name && one.hasCanary);
 
 /** Asks each provisioner, or the one that is named. An address that none knows is a bare kubeconfig. */
 export const openCluster: OpenCluster = async (address, access) => {

@@ -3,6 +3,7 @@ export {
   ChangeResourceRecordSetsCommand,
   DeleteHostedZoneCommand,
   GetHostedZoneCommand,
+  ListHostedZonesByVPCCommand,
   ListHostedZonesCommand,
   ListResourceRecordSetsCommand,
   ListTagsForResourcesCommand,

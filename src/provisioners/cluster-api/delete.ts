@@ -4,6 +4,7 @@ import type { ClusterRef, DeletionChecks } from '../../cluster/cluster.js';
 import { parseClusterName } from '../../identity/names.js';
 import { clusterOfEtcdClaim, TAG } from '../../identity/tags.js';
 import { Kube } from '../../kube/client.js';
+import { keepOn } from '../../kube/keep.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
 import { isTrue, nameOf } from '../../kube/objects.js';
 import { releaseCloudResources } from '../../kube/release.js';
@@ -17,7 +18,6 @@ import {
   requireCluster,
   type ClusterObject,
 } from './kinds.js';
-import { keepOn } from './stop/cluster-objects.js';
 import { clusterGone, removeRemains } from './stop/cluster-remains.js';
 
 /** Deletes a cluster as its users would, after those that it hosts. Returns the names of all that went. */

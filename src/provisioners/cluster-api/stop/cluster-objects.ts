@@ -1,6 +1,7 @@
 import type { ClusterRef } from '../../../cluster/cluster.js';
-import { clusterOfEtcdClaim, isKept, TAG, type Tags } from '../../../identity/tags.js';
+import { clusterOfEtcdClaim, TAG, type Tags } from '../../../identity/tags.js';
 import type { Kube } from '../../../kube/client.js';
+import { keepOn } from '../../../kube/keep.js';
 import { CLAIMS, pathOf, type Claim, type Metadata } from '../../../kube/objects.js';
 import {
   AWS_CLUSTERS,
@@ -60,7 +61,8 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
 
   for (const { tags, region, account, ...ref } of records)
     Object.assign(entryOf(ref), { tags, region, account });
-  for (const cluster of clusters) {
+  // HyperShift's operator owns these, and would make them anew.
+  for (const cluster of clusters.filter(({ spec }) => spec?.controlPlaneRef?.kind !== 'HostedControlPlane')) {
     const entry = entryOf(cluster.metadata);
     const infrastructure = `${entry.namespace}/${awsClusterRefOf(cluster)?.name ?? ''}`;
     const { spec, status } =
@@ -101,10 +103,6 @@ export async function listManagedClusters(management: Kube): Promise<ManagedClus
   }
   return [...managed.values()];
 }
-
-/** The keep annotation or label of an object, if it is in force. */
-export const keepOn = ({ annotations = {}, labels = {} }: Metadata): string | undefined =>
-  [annotations, labels].find((marks) => isKept(marks, Date.now()))?.[TAG.keep];
 
 export const pathOfManaged = ({ namespace, name }: ManagedCluster): string => `${namespace}/${name}`;
 

@@ -1,6 +1,11 @@
 import { messageOf } from '../../../base/errors.js';
 import { present } from '../../../base/lists.js';
-import type { Controllers, Intention, StopSetting } from '../../../cluster/provisioner.js';
+import {
+  unreadableManagement,
+  type Controllers,
+  type Intention,
+  type StopSetting,
+} from '../../../cluster/provisioner.js';
 import { clusterManagedBy, parseClusterName } from '../../../identity/names.js';
 import { TAG } from '../../../identity/tags.js';
 import type { Resource } from '../../../inventory/resource.js';
@@ -38,9 +43,7 @@ export class ManagementSide implements Controllers {
       if (this.kube && !this.hasFailed) this.entries = await listManagedClusters(await this.kube);
     } catch (error) {
       this.hasFailed = true;
-      this.here.onProblem(
-        `the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`,
-      );
+      this.here.onProblem(unreadableManagement(error));
     }
     const evidence = this.entries.map(async (entry) => {
       const { name, namespace, tags, cluster, vpcId, account } = entry;

@@ -1,0 +1,62 @@
+import type { VPCRegion } from '@aws-sdk/client-route-53';
+import { allPages, type Aws } from '../../aws/client.js';
+import { route53 } from '../../aws/services.js';
+import { summarise } from '../../base/lists.js';
+import type { ChecksFor, ClusterAddress, ClusterRef, OpenAccess } from '../../cluster/cluster.js';
+import { TAG } from '../../identity/tags.js';
+import { zoneArn } from '../../inventory/kinds/route53/common.js';
+import { scanCluster } from '../../inventory/scanner.js';
+import type { Kube } from '../../kube/client.js';
+import { keepOn } from '../../kube/keep.js';
+import type { Step } from '../../report/events.js';
+import { HOSTED_CLUSTERS } from './kinds.js';
+import { runHypershift } from './tool.js';
+
+/** Deletes a cluster as its users would: the program has the operator delete it, and then deletes its network and roles. */
+export async function deleteCluster(
+  management: Kube,
+  { managementKubeconfig = '' }: ClusterAddress,
+  { name, namespace }: ClusterRef,
+  { connectAws }: OpenAccess,
+  checksFor: ChecksFor,
+  step: Step,
+): Promise<string[]> {
+  const cluster = await management.get(HOSTED_CLUSTERS, { name, namespace });
+  const { infraID, platform: { aws: { region, cloudProviderConfig } = {} } = {} } = cluster?.spec ?? {};
+  if (!cluster || !infraID || !region) throw new Error(`${namespace}/${name} is no HostedCluster in AWS.`);
+  const keep = keepOn(cluster.metadata);
+  if (keep !== undefined)
+    throw new Error(`${name} is not deleted: its HostedCluster has ${TAG.keep}=${keep}.`);
+
+  // AWS knows it by its infrastructure id alone. Its name may be another cluster's there.
+  const checks = checksFor(infraID);
+  await checks.prepare();
+  await refuseOthersZones(connectAws({ region, signal: step.signal }), infraID, cloudProviderConfig?.vpc);
+  const flags = { name, namespace, 'destroy-cloud-resources': true, 'cluster-grace-period': '24h' };
+  await runHypershift(
+    ['destroy', 'cluster', 'aws', ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`)],
+    managementKubeconfig,
+    step,
+  );
+  await checks.nothingLeft();
+  return [name];
+}
+
+/** The program deletes every private zone of the cluster's VPC, whoever has associated it. */
+async function refuseOthersZones(aws: Aws, name: string, VPCId: string | undefined): Promise<void> {
+  const { doomed } = await scanCluster(aws, name);
+  const ours = new Set(doomed.map(({ id }) => id));
+  if (VPCId === undefined || !ours.has(VPCId)) return;
+  const zones = await allPages(async (NextToken) => {
+    const input = { VPCId, VPCRegion: aws.region as VPCRegion, NextToken };
+    const answer = await route53(aws, 'ListHostedZonesByVPC', input);
+    return [answer.HostedZoneSummaries, answer.NextToken];
+  });
+  const others = zones
+    .filter(({ HostedZoneId, Owner }) => !Owner?.OwningService && !ours.has(zoneArn(aws, HostedZoneId)))
+    .map(({ Name = '' }) => Name);
+  if (others.length > 0)
+    throw new Error(
+      `${name} is not deleted: hypershift would also delete the private zone ${summarise(others)}, which is not its own. Cleanup would not.`,
+    );
+}
