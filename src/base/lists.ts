@@ -2,7 +2,9 @@ export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 /** Drops what is missing. AWS sends an empty string for an absent id as often as it omits it. */
 export function present<T>(items: Iterable<T | undefined | null | false>): T[] {
-  return [...items].filter((item): item is T => Boolean(item));
+  const found: T[] = [];
+  for (const item of items) if (item) found.push(item);
+  return found;
 }
 
 export function chunks<T>(items: readonly T[], size: number): T[][] {

@@ -65,9 +65,7 @@ export function clusterInKey(key: string): string | undefined {
 }
 
 function clustersInKeys(tags: Tags, owned: boolean): string[] {
-  return Object.entries(tags).flatMap(([key, value]) =>
-    (value === 'owned') === owned ? (clusterInKey(key) ?? []) : [],
-  );
+  return present(Object.keys(tags).map((key) => (tags[key] === 'owned') === owned && clusterInKey(key)));
 }
 
 /** Clusters that borrow the resource. Any value but `owned` counts: an unknown one is no licence to delete. */

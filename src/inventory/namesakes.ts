@@ -125,12 +125,14 @@ export function whyNeededElsewhere(
   resource: Resource,
   names: string[],
   { owners, users, doubt }: Elsewhere,
+  isSeenHere: boolean,
 ): string | undefined {
   const user = [resource.id, ...(resource.aliases ?? [])].map((id) => users.get(id)).find(Boolean);
   if (user) return `is used by ${user}`;
   const name = names.find((one) => owners.has(one));
   if (name)
     return `may belong to the ${name} that lives in ${owners.get(name) ?? ''}. To delete both, give that region too`;
-  const plain = names.find(isPlain);
-  return doubt && plain && `may belong to a ${plain} in another region, since ${doubt}`;
+  // A run's cluster that is in the searched regions is in no other.
+  const unplaced = names.find(isPlain) ?? (isSeenHere ? undefined : names.find(parseClusterName));
+  return doubt && unplaced && `may belong to a ${unplaced} in another region, since ${doubt}`;
 }

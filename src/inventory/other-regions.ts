@@ -88,11 +88,10 @@ async function scanOthers(
   await Promise.all(
     names.map(async (name) => {
       const there = connect(name);
-      const error = await Promise.all([
-        ...targets.map((target) => look(there, target)),
-        lookForUsers(there),
-      ]).catch(orError);
-      if (error instanceof AwsError) answers.errors.set(name, error);
+      // Each is awaited, since what one finds counts although another fails.
+      const looks = [...targets.map((target) => look(there, target)), lookForUsers(there)];
+      const [error] = present(await Promise.all(looks.map((one) => one.then(() => undefined, orError))));
+      if (error) answers.errors.set(name, error);
     }),
   );
   return { ...answers, asked: names.filter((name) => !answers.errors.has(name)) };

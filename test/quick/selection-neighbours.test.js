@@ -28,6 +28,16 @@ function newAccount() {
 }
 
 describe('in a region that was not given', () => {
+  test.each([[['instance']], [['instance', 'vpc', 'subnet', 'volume', 'auto-scaling-group', 'tagging']]])(
+    "a run's cluster keeps its role although %s cannot be listed",
+    async (denied) => {
+      const account = Object.assign(newAccount(), { denied });
+      const { profile } = account.cluster({ name: 'e2e-1-1-standalone', tool: 'kops', region: THERE });
+      expect(await account.clean({ by: 'run', runId: '1' })).toMatchObject({ result: 'incomplete', deleted: [] });
+      expect(account.has(profile)).toBe(true);
+    },
+  );
+
   test.each(['bucket', 'role'])('a stack keeps its %s, whatever that is tagged with', async (kind) => {
     const account = newAccount();
     const owner = account.owner({ region: THERE });

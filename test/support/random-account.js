@@ -204,8 +204,9 @@ function strangers(account, cluster) {
   );
   if (policy && chance(0.3)) policy.heldBy.push(add('role', {}, { needs: [policy.id] }).id);
   if (role && chance(0.15)) add('instance-profile', {}, { holds: [role.id] });
-  if (profile && lender.region === region && chance(0.3))
-    add('instance', {}, inSubnet(lender)).holds.push(profile.id);
+  // IAM is global, so this one may be in a region that is not searched.
+  if (profile && chance(0.3))
+    add('instance', {}, { ...inSubnet(lender), region: lender.region }).holds.push(profile.id);
 }
 
 /** Puts a keep tag where some permitted call shows it, and returns what makes that the truth. */
