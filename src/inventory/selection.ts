@@ -29,7 +29,7 @@ export interface Selection {
   ownKeeps: string[];
 }
 
-/** Decides what is ours to delete in each region: first the claims, then a verdict on each owner. docs/cleanup.md has the rules in words. */
+/** Decides what is ours to delete in each region: first the claims, then a verdict on each owner. docs/selection.md has the rules in words. */
 export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
   const all = unique([...inventories.flatMap(({ live }) => live), ...(rules.evidence ?? [])]);
   const claims = readClaims(all, tellNamesakesApart(all, rules.scope, rules.isByExpiry));
