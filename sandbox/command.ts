@@ -36,12 +36,12 @@ export function addSandboxCommand(program: Program, exit: (code: number) => Prom
     .option(
       '--policy <file>',
       "Deny the command's credentials every action that this IAM policy lacks. Given again, the policies add up.",
-      (file, earlier: string[] = []) => [...earlier, file],
+      (file, earlier?: string[]) => [...(earlier ?? []), file],
     )
     .option(
       '--node-policy <file>',
       'The same for the cloud controller and the EBS driver.',
-      (file, earlier: string[] = []) => [...earlier, file],
+      (file, earlier?: string[]) => [...(earlier ?? []), file],
     )
     .option(
       '--kubernetes <version>',

@@ -57,7 +57,7 @@ on:
         type: number
         default: 180
       provisioner:
-        description: 'What makes the cluster, from: cluster-api, command, eksctl, none. By default it follows from the other options, or else is `cluster-api`.'
+        description: 'What makes the cluster, from: cluster-api, command, eksctl, hypershift, none. By default it follows from the other options, or else is `cluster-api`.'
         type: string
       provisioner-args:
         description: More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes.
@@ -156,7 +156,7 @@ on:
         description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses.
         type: string
       ingress-url:
-        description: The canary that `ingress` asks for.
+        description: The canary that `ingress` asks for. With the `hypershift` provisioner it is by default the cluster's own.
         type: string
       hollow-nodes:
         description: How many fake nodes the `hollow-nodes` phase registers. By default it is 100.

@@ -3,8 +3,8 @@ name: cluster-e2e lifecycle
 description: All of `run` but its cleanup, for a workflow that cleans up in a job of its own.
 inputs:
   provisioner:
-    description: 'What makes the cluster, from: cluster-api, command, eksctl, none. By default it
-      follows from the other options, or else is `cluster-api`.'
+    description: 'What makes the cluster, from: cluster-api, command, eksctl, hypershift, none. By
+      default it follows from the other options, or else is `cluster-api`.'
   provisioner-args:
     description: More arguments for the provisioner's create command. They split at spaces and line
       breaks, except inside quotes.
@@ -109,7 +109,8 @@ inputs:
     description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the
       cluster chooses.
   ingress-url:
-    description: The canary that `ingress` asks for.
+    description: The canary that `ingress` asks for. With the `hypershift` provisioner it is by default
+      the cluster's own.
   ingress-proxy:
     description: 'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It
       resolves the name.'

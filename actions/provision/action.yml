@@ -3,8 +3,8 @@ name: cluster-e2e provision
 description: Make a Kubernetes cluster in AWS, with a standalone or a hosted control plane.
 inputs:
   provisioner:
-    description: 'What makes the cluster, from: cluster-api, command, eksctl, none. By default it
-      follows from the other options, or else is `cluster-api`.'
+    description: 'What makes the cluster, from: cluster-api, command, eksctl, hypershift, none. By
+      default it follows from the other options, or else is `cluster-api`.'
   provisioner-args:
     description: More arguments for the provisioner's create command. They split at spaces and line
       breaks, except inside quotes.

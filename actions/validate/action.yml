@@ -31,7 +31,8 @@ inputs:
     description: The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the
       cluster chooses.
   ingress-url:
-    description: The canary that `ingress` asks for.
+    description: The canary that `ingress` asks for. With the `hypershift` provisioner it is by default
+      the cluster's own.
   ingress-proxy:
     description: 'A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It
       resolves the name.'
@@ -72,7 +73,7 @@ inputs:
   timeout:
     description: 'How long the phases may take together. Default: `30m`.'
   provisioner:
-    description: 'What made the cluster, from: cluster-api, command, eksctl, none. With
+    description: 'What made the cluster, from: cluster-api, command, eksctl, hypershift, none. With
       `management-kubeconfig` it need not be given.'
   down-command:
     description: A shell command that takes down what `up-command` made. The `deletion` phase runs it.

@@ -28,9 +28,10 @@ function service<Sdk extends { Client: SdkClientClass }>(
 ): Service<Sdk> {
   let loading: Promise<Sdk> | undefined;
   return async (aws, operation, input) => {
-    noteAction(`${prefix}:${operation}`);
+    const name: string = operation;
+    noteAction(`${prefix}:${name}`);
     const sdk = await (loading ??= load());
-    const Command = sdk[`${operation}Command` as keyof Sdk] as new (given: unknown) => never;
+    const Command = sdk[`${name}Command` as keyof Sdk] as new (given: unknown) => never;
     return aws.service(prefix, sdk.Client, settings)(new Command(input));
   };
 }

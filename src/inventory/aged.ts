@@ -44,8 +44,10 @@ export class Aged {
       const times = present(own.flatMap(({ createdAt, tags }) => [createdAt, parseTime(tags[TAG.newest])]));
       const newest = times.reduce((a, b) => Math.max(a, b), 0);
       if (newest > 0 && newest < now - this.selector.olderThanMs) this.chosen.set(owner, newest);
-      if (newest === 0 && !this.warned.has(owner) && this.warned.add(owner))
+      if (newest === 0 && !this.warned.has(owner)) {
+        this.warned.add(owner);
         this.warn(`Nothing of ${owner} has a known age, so it stays. To delete it, give it as cluster-name.`);
+      }
     }
     return [...this.chosen.keys()];
   }

@@ -10,7 +10,7 @@ import {
   type Tags,
 } from '../identity/tags.js';
 import { readAliases } from './aliases.js';
-import { isCore, isEksCluster, isInstance, isVpc, type Resource } from './resource.js';
+import { isCore, isEksCluster, isVpc, type Resource } from './resource.js';
 
 /** Who claims a resource directly. An owner is a cluster's name, or a run for what names no cluster of its own. */
 export interface Claim {

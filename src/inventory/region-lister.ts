@@ -150,7 +150,7 @@ export class RegionLister {
     const standing = this.previous.reached.filter(
       ({ id, state }) => state !== 'deleting' && !this.isDeleted(id),
     );
-    const left = standing.filter((one) => kindOf(one)?.read);
+    const left = standing.filter((one) => kindOf(one)?.read !== undefined);
     const isIndexDown = keys.some((key) => this.failedChecks.has(key));
     const unindexed = unique(present(standing.map(kindOf))).filter((kind) =>
       kind.read

@@ -46,7 +46,9 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
     inventories.some((inventory, i) =>
       inventory.makersOf(resource).some(({ id }) => regional[i]?.get(id)?.fate === 'selected'),
     );
-  const seenHere = new Set(all.flatMap((one) => (rules.elsewhere?.doubt && one.region ? claims.of(one).owners : [])));
+  const seenHere = new Set(
+    all.flatMap((one) => (rules.elsewhere?.doubt && one.region ? claims.of(one).owners : [])),
+  );
   const unclear = new Map<Resource, string[]>();
   const [first] = inventories;
   for (const resource of first?.live.filter(isGlobal) ?? []) {
@@ -58,7 +60,15 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
         ? namesToClear(resource, claims, rules.regions ?? [], isListedByOurs, first)
         : undefined;
     if (names) unclear.set(resource, names);
-    const why = names && rules.elsewhere && whyNeededElsewhere(resource, names, rules.elsewhere, names.some((name) => seenHere.has(name)));
+    const why =
+      names &&
+      rules.elsewhere &&
+      whyNeededElsewhere(
+        resource,
+        names,
+        rules.elsewhere,
+        names.some((name) => seenHere.has(name)),
+      );
     if (why) verdict = { resource, fate: 'disputed', why };
     for (const verdicts of regional) verdicts.set(resource.id, verdict);
   }

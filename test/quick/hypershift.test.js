@@ -26,7 +26,7 @@ function file(text) {
 test('the infrastructure id is our name, and a tag with a comma stays one tag', () => {
   expect(createArguments(request('--fips'), 'n', { a: 'x=1,y=2', b: 'c' })).toEqual([
     ...['create', 'cluster', 'aws', '--name=n', '--infra-id=n', '--namespace=clusters', '--region=eu-west-1'],
-    ...['--node-pool-replicas=2', '--additional-tags="a=x=1,y=2"', '--additional-tags=b=c'],
+    ...['--node-pool-replicas=1', '--additional-tags="a=x=1,y=2"', '--additional-tags=b=c'],
     '--annotations=hypershift.openshift.io/cleanup-cloud-resources=true',
     ...['--base-domain', 'example.com', '--fips'],
   ]);

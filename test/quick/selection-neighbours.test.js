@@ -33,7 +33,10 @@ describe('in a region that was not given', () => {
     async (denied) => {
       const account = Object.assign(newAccount(), { denied });
       const { profile } = account.cluster({ name: 'e2e-1-1-standalone', tool: 'kops', region: THERE });
-      expect(await account.clean({ by: 'run', runId: '1' })).toMatchObject({ result: 'incomplete', deleted: [] });
+      expect(await account.clean({ by: 'run', runId: '1' })).toMatchObject({
+        result: 'incomplete',
+        deleted: [],
+      });
       expect(account.has(profile)).toBe(true);
     },
   );

@@ -45,7 +45,7 @@ async function killAt(runId, { stage, kind, afterMs }) {
     ],
     { env: machine() },
   );
-  await job.until(new RegExp(`^${stage.step} \\(.*${kind}\\): started`, 'm'));
+  await job.until(new RegExp(`^${stage.step} \\(.*${kind}.*\\): started`, 'm'));
   await sleep(afterMs);
   job.child.kill('SIGKILL');
   const { signal, stderr } = await job.ended;

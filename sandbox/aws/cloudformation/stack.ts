@@ -147,7 +147,8 @@ export class Stack {
           `The following resource(s) failed to update: [${logicalId}].`,
         );
         this.record(member, 'UPDATE_COMPLETE');
-        return this.setStatus('UPDATE_ROLLBACK_COMPLETE');
+        this.setStatus('UPDATE_ROLLBACK_COMPLETE');
+        return;
       }
       member.properties = properties;
       this.template.Resources[logicalId] = declaration;
@@ -199,8 +200,14 @@ export class Stack {
         ? `The following resource(s) failed to create: [${failed().join(', ')}].`
         : await failureOf(() => this.publishOutputs());
     if (isCancelled()) return;
-    if (reason === undefined) return this.setStatus('CREATE_COMPLETE');
-    if (this.request.onFailure === 'DO_NOTHING') return this.setStatus('CREATE_FAILED', reason);
+    if (reason === undefined) {
+      this.setStatus('CREATE_COMPLETE');
+      return;
+    }
+    if (this.request.onFailure === 'DO_NOTHING') {
+      this.setStatus('CREATE_FAILED', reason);
+      return;
+    }
     const operation = this.request.onFailure === 'DELETE' ? 'DELETE' : 'ROLLBACK';
     this.setStatus(`${operation}_IN_PROGRESS`, reason);
     await this.takeDown(client, operation, []);
@@ -215,11 +222,13 @@ export class Stack {
     // A deletion that was asked for during a rollback takes over from it.
     if (this.status !== `${operation}_IN_PROGRESS`) return;
     const failed = this.membersThatAre('DELETE_FAILED');
-    if (failed.length > 0)
-      return this.setStatus(
+    if (failed.length > 0) {
+      this.setStatus(
         `${operation}_FAILED`,
         `The following resource(s) failed to delete: [${failed.join(', ')}].`,
       );
+      return;
+    }
     this.imports.clear();
     this.outputs = [];
     this.setStatus(`${operation}_COMPLETE`);

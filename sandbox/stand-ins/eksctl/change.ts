@@ -24,7 +24,10 @@ export async function upgradeCluster(session: Session, wanted: string, isApprove
     await session.cluster(),
     await resolveVersion(session, wanted),
   ];
-  if (version === current) return log('no cluster version update required');
+  if (version === current) {
+    log('no cluster version update required');
+    return;
+  }
   log(`${isApproved ? 'will' : '(plan) would'} upgrade the control plane from "${current}" to "${version}"`);
   if (!isApproved) return;
   const { update } = await eks.send(new UpdateClusterVersionCommand({ name, version }));

@@ -51,7 +51,8 @@ export async function reconcilePool(
     .map(({ InstanceId = '' }) => InstanceId);
   if (metadata.deletionTimestamp) {
     if (InstanceIds.length === 0) return setFinalizer(kube, NODE_POOLS, pool, FINALIZER, false);
-    return void (await aws.ec2.send(new ec2.TerminateInstancesCommand({ InstanceIds })));
+    await aws.ec2.send(new ec2.TerminateInstancesCommand({ InstanceIds }));
+    return;
   }
   if (!metadata.finalizers?.includes(FINALIZER)) return setFinalizer(kube, NODE_POOLS, pool, FINALIZER, true);
 

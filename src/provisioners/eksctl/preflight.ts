@@ -88,7 +88,10 @@ export async function requireVersion(aws: Aws, version: string, warn: Step['warn
     const answer = await eks(aws, 'DescribeClusterVersions', { nextToken });
     return [answer.clusterVersions, answer.nextToken];
   }).catch(recoverable);
-  if (listed instanceof AwsError) return warn(`The Kubernetes version was not checked: ${listed.message}`);
+  if (listed instanceof AwsError) {
+    warn(`The Kubernetes version was not checked: ${listed.message}`);
+    return;
+  }
   const offered = present(
     listed.map((one) => one.versionStatus !== 'UNSUPPORTED' && one.clusterVersion),
   ).sort();

@@ -52,7 +52,9 @@ function planFor(request: ClusterRequest, context: Context, isQuiet = false): Pl
   const name = clusterName(request.leg, 'standalone');
   const [tags, addons] = [runTags(request, name), readAddons(request.addons)];
   concealSecretsIn(addons, context);
-  const warn = (text: string): void => void (isQuiet || context.report({ type: 'warning', text }));
+  const warn = (text: string): void => {
+    if (!isQuiet) context.report({ type: 'warning', text });
+  };
   return { name, tags, addons, config: configFor(request, name, tags, warn) };
 }
 

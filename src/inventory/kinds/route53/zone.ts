@@ -55,7 +55,7 @@ export const zone: Kind = {
 
   async read(aws, id) {
     const { HostedZone } = await route53(aws, 'GetHostedZone', { Id: lastPartOf(id) });
-    const [[, tags = {}] = []] = await tagsOfZones(aws, [lastPartOf(id)]);
+    const tags = (await tagsOfZones(aws, [lastPartOf(id)]))[0]?.[1] ?? {};
     const service = HostedZone?.LinkedService?.ServicePrincipal;
     return {
       kind: this.name,
