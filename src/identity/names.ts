@@ -50,8 +50,10 @@ export function suitePrefix(leg: Leg): string | undefined {
   return parse(prefix, ['suite'], SUITE_NAME)?.name === leg.name ? prefix : undefined;
 }
 
+export const suitePrefixIn = (name: string): string | undefined => SUITE_NAME.exec(name)?.[0];
+
 /** As an owner, a suite prefix has what the suite tagged for none of its clusters. */
-export const isSuitePrefix = (name: string): boolean => SUITE_NAME.exec(name)?.[0] === name;
+export const isSuitePrefix = (name: string): boolean => suitePrefixIn(name) === name;
 
 export const isOfSameLeg = (one: string, other: string): boolean =>
   parseClusterName(one) !== undefined && isDeepStrictEqual(parseClusterName(one), parseClusterName(other));

@@ -1,4 +1,5 @@
 import { indexBy, present, unique } from '../base/lists.js';
+import { suitePrefixIn } from '../identity/names.js';
 import { parseTime, TAG } from '../identity/tags.js';
 import { readClaims } from './claims.js';
 import { Inventory } from './inventory.js';
@@ -23,7 +24,9 @@ export class Aged {
     const claims = readClaims(evidence);
     const named = (resource: Resource): string[] => {
       const { owners, hosts } = claims.of(resource);
-      return present([...owners, ...hosts, ...owners.map(claims.runOf)]);
+      // What a suite tagged for none of its clusters may be any one's, so it is as new as the newest.
+      const suites = owners.map(suitePrefixIn);
+      return present([...owners, ...hosts, ...owners.map(claims.runOf), ...suites]);
     };
     const inventory = new Inventory(evidence);
     // What names nobody would go with its network, its instance or its stack.

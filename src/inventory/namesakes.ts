@@ -114,8 +114,9 @@ export function namesToClear(
   inventory: Inventory,
 ): string[] | undefined {
   if (regions.includes(resource.servesRegion ?? '')) return undefined;
-  // A profile that holds a role of our own stack's is no namesake's.
-  if ([resource, ...inventory.find(resource.holds)].some(isListedByOurs)) return undefined;
+  if (isListedByOurs(resource)) return undefined;
+  // A profile that holds a role of our own stack's is no namesake's, but another region may still use it.
+  if (inventory.find(resource.holds).some(isListedByOurs)) return [];
   const { owners, hosts, borrowers } = claims.of(resource);
   return [...owners, ...hosts, ...borrowers].flatMap(claims.namesOf);
 }

@@ -1,5 +1,5 @@
 import { indexBy, present, unique } from '../base/lists.js';
-import { parseClusterName } from '../identity/names.js';
+import { isOrExtends, isSuitePrefix, parseClusterName } from '../identity/names.js';
 import { isKept, isOfOtherRepository, NAMED_FOR, ownersOf, STACK_ID_TAG, TAG } from '../identity/tags.js';
 import { liesWith } from './aliases.js';
 import { namesIn, runIdOf, type Claims } from './claims.js';
@@ -135,7 +135,9 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
     const sameRun =
       runIdOf(owner) &&
       [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
-    const why = kept.get(sameRun || owner) ?? kept.get(claims.runOf(owner) ?? '');
+    // What a suite tagged for none of its clusters may be any one's.
+    const ofSuite = isSuitePrefix(owner) && [...kept.keys()].find((other) => isOrExtends(other, owner));
+    const why = kept.get(sameRun || ofSuite || owner) ?? kept.get(claims.runOf(owner) ?? '');
     const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
     const [volume] = maybeKept.get(owner) ?? [];
     if (!spared && volume)

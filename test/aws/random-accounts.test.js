@@ -14,3 +14,12 @@ test('in random accounts nothing of a survivor is deleted or changed, and clean 
   expect(sum(deleted)).toBeGreaterThan(2000);
   expect(changed).toBeGreaterThan(100);
 });
+
+test.each([
+  ["a machine with only a suite's tags stays when one of the suite's clusters is kept", [631, 765, 1710]],
+  ["a machine with only a suite's tags stays while one of the suite's clusters is new", [2231, 2497]],
+  ["a profile with our stack's role stays while a machine in another region uses it", [1166, 1620]],
+])('%s', async (_, seeds) => {
+  await AccountInMemory.install(product);
+  for (const seed of seeds) expect((await cleanRandomAccounts(product, seed, 1)).broken).toEqual([]);
+});
