@@ -6,6 +6,12 @@ import { Inventory } from './inventory.js';
 import type { Resource } from './resource.js';
 import type { Selector } from './selector.js';
 
+const newestOf = (resources: Resource[]): number =>
+  present(resources.flatMap(({ createdAt, tags }) => [createdAt, parseTime(tags[TAG.newest])])).reduce(
+    (a, b) => Math.max(a, b),
+    0,
+  );
+
 /** Finds the clusters whose names start with a prefix, and whose newest resource of known age is old enough. */
 export class Aged {
   /** Each with the time of its newest resource. What its controllers make while it goes does not make it young again. */
@@ -44,8 +50,10 @@ export class Aged {
         !claims.namesOf(owner).some((name) => name.startsWith(this.selector.prefix))
       )
         continue;
-      const times = present(own.flatMap(({ createdAt, tags }) => [createdAt, parseTime(tags[TAG.newest])]));
-      const newest = times.reduce((a, b) => Math.max(a, b), 0);
+      // A VPC has no time of its own. What lies in it is no older, whoever that seems to belong to.
+      const inside = (): Resource[] =>
+        evidence.filter((one) => inventory.vpcsOf(one).some((vpc) => own.includes(vpc)));
+      const newest = newestOf(own) || newestOf(inside());
       if (newest > 0 && newest < now - this.selector.olderThanMs) this.chosen.set(owner, newest);
       if (newest === 0 && !this.warned.has(owner)) {
         this.warned.add(owner);

@@ -67,7 +67,10 @@ export function borrowersTags(resource: Resource, rules: Rules, selection: Selec
   // A long-lived host's subnet has cluster-e2e tags of its own, and those stay.
   const ourOwn = pick(tags, (key) => key.startsWith(TAG_PREFIX));
   const { described } = claimIn(tags);
+  // A run's tags name no cluster. With no borrower that goes, they may be those of one that is spared.
+  const mayBeSpared = !(TAG.cluster in tags) && !sharers.some(takesCluster) && sharers.some(whySpared);
   const areOurs =
+    !mayBeSpared &&
     (TAG.run in tags || TAG.cluster in tags) &&
     (hasAllTags(scope, tags) || described.every(takesCluster)) &&
     !isOfOtherRepository(tags, repository) &&

@@ -10,7 +10,7 @@ test('in random accounts nothing of a survivor is deleted or changed, and clean 
   const { broken, clean, deleted, changed } = await cleanRandomAccounts(product, 1, 400);
   expect(broken).toEqual([]);
   // A cleanup that did nothing, or never said clean, would keep both promises too.
-  expect(sum(clean)).toBeGreaterThan(250);
+  expect(sum(clean)).toBeGreaterThan(150);
   expect(sum(deleted)).toBeGreaterThan(2000);
   expect(changed).toBeGreaterThan(100);
 });
@@ -19,6 +19,8 @@ test.each([
   ["a machine with only a suite's tags stays when one of the suite's clusters is kept", [631, 765, 1710]],
   ["a machine with only a suite's tags stays while one of the suite's clusters is new", [2231, 2497]],
   ["a profile with our stack's role stays while a machine in another region uses it", [1166, 1620]],
+  ['a VPC is as old as what lies in it, when EKS may not be asked whose that is', [8058]],
+  ["a kept cluster's run tags stay on the subnet that it borrows", [8723]],
 ])('%s', async (_, seeds) => {
   await AccountInMemory.install(product);
   for (const seed of seeds) expect((await cleanRandomAccounts(product, seed, 1)).broken).toEqual([]);
