@@ -66,6 +66,7 @@ test.concurrent(
     expect(phases.map(({ name, status }) => `${name} ${status}`)).toEqual([
       'ready passed',
       'ccm passed',
+      'test passed',
       'deletion passed',
     ]);
     expect(cleanup).toMatchObject({ result: 'clean', deleted: [] });

@@ -39,12 +39,13 @@ test.each([
   await kube.patch(changed, ref, { status: statusAt(1) }, 'status');
   await kube.patch(changed, ref, { spec: { version: 'v1.36.4' } });
 
-  const heard = [];
+  const [heard, patches] = [[], []];
   const waiting = (text) => {
     heard.push(text);
-    void kube.patch(changed, ref, { status: statusAt(2) }, 'status');
+    patches.push(kube.patch(changed, ref, { status: statusAt(2) }, 'status'));
   };
   expect(await clusterReady(kube, ref, { signal: never, waiting })).toBe(1);
+  await Promise.all(patches);
   expect(heard).toEqual([
     expect.stringContaining(`the status of ${changed.kind} ${name} is behind its spec`),
   ]);

@@ -102,32 +102,43 @@ export function stackRules(region: Region): Rules {
     return { [list]: { member: page.map(shown) }, NextToken: next };
   };
 
+  const newStack = ({ call, param }: RuleContext): Stack => {
+    const name = param('StackName');
+    if (param('TemplateURL') !== '') throw notModelled('TemplateURL');
+    if (!/^[a-z][a-z0-9-]{0,127}$/i.test(name)) throw invalid(`The stack name ${name} is not valid`);
+    if (lookUp(name)) throw new ApiError('AlreadyExistsException', `Stack [${name}] already exists`);
+    const request = {
+      name,
+      body: param('TemplateBody'),
+      parameters: parametersIn(call),
+      tags: tagsIn(call),
+      isProtected: param('EnableTerminationProtection') === 'true',
+      roleArn: param('RoleARN') || undefined,
+      onFailure: param('DisableRollback') === 'true' ? 'DO_NOTHING' : param('OnFailure'),
+    };
+    const stack = new Stack(region, request, living);
+    checkCapabilities(stack, call);
+    return stack;
+  };
+  const create = (stack: Stack, { call }: RuleContext): Xml => {
+    stacks.push(stack);
+    region.tagged.set(stack.id, stack.request.tags);
+    stack.create(call.accessKey);
+    return { StackId: stack.id };
+  };
+  /** Stacks that a change set will create, by its name. AWS would list them as REVIEW_IN_PROGRESS. */
+  const inReview = new Map<string, Stack>();
+
   return {
-    CreateStack: rule(({ call, param }) => {
-      const name = param('StackName');
-      if (param('TemplateURL') !== '') throw notModelled('TemplateURL');
-      if (!/^[a-z][a-z0-9-]{0,127}$/i.test(name)) throw invalid(`The stack name ${name} is not valid`);
-      if (lookUp(name)) throw new ApiError('AlreadyExistsException', `Stack [${name}] already exists`);
-      const request = {
-        name,
-        body: param('TemplateBody'),
-        parameters: parametersIn(call),
-        tags: tagsIn(call),
-        isProtected: param('EnableTerminationProtection') === 'true',
-        roleArn: param('RoleARN') || undefined,
-        onFailure: param('DisableRollback') === 'true' ? 'DO_NOTHING' : param('OnFailure'),
-      };
-      const stack = new Stack(region, request, living);
-      checkCapabilities(stack, call);
-      stacks.push(stack);
-      region.tagged.set(stack.id, request.tags);
-      stack.create(call.accessKey);
-      return { StackId: stack.id };
-    }),
+    CreateStack: rule((context) => create(newStack(context), context)),
 
     CreateChangeSet: rule((context) => {
-      const [stack, { param }] = [named(context), context];
-      if (param('ChangeSetType') === 'CREATE') throw notModelled('a change set that creates a stack');
+      const { param } = context;
+      if (param('ChangeSetType') === 'CREATE') {
+        inReview.set(param('ChangeSetName'), newStack(context));
+        return { Id: param('ChangeSetName') };
+      }
+      const stack = named(context);
       if (!/^(CREATE|UPDATE|UPDATE_ROLLBACK)_COMPLETE$/.test(stack.status))
         throw invalid(`Stack:${stack.id} is in ${stack.status} state and can not be updated.`);
       checkCapabilities(stack, context.call);
@@ -136,11 +147,18 @@ export function stackRules(region: Region): Rules {
       return { StackId: stack.id };
     }),
     DescribeChangeSet: rule((context) =>
+      inReview.has(context.param('ChangeSetName')) ||
       named(context).changesIn(changeSetOf(context)).length > 0
         ? { Status: 'CREATE_COMPLETE' }
         : { Status: 'FAILED', StatusReason: "The submitted information didn't contain changes." },
     ),
     ExecuteChangeSet: rule((context) => {
+      const stack = inReview.get(context.param('ChangeSetName'));
+      if (stack) {
+        inReview.delete(context.param('ChangeSetName'));
+        create(stack, context);
+        return {};
+      }
       named(context).update(context.call.accessKey, changeSetOf(context));
       changeSets.delete(`${named(context).id} ${context.param('ChangeSetName')}`);
       return {};
