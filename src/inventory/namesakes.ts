@@ -135,5 +135,9 @@ export function whyNeededElsewhere(
     return `may belong to the ${name} that lives in ${owners.get(name) ?? ''}. To delete both, give that region too`;
   // A run's cluster that is in the searched regions is in no other.
   const unplaced = names.find(isPlain) ?? (isSeenHere ? undefined : names.find(parseClusterName));
-  return doubt && unplaced && `may belong to a ${unplaced} in another region, since ${doubt}`;
+  if (doubt && unplaced) return `may belong to a ${unplaced} in another region, since ${doubt}`;
+  // IAM lets a profile go while instances run with it.
+  return resource.kind === 'instance-profile'
+    ? doubt && `may be used in another region, since ${doubt}`
+    : undefined;
 }

@@ -246,6 +246,8 @@ function keptOwners(
           (owner) => (owner === cluster && tagged === run) || parseClusterName(owner)?.runId === run,
         );
     });
+  const clustersOfSuite = (prefix: string): string[] =>
+    ownersOfAll(placed.map(({ resource }) => resource)).filter((owner) => isOrExtends(owner, prefix));
 
   const kept = new Map<string, string>();
   for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
@@ -265,7 +267,9 @@ function keptOwners(
     const isLoose = run && !described.some(isCluster) && !isOfOtherRepository(resource.tags, repository);
     const ofRun = isLoose ? clustersOfRun(run) : [];
     const others = owners.some((owner) => ofRun.includes(owner)) ? [] : ofRun;
-    for (const owner of [...described, ...owners, ...others]) kept.set(owner, keptUntil(resource));
+    const ofSuite = described.filter(isSuitePrefix).flatMap(clustersOfSuite);
+    for (const owner of [...described, ...owners, ...others, ...ofSuite])
+      kept.set(owner, keptUntil(resource));
   }
 
   const usedBy = indexBy(kept.size > 0 ? placed : [], ({ resource }) => {

@@ -21,6 +21,8 @@ test.each([
   ["a profile with our stack's role stays while a machine in another region uses it", [1166, 1620]],
   ['a VPC is as old as what lies in it, when EKS may not be asked whose that is', [8058]],
   ["a kept cluster's run tags stay on the subnet that it borrows", [8723]],
+  ['a profile stays while other regions cannot be asked for its instances', [25159]],
+  ["a keep tag beside only a suite's tags keeps all its clusters", [25481]],
 ])('%s', async (_, seeds) => {
   await AccountInMemory.install(product);
   for (const seed of seeds) expect((await cleanRandomAccounts(product, seed, 1)).broken).toEqual([]);
