@@ -248,6 +248,16 @@ function keptOwners(
     });
   const clustersOfSuite = (prefix: string): string[] =>
     ownersOfAll(placed.map(({ resource }) => resource)).filter((owner) => isOrExtends(owner, prefix));
+  // Beside a namesake, a run's own cluster in a borrowed VPC looks like a host of the run's machines.
+  const runsBehind = (owner: string, { region, vpcIds = [] }: Resource): string[] => {
+    const core = claims.coreOf(owner);
+    const isOfRun = (one: Resource): boolean => claims.of(one).hosts.includes(owner);
+    const namesakes = core.filter((one) => !isOfRun(one)).flatMap((one) => one.vpcIds ?? one.id);
+    const apart = core.filter((one) => isOfRun(one) && !one.vpcIds?.some((id) => namesakes.includes(id)));
+    return vpcIds.some((id) => namesakes.includes(id))
+      ? []
+      : ownersOfAll(apart.filter((one) => [undefined, one.region].includes(region))).filter(runIdOf);
+  };
 
   const kept = new Map<string, string>();
   for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
@@ -268,7 +278,8 @@ function keptOwners(
     const ofRun = isLoose ? clustersOfRun(run) : [];
     const others = owners.some((owner) => ofRun.includes(owner)) ? [] : ofRun;
     const ofSuite = described.filter(isSuitePrefix).flatMap(clustersOfSuite);
-    for (const owner of [...described, ...owners, ...others, ...ofSuite])
+    const makingRuns = described.flatMap((owner) => runsBehind(owner, resource));
+    for (const owner of [...described, ...owners, ...others, ...ofSuite, ...makingRuns])
       kept.set(owner, keptUntil(resource));
   }
 

@@ -23,6 +23,7 @@ test.each([
   ["a kept cluster's run tags stay on the subnet that it borrows", [8723]],
   ['a profile stays while other regions cannot be asked for its instances', [25159]],
   ["a keep tag beside only a suite's tags keeps all its clusters", [25481]],
+  ["a run's kept cluster in a borrowed VPC stays, although it has a namesake", [33211, 38807]],
 ])('%s', async (_, seeds) => {
   await AccountInMemory.install(product);
   for (const seed of seeds) expect((await cleanRandomAccounts(product, seed, 1)).broken).toEqual([]);

@@ -111,8 +111,11 @@ test('an upgrade that a disruption budget holds up is diagnosed, and passes once
   });
   expect(rerun).toMatch(/--phases upgrade .*--upgrade-to v1.34.3/);
 
+  // The controllers go on as soon as the budget has gone, and a finished upgrade is refused.
+  const resumed = box.startCli(['validate', '--phases', 'upgrade', ...TO, ...flagsFor(made)]);
+  await resumed.until(/^upgrade .*: waiting for/m);
   await kubectl('delete poddisruptionbudget shop');
-  expect(await validate(flagsFor(made), '4m')).toExitWith(0);
+  expect(await resumed.ended).toExitWith(0);
   const again = await validate(flagsFor(made), '1m');
   expect(again).toExitWith(2);
   expect(again.stderr).toContain('which the cluster has already');
