@@ -87,7 +87,7 @@ export async function each<T>(objects: T[], reconcile: (object: T) => Promise<un
   if (failure) throw failure.reason;
 }
 
-function contains(whole: unknown, part: unknown): boolean {
+export function contains(whole: unknown, part: unknown): boolean {
   if (part === undefined) return true;
   if (typeof part !== 'object' || part === null || Array.isArray(part)) {
     return isDeepStrictEqual(whole ?? null, JSON.parse(JSON.stringify(part)));

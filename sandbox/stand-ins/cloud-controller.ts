@@ -62,8 +62,11 @@ export function startCloudController(
   const aws = awsApi(sandbox, region, INSTANCE_ROLE);
   const forwarders = new Map<string | undefined, AbortController>();
 
+  const started = new Set<string>();
+
   const initialize = async (node: Node): Promise<void> => {
     const machine = cluster.nodes.get(node.metadata.name);
+    if (machine) started.add(node.metadata.name);
     const taints = node.spec?.taints ?? [];
     if (!machine || !taints.some(({ key }) => key === UNINITIALIZED)) return;
     await update(kube, NODES, node, {
@@ -77,6 +80,11 @@ export function startCloudController(
         taints: taints.filter(({ key }) => key !== UNINITIALIZED),
       },
     });
+  };
+
+  /** Elsewhere Cluster API is sooner to delete the Node of an instance that has ended. */
+  const deleteIfGone = async ({ metadata: { name }, spec }: Node): Promise<void> => {
+    if (spec?.providerID && started.has(name) && !cluster.nodes.has(name)) await kube.delete(NODES, { name });
   };
 
   const balance = async (
@@ -132,5 +140,6 @@ export function startCloudController(
       ),
     );
     await each(nodes, initialize);
+    if (eks) await each(nodes, deleteIfGone);
   });
 }

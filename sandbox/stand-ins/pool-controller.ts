@@ -5,6 +5,7 @@ import {
   deleteAll,
   each,
   setFinalizer,
+  update,
   updateStatus,
   type Manager,
 } from '../kubernetes/control-loop.js';
@@ -34,6 +35,7 @@ export function startPoolController(sandbox: Sandbox, manager: Manager): void {
       ]);
 
       const ids = awsPool?.spec.providerIDList ?? [];
+      if (ids.length > 0) await update(kube, MACHINE_POOLS, pool, { spec: { providerIDList: ids } });
       const guest = sandbox.clusters.get(clusterName)?.plane.kube;
       const nodes = (guest ? await cached(guest, NODES) : []).filter(({ spec }) =>
         ids.includes(spec?.providerID ?? ''),

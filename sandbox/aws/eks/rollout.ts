@@ -3,7 +3,7 @@ import type { Region } from '../region.js';
 import { DELAYS } from '../settings.js';
 import { ApiError, textAt, textsAt } from '../wire.js';
 import type { Cluster, EksHooks, Nodegroup } from './model.js';
-import { groupName, imageFor, ownName } from './nodes.js';
+import { groupName, imageFor, ownName, templateData } from './nodes.js';
 
 /** If a node cannot be drained in time, the group goes back to what it was, and the error is the update's. */
 export async function rollOut(
@@ -39,8 +39,7 @@ export async function rollOut(
   const [old, [before]] = [await describe('Instances.InstanceId'), await describe('LaunchTemplate.Version')];
   const added = await client.ec2('CreateLaunchTemplateVersion', {
     LaunchTemplateName,
-    SourceVersion: before,
-    LaunchTemplateData: { ImageId: await imageFor(region, version) },
+    LaunchTemplateData: { ...templateData.get(nodegroup), ImageId: await imageFor(region, version) },
   });
   const after = textAt(added, 'launchTemplateVersion.versionNumber');
   await configure(after, old.length);

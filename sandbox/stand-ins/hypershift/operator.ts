@@ -12,13 +12,13 @@ import {
   VOLUMES,
 } from '../../../src/kube/objects.js';
 import {
+  contains,
   condition,
   control,
   deleteAll,
   each,
   now,
   setFinalizer,
-  updateStatus,
 } from '../../kubernetes/control-loop.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../../sandbox.js';
 import { installAddOns } from '../add-ons.js';
@@ -123,8 +123,8 @@ export async function installOperator(sandbox: Sandbox, { manager }: LocalCluste
     const attempt = { ...spec.release, verified: false, startedTime: time('Degraded') };
     const state = isComplete
       ? { state: 'Completed', completionTime: time('ClusterVersionSucceeding') }
-      : { state: 'Partial' };
-    await updateStatus(kube, HOSTED_CLUSTERS, cluster, {
+      : { state: 'Partial', completionTime: null };
+    const status = {
       conditions,
       kubeconfig: guest && { name: `${metadata.name}-admin-kubeconfig` },
       version: {
@@ -133,6 +133,14 @@ export async function installOperator(sandbox: Sandbox, { manager }: LocalCluste
         availableUpdates: [],
         history: [{ ...attempt, ...state }],
       },
+    };
+    if (contains(cluster, { status })) return;
+    // The schema requires completionTime even while it is null, and a merge patch would drop that.
+    await kube.json({
+      method: 'PATCH',
+      path: `/apis/hypershift.openshift.io/v1beta1/namespaces/${metadata.namespace ?? ''}/hostedclusters/${metadata.name}/status`,
+      contentType: 'application/json-patch+json',
+      body: [{ op: 'add', path: '/status', value: status }],
     });
   };
 
