@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FUTURE } from '../support/fixtures.js';
 import { temporaryFolder } from '../support/processes.js';
@@ -160,11 +160,13 @@ test.each([
 ])('%s is diagnosed from the conditions, and nothing is left', async (fault, signature, evidence) => {
   const reports = temporaryFolder();
   const ran = await box.withFault(fault, () =>
-    box.cli(['run', ...making('4'), '--report-dir', reports, '--timeout', '5m']),
+    box.cli(['run', ...making('4'), '--report-dir', reports, '--timeout', '5m', '--json']),
   );
   expect(ran).toMatchObject({ code: 1, all: expect.stringContaining('gave up') });
-  const { diagnoses } = JSON.parse(readFileSync(join(reports, 'report.json'), 'utf8'));
-  expect(diagnoses[0].chain.at(-1)).toMatchObject({ signature, evidence: expect.stringContaining(evidence) });
+  expect(JSON.parse(ran.stdout).diagnoses[0].chain.at(-1)).toMatchObject({
+    signature,
+    evidence: expect.stringContaining(evidence),
+  });
   expect((await box.sh(`grep -rl ${TOKEN} ${reports}`)).all).toBe('');
   await expectNothingLeft();
 });

@@ -26,7 +26,7 @@ function inCheckout(script) {
   const folder = temporaryFolder();
   symlinkSync(BUILD, join(folder, 'dist'));
   symlinkSync(join(ROOT, 'examples'), join(folder, 'examples'));
-  const path = `${process.env.AWS_CLI}${delimiter}$PATH`;
+  const path = `${process.env.CLI_FOLDER}${delimiter}$PATH`;
   return bed.box.sh(`set -e; cd ${folder}; export HOME=${folder} PATH="${path}"\n${script}`);
 }
 

@@ -5,5 +5,5 @@ import { workflowTools } from '../support/toolkit.js';
 
 testInNamespace('the README and the tutorial, as they are written', 'long/manual', async () => ({
   WORKFLOW_TOOLS: await workflowTools(),
-  AWS_CLI: await installFromConda('the AWS CLI', ['awscli=2.36.47'], { signal: never, say: () => {} }),
+  CLI_FOLDER: await installFromConda('the AWS CLI', ['awscli=2.36.47'], { signal: never, say: () => {} }),
 }));

@@ -23,11 +23,18 @@ const sizeOf = ({ scalingConfig: { minSize, maxSize, desiredSize } }: Nodegroup)
   DesiredCapacity: desiredSize,
 });
 
-/** What each group's launch template holds. moto does not copy that into a new version. */
-export const templateData = new WeakMap<Nodegroup, object>();
+const launchTemplates = new WeakMap<Nodegroup, { LaunchTemplateData: object }>();
+
+/** EKS adds a version to the group's launch template. moto cannot launch a version with user data, so it is made anew. */
+export async function setImage(region: Region, nodegroup: Nodegroup, version: string): Promise<void> {
+  const [client, wanted] = [region.clientOf('eks'), launchTemplates.get(nodegroup)];
+  const LaunchTemplateData = { ...wanted?.LaunchTemplateData, ImageId: await imageFor(region, version) };
+  await client.ec2('DeleteLaunchTemplate', { LaunchTemplateName: ownName(nodegroup) });
+  await client.ec2('CreateLaunchTemplate', { ...wanted, LaunchTemplateData });
+}
 
 /** EKS's image for a version that the sandbox has installed, or else one that runs its usual version. */
-export async function imageFor(region: Region, version: string): Promise<string> {
+async function imageFor(region: Region, version: string): Promise<string> {
   const filter = { 'Filter.1.Name': 'name', 'Filter.1.Value.1': `amazon-eks-node-*-${version}-*` };
   return textAt(await region.ec2('DescribeImages', filter), 'imagesSet.imageId') ?? 'ami-00000001';
 }
@@ -67,29 +74,29 @@ export async function addNodes(
   }
   // Groups in the user's template take the place of the cluster's.
   const usersGroups = textsAt(usersTemplate, 'securityGroupIdSet');
-  const LaunchTemplateData = {
-    ImageId: textAt(usersTemplate, 'imageId') ?? (await imageFor(region, nodegroup.version)),
-    InstanceType: nodegroup.instanceTypes?.[0] ?? textAt(usersTemplate, 'instanceType') ?? 't3.medium',
-    UserData: textAt(usersTemplate, 'imageId')
-      ? textAt(usersTemplate, 'userData')
-      : managedUserData(cluster, nodegroup),
-    IamInstanceProfile: { Name: name },
-    SecurityGroupIds:
-      usersGroups.length > 0
-        ? usersGroups
-        : present([clusterSecurityGroupId, resources.remoteAccessSecurityGroup]),
-    TagSpecifications: [
-      ...tagged('instance', { ...usersTags('instance'), ...names, 'aws:eks:cluster-name': cluster.name }),
-      ...tagged('volume', { ...usersTags('volume'), ...names }),
-      ...tagged('network-interface', usersTags('network-interface')),
-    ],
-  };
-  templateData.set(nodegroup, LaunchTemplateData);
-  const template = await client.ec2('CreateLaunchTemplate', {
+  const wanted = {
     LaunchTemplateName: name,
     TagSpecifications: tagged('launch-template', names),
-    LaunchTemplateData,
-  });
+    LaunchTemplateData: {
+      ImageId: textAt(usersTemplate, 'imageId') ?? (await imageFor(region, nodegroup.version)),
+      InstanceType: nodegroup.instanceTypes?.[0] ?? textAt(usersTemplate, 'instanceType') ?? 't3.medium',
+      UserData: textAt(usersTemplate, 'imageId')
+        ? textAt(usersTemplate, 'userData')
+        : managedUserData(cluster, nodegroup),
+      IamInstanceProfile: { Name: name },
+      SecurityGroupIds:
+        usersGroups.length > 0
+          ? usersGroups
+          : present([clusterSecurityGroupId, resources.remoteAccessSecurityGroup]),
+      TagSpecifications: [
+        ...tagged('instance', { ...usersTags('instance'), ...names, 'aws:eks:cluster-name': cluster.name }),
+        ...tagged('volume', { ...usersTags('volume'), ...names }),
+        ...tagged('network-interface', usersTags('network-interface')),
+      ],
+    },
+  };
+  launchTemplates.set(nodegroup, wanted);
+  const template = await client.ec2('CreateLaunchTemplate', wanted);
   const tags = {
     ...names,
     [`kubernetes.io/cluster/${cluster.name}`]: 'owned',

@@ -1,9 +1,9 @@
 // How EKS gives a managed node group a new version: it adds nodes, drains the old ones, and then terminates them.
 import type { Region } from '../region.js';
 import { DELAYS } from '../settings.js';
-import { ApiError, textAt, textsAt } from '../wire.js';
+import { ApiError, textsAt } from '../wire.js';
 import type { Cluster, EksHooks, Nodegroup } from './model.js';
-import { groupName, imageFor, ownName, templateData } from './nodes.js';
+import { groupName, ownName, setImage } from './nodes.js';
 
 /** If a node cannot be drained in time, the group goes back to what it was, and the error is the update's. */
 export async function rollOut(
@@ -19,30 +19,26 @@ export async function rollOut(
     client
       .query('autoscaling', 'DescribeAutoScalingGroups', { AutoScalingGroupNames: [AutoScalingGroupName] })
       .then((answer) => textsAt(answer, `AutoScalingGroups.${path}`));
-  const configure = (Version: string | undefined, extra: number): Promise<unknown> =>
+  const configure = (extra: number): Promise<unknown> =>
     client.query('autoscaling', 'UpdateAutoScalingGroup', {
       AutoScalingGroupName,
-      LaunchTemplate: { LaunchTemplateName, Version },
+      LaunchTemplate: { LaunchTemplateName, Version: '1' },
       MaxSize: maxSize + extra,
       DesiredCapacity: desiredSize + extra,
     });
-  const keepOnly = async (kept: string[], Version: string | undefined): Promise<void> => {
+  const keepOnly = async (kept: string[]): Promise<void> => {
     for (const InstanceId of await describe('Instances.InstanceId'))
       if (!kept.includes(InstanceId))
         await client.query('autoscaling', 'TerminateInstanceInAutoScalingGroup', {
           InstanceId,
           ShouldDecrementDesiredCapacity: true,
         });
-    await configure(Version, 0);
+    await configure(0);
   };
 
-  const [old, [before]] = [await describe('Instances.InstanceId'), await describe('LaunchTemplate.Version')];
-  const added = await client.ec2('CreateLaunchTemplateVersion', {
-    LaunchTemplateName,
-    LaunchTemplateData: { ...templateData.get(nodegroup), ImageId: await imageFor(region, version) },
-  });
-  const after = textAt(added, 'launchTemplateVersion.versionNumber');
-  await configure(after, old.length);
+  const old = await describe('Instances.InstanceId');
+  await setImage(region, nodegroup, version);
+  await configure(old.length);
   const fresh = (await describe('Instances.InstanceId')).filter((id) => !old.includes(id));
   for (const id of fresh) await region.until(async () => (await hooks.nodes?.isReady(cluster, id)) ?? true);
 
@@ -53,12 +49,13 @@ export async function rollOut(
     await region.until(async () => isTimeUp || (await isEmpty()));
     if (await isEmpty()) continue;
     for (const one of old) await hooks.nodes?.uncordon(cluster, one);
-    await keepOnly(old, before);
+    await setImage(region, nodegroup, nodegroup.version);
+    await keepOnly(old);
     throw new ApiError(
       'PodEvictionFailure',
       `Reached max retries while trying to evict pods from nodes in node group ${nodegroup.nodegroupName}`,
     );
   }
-  await keepOnly(fresh, after);
+  await keepOnly(fresh);
   nodegroup.version = version;
 }
