@@ -33,7 +33,14 @@ var import_node_readline = require("node:readline");
 var import_consumers = require("node:stream/consumers");
 
 // src/entry/secret-options.ts
-var SECRET_OPTIONS = ["variables", "secret-variables", "github-token", "ingress-proxy"];
+var SECRET_OPTIONS = [
+  "variables",
+  "secret-variables",
+  "github-token",
+  "command-env",
+  "command-secrets",
+  "ingress-proxy"
+];
 
 // src/base/variable-name.ts
 var variableFor = /* @__PURE__ */ __name((name) => `CLUSTER_E2E_${name.toUpperCase().replaceAll("-", "_")}`, "variableFor");

@@ -1,25 +1,208 @@
-// The library's whole surface. The build copies this file beside the bundle, so it imports nothing.
+// The library's whole surface. The build writes it beside the bundle, so it imports nothing.
 
-/** Any other option of the command, by its flag's name in camel case. See docs/options.md. */
+/** Any option of the command, by its flag's name in camel case. See docs/options.md. */
 export type Options = Record<
   string,
   string | number | boolean | string[] | Record<string, string> | undefined
 >;
 
+// The build fills in each command's options from its table.
 export interface ProvisionOptions extends Options {
-  region?: string;
+  /** What makes the cluster, from: cluster-api, command, eksctl, hypershift, none. By default it follows from the other options, or else is `cluster-api`. */
+  provisioner?: string | number;
+  /** More arguments for the provisioner's create command. They split at spaces and line breaks, except inside quotes. */
+  provisionerArgs?: string | string[];
+  /** `standalone` runs the control plane on EC2 machines, and `hosted` as pods in another cluster. Default: `standalone`. */
   controlPlane?: 'standalone' | 'hosted';
-  /** Choose it yourself if cleanup is to find a cluster whose provisioning failed. */
-  runId?: string;
-  name?: string;
-  /** Paths. */
+  /** The name of a hosted cluster's host. By default it is this job's standalone cluster. */
+  host?: string | number;
+  /** The cluster that is to hold a standalone Cluster object, or that holds the host's. By default it is a kind cluster on this machine. */
+  managementKubeconfig?: string;
+  /** The context to use in `management-kubeconfig`, if not its current one. */
+  managementContext?: string | number;
+  /** The namespace of the Cluster object in the management cluster. Default: `default`. */
+  namespace?: string | number;
+  /** The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is eksctl's. */
+  kubernetesVersion?: string | number;
+  /** How many worker machines. By default it is 1. */
+  workers?: string | number;
+  /** The EC2 instance type. By default it is `t3.xlarge` for a standalone cluster, `t3.medium` for a hosted one and `t3.large` for eksctl. */
+  instanceType?: string | number;
+  /** Your own Cluster API manifests or k0rdent ClusterDeployment, as a list of files, with clusterctl's `${VARIABLES}`. Or one ClusterConfig for eksctl. */
   template?: string | string[];
+  /** Manifests to apply to the new cluster as soon as its API answers, such as a CNI, as a list of files. */
   addons?: string | string[];
+  /** Values for the template, `setup` and clusterctl, as a list of `NAME=value`. They beat the environment's. */
   variables?: Record<string, string>;
-  /** Paths, by the name of the variable that gets their content. */
-  variableFiles?: Record<string, string>;
+  /** More of the same, whose values are hidden from all output. */
+  secretVariables?: string | string[] | Record<string, string>;
+  /** How long to wait for room in the quotas. Default: `10m`. */
+  quotaWait?: string;
+  /** A shell command that makes the cluster `$E2E_CLUSTER_NAME` with your own tool, and writes its kubeconfig to `$KUBECONFIG`. */
+  upCommand?: string | number;
+  /** A shell command that takes down what `up-command` made. The `deletion` phase runs it. Cleanup does not need it. */
+  downCommand?: string | number;
+  /** How many control-plane machines or pods. By default it is 1. */
+  controlPlaneReplicas?: string | number;
+  /** The template's variable for the cluster's name, if it is not `CLUSTER_NAME`. */
   nameVariable?: string;
-  /** Such as `40m`. */
+  /** Values for the template that are the content of files, as a list of `NAME=path`. They beat `variables`. */
+  variableFiles?: Record<string, string>;
+  /** Other versions of the providers, such as `aws:v2.11.1`, more providers, such as `addon-helm`, or the path of a clusterctl config. */
+  providers?: string | string[] | Record<string, string>;
+  /** A shell command that installs the controllers, in place of `clusterctl init`. It runs with `KUBECONFIG` set, on the kind cluster and again on the host. */
+  setup?: string | number;
+  /** Names and tags everything that is made. Outside a workflow a fresh one is chosen. */
+  runId?: string;
+  /** Tells the jobs of one run apart. Each leg of a matrix needs its own. Default: `default`. */
+  name?: string;
+  /** The number of jobs in this job's matrix, which an action fills in. With more than one, `name` is required. */
+  matrixSize?: string | number;
+  /** More AWS tags, as a list of `key=value`. */
+  extraTags?: string | string[] | Record<string, string>;
+  /** After this long the cluster counts as abandoned, whatever GitHub says of its run. Default: `6h`. */
+  ttl?: string;
+  /** Have every cleanup spare the cluster for this long. */
+  keepFor?: string;
+  /** After a failure, have every cleanup spare the cluster for this long. `true` is 2h. Default: `false`. */
+  keepOnFailure?: boolean | string;
+  /** Lifts GitHub's limit on anonymous calls while tools and providers are downloaded. */
+  githubToken?: string | number;
+  /** Environment variables for your own commands, as a list of `NAME=value`. */
+  commandEnv?: string | string[] | Record<string, string>;
+  /** More of the same, whose values are hidden from all output. */
+  commandSecrets?: string | string[] | Record<string, string>;
+  /** Print the manifests as YAML and make nothing. For a standalone cluster this contacts nothing. Default: `false`. */
+  dryRun?: boolean | string;
+  /** The AWS region. */
+  region?: string;
+  /** A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's temporary folder; elsewhere none is written unless this is set. */
+  reportDir?: string | number;
+  /** In a workflow, whether to write a job summary. Default: `true`. */
+  summary?: boolean | string;
+  /** Refuse credentials for any other AWS account. */
+  accountId?: string | number;
+  /** The repository that the clusters belong to, as `owner/name`. */
+  repository?: string | number;
+  /** How long the cluster may take to become ready. Default: `40m`. */
+  timeout?: string;
+}
+export interface ValidateOptions extends Options {
+  /** The cluster to validate. By default it is read from the management cluster, or else `KUBECONFIG` is used. */
+  kubeconfig?: string;
+  /** The context to use in `kubeconfig`, if not its current one. */
+  context?: string | number;
+  /** The phases to run, from: ready, ccm, csi, streams, network, ingress, kubelet, hollow-nodes, conformance, scale, upgrade, deletion. Default: `ready,ccm,csi`. */
+  phases?: string[];
+  /** The cluster's name. With a region, it lets the phases confirm deletions in AWS. */
+  clusterName?: string;
+  /** The cluster that holds its Cluster object. `deletion` needs it. */
+  managementKubeconfig?: string;
+  /** The context to use in `management-kubeconfig`, if not its current one. */
+  managementContext?: string | number;
+  /** The namespace of the Cluster object in the management cluster. Default: `default`. */
+  namespace?: string | number;
+  /** `false` skips, visibly, the checks that need running pods or a route from this machine. Default: `true`. */
+  dataPath?: boolean | string;
+  /** The probes' image, which has to be a BusyBox. Default: `registry.k8s.io/e2e-test-images/busybox:1.37.0-1`. */
+  probeImage?: string | number;
+  /** The keys of the taints that the probes may tolerate. Without it they tolerate what they must where every node is tainted, and say so. */
+  tolerate?: string | string[];
+  /** The `loadBalancerClass` of the Service that `ccm` and `upgrade` make. By default the cluster chooses. */
+  loadBalancerClass?: string | number;
+  /** The canary that `ingress` asks for. With the `hypershift` provisioner it is by default the cluster's own. */
+  ingressUrl?: string | number;
+  /** A proxy through which `ingress` also asks: `http://`, `https://` or `socks5://`. It resolves the name. */
+  ingressProxy?: string | number;
+  /** How many fake nodes the `hollow-nodes` phase registers. By default it is 100. */
+  hollowNodes?: string | number;
+  /** A regular expression for the tests that `conformance` runs. By default it is `\[Conformance\]`. */
+  focus?: string | number;
+  /** A regular expression for the tests that `conformance` leaves out. */
+  skip?: string | number;
+  /** How many tests `conformance` runs at once. Default: `1`. */
+  parallel?: string | number;
+  /** By default it is `registry.k8s.io/conformance` at the server's version. */
+  conformanceImage?: string | number;
+  /** A Sonobuoy tarball, a JUnit file or a folder of them for `conformance` to judge, in place of running the tests. It needs no cluster. */
+  conformanceResults?: string | number;
+  /** How many nodes `scale` gives a group of workers. */
+  scaleTo?: string | number;
+  /** The group that `scale` changes, if there are several: its name, or the end of it, such as `md-0`. */
+  scaleGroup?: string | number;
+  /** The Kubernetes version that `upgrade` takes the cluster to. */
+  upgradeTo?: string | number;
+  /** After a failure, have every cleanup spare the cluster for this long. `true` is 2h. Default: `false`. */
+  keepOnFailure?: boolean | string;
+  /** The AWS region. */
+  region?: string;
+  /** A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's temporary folder; elsewhere none is written unless this is set. */
+  reportDir?: string | number;
+  /** In a workflow, whether to write a job summary. Default: `true`. */
+  summary?: boolean | string;
+  /** Refuse credentials for any other AWS account. */
+  accountId?: string | number;
+  /** The repository that the clusters belong to, as `owner/name`. */
+  repository?: string | number;
+  /** How long the phases may take together. Default: `30m`. */
+  timeout?: string;
+  /** What made the cluster, from: cluster-api, command, eksctl, hypershift, none. With `management-kubeconfig` it need not be given. */
+  provisioner?: string | number;
+  /** A shell command that takes down what `up-command` made. The `deletion` phase runs it. Cleanup does not need it. */
+  downCommand?: string | number;
+  /** Environment variables for your own commands, as a list of `NAME=value`. */
+  commandEnv?: string | string[] | Record<string, string>;
+  /** More of the same, whose values are hidden from all output. */
+  commandSecrets?: string | string[] | Record<string, string>;
+}
+export interface CleanupOptions extends Options {
+  /** Selects a run, over all its attempts. With no selector, a workflow cleans up its own run. */
+  runId?: string;
+  /** Narrows a run to one leg. The unnamed leg is `default`. */
+  name?: string;
+  /** Narrows a run to this attempt and earlier ones, which spares a re-run that is alive. */
+  upToAttempt?: string | number;
+  /** Selects clusters by their exact names, whichever tool made them. */
+  clusterName?: string | string[];
+  /** With `older-than`, selects clusters whose names start so, whichever tool made them. */
+  clusterPrefix?: string | number;
+  /** Narrows `cluster-prefix` to clusters whose newest resource of known age is older than this. */
+  olderThan?: string;
+  /** Selects what carries all of these tags, as a list of `key=value`. */
+  tags?: string | string[] | Record<string, string>;
+  /** With `tags`, also delete what is `shared` with a cluster, unless that cluster is alive and stays. Default: `false`. */
+  includeShared?: boolean | string;
+  /** Selects this repository's clusters that have expired or whose run has completed. Default: `false`. */
+  abandoned?: boolean | string;
+  /** List what would be deleted, and change nothing. Default: `false`. */
+  dryRun?: boolean;
+  /** Also delete clusters whose keep tag is in force. Default: `false`. */
+  ignoreKeep?: boolean | string;
+  /** Only stop the run's kind clusters on this machine. AWS is not contacted. Default: `false`. */
+  kindOnly?: boolean | string;
+  /** The most VPCs that `tags` may select, or select anything in. Default: `10`. */
+  maxVpcs?: string | number;
+  /** In a terminal, delete without asking. Default: `false`. */
+  yes?: boolean | string;
+  /** A cluster that lives on. Its selected Cluster objects are deleted first, so that nothing is made anew, and then all else of theirs. */
+  managementKubeconfig?: string;
+  /** The context to use in `management-kubeconfig`, if not its current one. */
+  managementContext?: string | number;
+  /** Look for the Cluster objects in this host, whose own is in `management-kubeconfig`. */
+  host?: string | number;
+  /** Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`. */
+  githubToken?: string | number;
+  /** The AWS regions, as a list, or `all` for every enabled one. IAM, S3 and Route 53 are swept whatever it says. */
+  region?: string | string[];
+  /** A folder for reports. In a workflow it is `cluster-e2e-report` in the runner's temporary folder; elsewhere none is written unless this is set. */
+  reportDir?: string | number;
+  /** In a workflow, whether to write a job summary. Default: `true`. */
+  summary?: boolean | string;
+  /** Refuse credentials for any other AWS account. */
+  accountId?: string | number;
+  /** The repository that the clusters belong to, as `owner/name`. */
+  repository?: string | number;
+  /** After this long it stops, and names what is left. Default: `45m`. */
   timeout?: string;
 }
 
@@ -28,30 +211,16 @@ export interface Cluster {
   clusterName: string;
   /** A path. */
   kubeconfig: string;
+  /** Empty if the cluster has no management cluster. */
   managementKubeconfig: string;
-}
-
-export interface ValidateOptions extends Options {
-  kubeconfig?: string;
-  clusterName?: string;
-  managementKubeconfig?: string;
-  phases?: string[];
-  timeout?: string;
+  /** Absent for `cluster-api`. */
+  provisioner?: string;
 }
 
 export interface Validation {
   result: 'passed';
   /** `skipped` lists the checks that a phase left out. */
   phases: { name: string; status: 'passed' | 'skipped'; message: string; skipped: string[] }[];
-}
-
-export interface CleanupOptions extends Options {
-  region?: string | string[];
-  runId?: string;
-  name?: string;
-  clusterName?: string | string[];
-  dryRun?: boolean;
-  timeout?: string;
 }
 
 export interface Cleanup extends Record<

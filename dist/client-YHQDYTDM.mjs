@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{d as a}from"./chunk-QLFUUQSU.mjs";import"./chunk-BAOVZYNO.mjs";import"./chunk-O4FKDBOK.mjs";import"./chunk-6QIMBPOP.mjs";import"./chunk-JFBY2VXC.mjs";import"./chunk-KUDL4DYE.mjs";import"./chunk-N4IMCTB2.mjs";import"./chunk-NITDCMII.mjs";import"./chunk-Y2PAONUO.mjs";import"./chunk-7ZCOOHQN.mjs";import"./chunk-HVFAY3NJ.mjs";export{a as Kube};

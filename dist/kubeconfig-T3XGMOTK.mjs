@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{e as a,f as b,g as c}from"./chunk-XYWWSBD2.mjs";import"./chunk-XBLN4RUG.mjs";import"./chunk-6QIMBPOP.mjs";import"./chunk-5CHWEUNX.mjs";import"./chunk-N4IMCTB2.mjs";import"./chunk-J2APYOLL.mjs";import"./chunk-NITDCMII.mjs";import"./chunk-Y2PAONUO.mjs";import"./chunk-HVFAY3NJ.mjs";export{c as inContext,a as loadKubeconfig,b as parseKubeconfig};
