@@ -113,7 +113,7 @@ test('an upgrade that a disruption budget holds up is diagnosed, and passes once
 
   // The controllers go on as soon as the budget has gone, and a finished upgrade is refused.
   const resumed = box.startCli(['validate', '--phases', 'upgrade', ...TO, ...flagsFor(made)]);
-  await resumed.until(/^upgrade .*: waiting for/m);
+  await resumed.until(/^connect .*: passed/m);
   await kubectl('delete poddisruptionbudget shop');
   expect(await resumed.ended).toExitWith(0);
   const again = await validate(flagsFor(made), '1m');
