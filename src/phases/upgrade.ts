@@ -32,6 +32,9 @@ type Given = Settings<typeof options>;
 /** No upgrade replaces the others: a Fargate node lasts as long as its pod. */
 const UPGRADED = [...MACHINES.rules, NOT_FARGATE];
 
+/** An upgrade that is taken up again may end while `ready` waits for its machines. */
+const versionsAtStart = new WeakMap<Kube, string[]>();
+
 export const upgrade: Phase<Given> = {
   name: 'upgrade',
   stage: 6,
@@ -44,7 +47,7 @@ export const upgrade: Phase<Given> = {
     repeatsOthers: true,
   }),
   async check(target) {
-    await planned(target);
+    versionsAtStart.set(target.guest, (await planned(target)).from);
   },
   run,
 };
@@ -61,7 +64,7 @@ async function planned({
   const plan = await cluster.upgrade(upgradeTo);
   const nodes = (await guest.list(REAL_NODES)).filter(isUpgraded);
   const running = [await serverVersion(guest), ...nodes.map(kubeletOf)];
-  checkUpgrade(running, plan.version);
+  checkUpgrade([...running, ...(versionsAtStart.get(guest) ?? [])], plan.version);
   return {
     plan,
     from: unique(running.filter((version) => !isAtVersion(version, plan.version))),
@@ -71,13 +74,16 @@ async function planned({
 
 async function run(target: Target & Given, step: Step): Promise<string> {
   const { plan, from, hasNodes } = await planned(target);
+  const before = from.length > 0 ? from : (versionsAtStart.get(target.guest) ?? []);
   const perform = async (): Promise<string> => {
     await plan.run(step);
     const nodes = await allAtVersion(target.guest, plan.version, hasNodes, step);
-    return `the API server and ${count(nodes.length, 'node')} went from ${summarise(from)} to ${summarise(unique(nodes.map(kubeletOf))) || plan.version}`;
+    return `the API server and ${count(nodes.length, 'node')} went from ${summarise(before)} to ${summarise(unique(nodes.map(kubeletOf))) || plan.version}`;
   };
-  if (target.dataPath) return withVolume(target, step, () => withTraffic(target, step, perform));
-  step.skip(`data on a volume, and requests through a load balancer: ${NO_DATA_PATH}`);
+  if (target.dataPath && from.length > 0)
+    return withVolume(target, step, () => withTraffic(target, step, perform));
+  const why = target.dataPath ? 'the upgrade ended before this phase began' : NO_DATA_PATH;
+  step.skip(`data on a volume, and requests through a load balancer: ${why}`);
   return perform();
 }
 
