@@ -135,9 +135,9 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
     const sameRun =
       runIdOf(owner) &&
       [...kept.keys()].find((other) => runIdOf(other) === runIdOf(owner) && !foreign.has(other));
-    // What a suite tagged for none of its clusters may be any one's.
-    const ofSuite = isSuitePrefix(owner) && [...kept.keys()].find((other) => isOrExtends(other, owner));
-    const why = kept.get(sameRun || ofSuite || owner) ?? kept.get(claims.runOf(owner) ?? '');
+    // What has only a run's name or a suite's prefix may be of any cluster whose name extends it.
+    const extended = parseClusterName(owner) && [...kept.keys()].find((other) => isOrExtends(other, owner));
+    const why = kept.get(sameRun || extended || owner) ?? kept.get(claims.runOf(owner) ?? '');
     const spared = foreign.get(owner) ?? (why === undefined ? undefined : { fate: 'kept' as const, why });
     const [volume] = maybeKept.get(owner) ?? [];
     if (!spared && volume)

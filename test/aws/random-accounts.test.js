@@ -24,6 +24,7 @@ test.each([
   ['a profile stays while other regions cannot be asked for its instances', [25159]],
   ["a keep tag beside only a suite's tags keeps all its clusters", [25481]],
   ["a run's kept cluster in a borrowed VPC stays, although it has a namesake", [33211, 38807]],
+  ["a machine with a run's name stays when the cluster of that name and a domain is kept", [58741]],
 ])('%s', async (_, seeds) => {
   await AccountInMemory.install(product);
   for (const seed of seeds) expect((await cleanRandomAccounts(product, seed, 1)).broken).toEqual([]);
