@@ -51,7 +51,9 @@ test('the tutorial leads from an empty account to a green pull request', async (
   expect(checked).toExitWith(0);
   expectOutput(checked, findings);
 
-  expect(await expectGreen(tutorial('yaml')[0], 1234)).toEqual(steps.trim().replace(/ +/g, ' ').split('\n'));
+  // Some phases run side by side.
+  const ran = await expectGreen(tutorial('yaml')[0], 1234);
+  expect(ran.sort()).toEqual(steps.trim().replace(/ +/g, ' ').split('\n').sort());
 
   const swept = await inCheckout(dryRun);
   expect(swept).toExitWith(0);

@@ -29,7 +29,8 @@ const launchTemplates = new WeakMap<Nodegroup, { LaunchTemplateData: object }>()
 export async function setImage(region: Region, nodegroup: Nodegroup, version: string): Promise<void> {
   const [client, wanted] = [region.clientOf('eks'), launchTemplates.get(nodegroup)];
   const LaunchTemplateData = { ...wanted?.LaunchTemplateData, ImageId: await imageFor(region, version) };
-  await client.ec2('DeleteLaunchTemplate', { LaunchTemplateName: ownName(nodegroup) });
+  for (const template of region.where(EC2.launchTemplate, 'launchTemplateName', ownName(nodegroup)))
+    await client.ec2('DeleteLaunchTemplate', { LaunchTemplateId: template.launchTemplateId });
   await client.ec2('CreateLaunchTemplate', { ...wanted, LaunchTemplateData });
 }
 
