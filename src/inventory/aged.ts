@@ -28,10 +28,11 @@ export class Aged {
     if (!isUnderWay) this.chosen.clear();
     if (!isWhole) return [...this.chosen.keys()];
     const claims = readClaims(evidence);
+    const owning = new Set(evidence.flatMap((one) => claims.of(one).owners));
     const named = (resource: Resource): string[] => {
       const { owners, hosts } = claims.of(resource);
       // What a suite tagged for none of its clusters may be any one's, so it is as new as the newest.
-      const suites = owners.map(suitePrefixIn);
+      const suites = present(owners.map(suitePrefixIn)).filter((prefix) => owning.has(prefix));
       return present([...owners, ...hosts, ...owners.map(claims.runOf), ...suites]);
     };
     const inventory = new Inventory(evidence);
