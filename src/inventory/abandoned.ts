@@ -3,7 +3,7 @@ import { indexBy, present, unique } from '../base/lists.js';
 import type { ReadRun, RunState } from '../github/runs.js';
 import { parseClusterName } from '../identity/names.js';
 import { isOfOtherRepository, LOCAL_REPOSITORY, parseTime, TAG } from '../identity/tags.js';
-import { expiringWith, namesIn, readClaims, runIdOf } from './claims.js';
+import { expiringWith, namesIn, readClaims, runIdOf, type Claims } from './claims.js';
 import { isClusterObject, isCore, isEksCluster, isLive, type Resource } from './resource.js';
 
 export interface AbandonmentSources {
@@ -37,7 +37,7 @@ export class Abandonment {
 
   async among(evidence: Resource[], now = Date.now()): Promise<string[]> {
     const claims = readClaims(evidence);
-    const byOwner = indexBy(evidence, (resource) => expiringWith(resource, claims.of(resource)));
+    const byOwner = expiriesByOwner(evidence, claims);
     const owners = unique(evidence.flatMap(({ tags }) => namesIn(tags)));
     // What carries a run's tags alone shows no attempt, so only an answer from after its listing says that its maker has ended.
     const unnamed = indexBy(owners, (owner) => present([runIdOf(owner)]));
@@ -97,6 +97,19 @@ export class Abandonment {
     this.answers.set(runId, { state, covers: new Set(ids) });
     return state;
   }
+}
+
+/** Each borrower of a network overwrites the expiry there, so that counts only for one that has none elsewhere. */
+function expiriesByOwner(evidence: Resource[], claims: Claims): Map<string, Resource[]> {
+  const byOwner = indexBy(evidence, (resource) => expiringWith(resource, claims.of(resource)));
+  for (const [owner, all] of byOwner) {
+    const own = all.filter((one) => {
+      const { borrowers } = claims.of(one);
+      return borrowers.length < 2 || !borrowers.includes(owner);
+    });
+    if (own.some(({ tags }) => TAG.expires in tags && TAG.repository in tags)) byOwner.set(owner, own);
+  }
+  return byOwner;
 }
 
 /** For an owner with no expiry still to come. */

@@ -227,3 +227,21 @@ export function expiringWith({ tags }: Resource, { described, guest }: Claim): s
     guest !== undefined && TAG.run in tags && parseClusterName(guest.name)?.runId === tags[TAG.run];
   return isOfSameRun ? [...described, guest.name] : described;
 }
+
+/** The owners that one of our tags on a resource speaks of. */
+export type DescribedBy = (resource: Resource, key: string) => string[];
+
+/** A host's driver copies the host's tags onto a guest's etcd volume, so there a tag counts for the guest only if it is no such copy. */
+export const describer =
+  (coreOf: (owners: string[]) => Resource[], claims: Claims): DescribedBy =>
+  (resource, key) => {
+    const { described, owners, borrowers, guest, isJoined } = claims.of(resource);
+    const isAlsoOn = (hosts: string[]): boolean =>
+      coreOf(hosts).some((one) => one !== resource && one.tags[key] === resource.tags[key]);
+    if (guest && guest.proof !== 'contradicted')
+      return isAlsoOn(described) ? described : [...described, guest.name];
+    // A network that is lent has its owner's tags beside its borrower's.
+    return isJoined || (described.some((name) => borrowers.includes(name)) && isAlsoOn(owners))
+      ? owners
+      : described;
+  };

@@ -5,7 +5,7 @@ import { isGlobal, kindOf } from './kinds/index.js';
 import { isEksCluster, label, UNSUPPORTED, type Resource } from './resource.js';
 import { borrowersTags, stampFor, type Retagging } from './retagging.js';
 import { selectAll, type Selection } from './selection.js';
-import type { Rules } from './verdicts.js';
+import type { Rules } from './rules.js';
 
 export interface Staying {
   resource: Resource;
@@ -91,6 +91,13 @@ export function decideFates(
       (id) => !inventory.knows(id) && rules.couldHide?.(id),
     );
     if (unseen && doomed.delete(resource.id)) stuck.push({ resource, why: `is held by ${unseen}` });
+    // IAM lets a provider go while its cluster lives.
+    const isInDoubt =
+      resource.servesRegion !== undefined &&
+      resource.kind === 'oidc-provider' &&
+      rules.couldHide?.('arn:aws:eks:::cluster/');
+    if (isInDoubt && doomed.delete(resource.id))
+      stuck.push({ resource, why: 'may be used by an EKS cluster, and those could not be listed' });
   }
   rescue(resourcesOf(stuck), stuck, 'is held by');
 

@@ -1,9 +1,8 @@
 import type { AwsError } from '../aws/errors.js';
 import { indexBy, present, unique } from '../base/lists.js';
-import { NAMED_FOR } from '../identity/tags.js';
 import { kindOfId, KINDS } from './kinds/index.js';
 import type { Listing } from './listing.js';
-import type { Kind, Resource } from './resource.js';
+import { showsSign, type Kind, type Resource } from './resource.js';
 
 export interface Shortfalls {
   /** With any, a scan is incomplete. */
@@ -26,11 +25,7 @@ export function shortfallsOf(listings: Listing[], reached: Resource[]): Shortfal
     ),
   ]);
   const signOf = (kind: Kind): Resource | undefined =>
-    reached.find(
-      ({ id, tags, note = '' }) =>
-        kindOfId(id) === kind ||
-        [note, ...Object.keys(tags)].some((text) => text !== NAMED_FOR && kind.signs?.test(text)),
-    );
+    reached.find((one) => kindOfId(one.id) === kind || showsSign(one, kind.signs));
   const denied = failed.filter(([kind, error]) => kind.isOptional && error.trouble === 'denied');
   const shown = denied.flatMap(([kind, error]) =>
     present([signOf(kind)]).map((sign) => ({ kind, error, sign })),

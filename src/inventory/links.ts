@@ -4,7 +4,8 @@ import type { Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { isNodeGroupsProfile } from './kinds/iam/instance-profile.js';
 import { isEksCluster, type Resource } from './resource.js';
-import type { Rules, Verdicts } from './verdicts.js';
+import type { Rules } from './rules.js';
+import type { Verdicts } from './verdicts.js';
 
 export interface Judging {
   inventory: Inventory;

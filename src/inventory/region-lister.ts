@@ -4,6 +4,7 @@ import { AwsError, recoverable, unlessGone } from '../aws/errors.js';
 import { present, unique } from '../base/lists.js';
 import { isKept, namedFor, TAG } from '../identity/tags.js';
 import { Catalog } from './catalog.js';
+import { namesIn } from './claims.js';
 import type { Fates } from './fates.js';
 import { isGlobal, kindOf, kindOfId, KINDS } from './kinds/index.js';
 import { Listing } from './listing.js';
@@ -33,10 +34,12 @@ export class RegionLister {
   readonly stacks = new StackFinder();
   private readonly kinds: Kind[];
   private readonly catalog: Catalog;
-  private previous: { all: Resource[]; doomed: Resource[]; reached: Resource[] } = {
+  /** What is `related` is not reached, but names a cluster as the doomed do, and so a keep tag on it would count. */
+  private previous: Record<'all' | 'doomed' | 'reached' | 'related', Resource[]> = {
     all: [],
     doomed: [],
     reached: [],
+    related: [],
   };
   private readonly protections = new Map<string, string | undefined>();
   /** The keep and expiry tags that a plan has taken into account, as `id key value`. */
@@ -103,7 +106,11 @@ export class RegionLister {
     const own = (resources: Resource[]): Resource[] =>
       resources.filter((resource) => isGlobal(resource) === (this.scope === 'global'));
     const reached = [...selection.verdicts.values()].map(({ resource }) => resource);
-    this.previous = { all: own(inventory.all), doomed: own(doomed), reached: own(reached) };
+    const names = new Set(doomed.flatMap(({ tags }) => namesIn(tags)));
+    const related = own(inventory.live).filter(
+      ({ id, tags }) => !selection.verdicts.has(id) && namesIn(tags).some((name) => names.has(name)),
+    );
+    this.previous = { all: own(inventory.all), doomed: own(doomed), reached: own(reached), related };
     for (const mark of marksOf(inventory.all)) this.known.add(mark);
   }
 
@@ -151,6 +158,8 @@ export class RegionLister {
       ({ id, state }) => state !== 'deleting' && !this.isDeleted(id),
     );
     const left = standing.filter((one) => kindOf(one)?.read !== undefined);
+    const related = this.previous.related.filter((one) => kindOf(one)?.read !== undefined);
+    const areFew = left.length + related.length <= MOST_READ_AGAIN;
     const isIndexDown = keys.some((key) => this.failedChecks.has(key));
     const unindexed = unique(present(standing.map(kindOf))).filter((kind) =>
       kind.read
@@ -158,7 +167,7 @@ export class RegionLister {
         : !kind.lookups && (kind.isUnindexed ?? isIndexDown),
     );
     // The Tagging API shows IAM and Route 53 in one region, which need not be among those that are searched.
-    const isUnread = left.length > MOST_READ_AGAIN || standing.some(({ kind }) => kind === UNSUPPORTED);
+    const isUnread = !areFew || standing.some(({ kind }) => kind === UNSUPPORTED);
     const askHome = (): Promise<Resource[]> =>
       taggedWith(this.aws.inRegion(partitionOf(this.aws.region).home), [{ Key: TAG.keep }]).catch(
         (error: unknown) => {
@@ -189,6 +198,7 @@ export class RegionLister {
       ...Object.fromEntries(
         left
           .filter(({ id }) => left.length <= MOST_READ_AGAIN || dueIds.has(id))
+          .concat(areFew ? related : [])
           .map((one) => [one.id, readAgain(one)]),
       ),
     };

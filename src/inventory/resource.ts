@@ -1,5 +1,5 @@
 import type { Aws } from '../aws/client.js';
-import type { Tags } from '../identity/tags.js';
+import { NAMED_FOR, type Tags } from '../identity/tags.js';
 
 /** Something in AWS, as plain data. Selection, planning and the sweep see nothing else of a kind. */
 export interface Resource<Details = unknown> {
@@ -83,6 +83,8 @@ export interface Kind<Details = unknown> {
   isOptional?: boolean;
   /** Tag keys and descriptions on other resources. */
   signs?: RegExp;
+  /** The signs of tools that leave it untagged, so that only reading one shows whose it is. */
+  untaggedBy?: RegExp;
   /** Without this, nothing of the kind is ever tagged. */
   tagging?: { actions: string[]; add: Retag; remove: Retag };
   inStack?: {
@@ -172,3 +174,6 @@ export function stateOf(state: string | undefined, deleting: string[], gone: str
   if (gone.includes(name)) return 'gone';
   return deleting.includes(name) ? 'deleting' : 'present';
 }
+
+export const showsSign = ({ tags, note = '' }: Resource, signs: RegExp | undefined): boolean =>
+  [note, ...Object.keys(tags)].some((text) => text !== NAMED_FOR && signs?.test(text));

@@ -15,7 +15,7 @@ import { kindOf } from './kinds/index.js';
 import type { Resource } from './resource.js';
 import type { Selection } from './selection.js';
 import { hasAllTags, selectsCluster, type Scope } from './selector.js';
-import type { Rules } from './verdicts.js';
+import type { Rules } from './rules.js';
 
 /** `stamp` adds tags that show whose a resource is, and `unmark` removes those of a cluster that borrowed it. */
 export interface Retagging {

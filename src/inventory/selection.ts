@@ -2,6 +2,7 @@ import { present, unique } from '../base/lists.js';
 import { isKept, isOfOtherRepository, ownersOf, STACK_ID_TAG, TAG } from '../identity/tags.js';
 import { namesIn, readClaims, runIdOf, type Claim } from './claims.js';
 import type { Inventory } from './inventory.js';
+import { keptUntil } from './kept-owners.js';
 import { isGlobal } from './kinds/index.js';
 import { LINKS, type Judging } from './links.js';
 import {
@@ -12,8 +13,9 @@ import {
   type ToClear,
 } from './namesakes.js';
 import type { Resource } from './resource.js';
+import type { Rules } from './rules.js';
 import { hasAllTags, selectsCluster } from './selector.js';
-import { judgeOwners, keptUntil, type Rules } from './verdicts.js';
+import { judgeOwners } from './verdicts.js';
 
 export type Verdict =
   /** `through` is the resource that shows it to be ours, where its tags do not. With `isByAlias`, they name its cluster as the scope does not. It `follows` the next resource on the way there. */

@@ -1,35 +1,13 @@
 import { indexBy, present, unique } from '../base/lists.js';
-import { isOrExtends, isSuitePrefix, parseClusterName } from '../identity/names.js';
-import { isKept, isOfOtherRepository, NAMED_FOR, ownersOf, STACK_ID_TAG, TAG } from '../identity/tags.js';
+import { isOrExtends, parseClusterName } from '../identity/names.js';
+import { isKept, isOfOtherRepository, NAMED_FOR, TAG } from '../identity/tags.js';
 import { liesWith } from './aliases.js';
-import { namesIn, runIdOf, type Claims } from './claims.js';
+import { describer, runIdOf, type Claims, type DescribedBy } from './claims.js';
 import type { Inventory } from './inventory.js';
-import { kindOfId } from './kinds/index.js';
-import { areNamesakes, type Elsewhere } from './namesakes.js';
-import { isCore, isEksCluster, isInstance, isLive, isVpc, UNSUPPORTED, type Resource } from './resource.js';
-import { hasAllTags, selectsCluster, type Scope } from './selector.js';
-
-export interface Rules {
-  scope: Scope;
-  /** The scope's clusters are the abandoned ones, so nobody has given their names. */
-  isByExpiry?: boolean;
-  /** Ours, when it is known. */
-  repository?: string;
-  ignoreKeep?: boolean;
-  now: number;
-  /** What else is known of the owners: their Cluster objects, and as `gone` what earlier listings showed. */
-  evidence?: Resource[];
-  /** Ids that an earlier listing selected through a link that may since have been cut, each with its origin. */
-  pinned?: ReadonlyMap<string, Resource>;
-  /** Whether a failed listing could be why an id is not in the inventory. */
-  couldHide?: (id: string) => boolean;
-  /** Etcd volumes whose keep tags an earlier listing showed not to be copies of their hosts'. */
-  ownKeeps?: ReadonlySet<string>;
-  /** Those that were asked for. */
-  regions?: string[];
-  /** What lives in the regions that were not asked for. */
-  elsewhere?: Elsewhere;
-}
+import { isMadeKept, keptOwners, keptUntil, mayBeFor, untracedKeeps } from './kept-owners.js';
+import { isCore, isEksCluster, isLive, isVpc, UNSUPPORTED, type Resource } from './resource.js';
+import type { Rules } from './rules.js';
+import { hasAllTags, selectsCluster } from './selector.js';
 
 /** What becomes of an owner, in every region and in the management cluster. */
 export type OwnerVerdict =
@@ -117,18 +95,18 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
       : undefined;
   };
 
-  // A keep tag on what names no owner and could not be listed may be for any of them.
-  const untraced = all.find(
-    ({ id, kind, tags }) =>
-      kind === UNSUPPORTED &&
-      !rules.ignoreKeep &&
-      isKept(tags, rules.now) &&
-      namesIn(tags).length === 0 &&
-      !kindOfId(id)?.isOptional &&
-      rules.couldHide?.(id),
-  );
-  const doubt = untraced && `may be kept, since ${keptUntil(untraced)} and could not be listed`;
-  const going: OwnerVerdict = doubt ? { fate: 'unknown', why: doubt } : { fate: 'goes' };
+  const untraced = untracedKeeps(all, rules);
+  const doubtAbout = (own: Resource[]): string | undefined => {
+    const keep = untraced.find((one) => mayBeFor(one, own));
+    return keep && `may be kept, since ${keptUntil(keep)} and could not be listed`;
+  };
+  // A run's or a suite's tags may be all that a part of such a cluster has.
+  const partsOf = (owner: string): Resource[] =>
+    untraced.length === 0
+      ? []
+      : [...byOwner].flatMap(([other, own]) =>
+          other === owner || claims.runOf(other) === owner || isOrExtends(other, owner) ? own : [],
+        );
 
   const judge = (owner: string): OwnerVerdict => {
     // What a run tagged with no repository is kept with what it tagged with one.
@@ -146,14 +124,16 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
     const isTaken = isSelected(owner) || following.has(owner);
     const unknown = maybeHosting.get(owner) ?? (isTaken ? whyProtected(owner) : undefined);
     if (unknown !== undefined) return { fate: 'unknown', why: unknown };
-    return isSelected(owner) ? going : { fate: isTaken ? 'follows' : 'stays' };
+    if (!isSelected(owner)) return { fate: isTaken ? 'follows' : 'stays' };
+    const doubt = doubtAbout(partsOf(owner));
+    return doubt ? { fate: 'unknown', why: doubt } : { fate: 'goes' };
   };
   const tagged = all.filter(({ tags }) => hasAllTags(scope, tags));
   const taken = new Set(tagged.flatMap(({ id, neededBy = [] }) => [id, ...neededBy]));
   const verdicts = new Map<string, OwnerVerdict>();
   return {
     isSelected,
-    doubt,
+    doubt: doubtAbout([]),
     ownKeeps: [...maybeKept.values()].flat().map(({ id }) => id),
     anchorOf: (owner) => claims.proofOfNames(owner) ?? inEks.get(owner),
     isEmptied: (owner) => (byOwner.get(owner) ?? []).filter(isCore).every(({ id }) => taken.has(id)),
@@ -170,34 +150,6 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
 /** What outlives a cluster as a rule, and so does not show it to be alive. */
 export const isStoredData = ({ id }: Resource): boolean =>
   /^(vol-|snap-|key-|records\/|arn:[^:]*:(logs|s3|ecr|kms|iam):)/.test(id);
-
-type DescribedBy = (resource: Resource, key: string) => string[];
-
-/** A host's driver copies the host's tags onto a guest's etcd volume, so there a tag counts for the guest only if it is no such copy. */
-const describer =
-  (coreOf: (owners: string[]) => Resource[], claims: Claims): DescribedBy =>
-  (resource, key) => {
-    const { described, owners, borrowers, guest, isJoined } = claims.of(resource);
-    const isAlsoOn = (hosts: string[]): boolean =>
-      coreOf(hosts).some((one) => one !== resource && one.tags[key] === resource.tags[key]);
-    if (guest && guest.proof !== 'contradicted')
-      return isAlsoOn(described) ? described : [...described, guest.name];
-    // A network that is lent has its owner's tags beside its borrower's.
-    return isJoined || (described.some((name) => borrowers.includes(name)) && isAlsoOn(owners))
-      ? owners
-      : described;
-  };
-
-/** A keep tag that a host is made with is on its network and machines. On less, both it and the volume's may be set by hand. */
-function isMadeKept(core: Resource[], volume: Resource): boolean {
-  const alike = core.filter(({ tags }) => tags[TAG.keep] === volume.tags[TAG.keep]);
-  const isOnNetwork = core.some((one) => isVpc(one) && TAG.keep in one.tags);
-  // An autoscaler's node may lack all our tags, but one that has them was made with them.
-  const isOnOwnNodes = core.every(
-    (one) => !isInstance(one) || TAG.keep in one.tags || !(TAG.run in one.tags),
-  );
-  return alike.length === core.length || (isOnNetwork && isOnOwnNodes && alike.some(isInstance));
-}
 
 /** Owners with another repository's tag on any of their resources, and runs that may be either's. */
 function foreignOwners(
@@ -218,103 +170,6 @@ function foreignOwners(
     if (run !== undefined) foreign.set(`(run ${run})`, ourRuns.has(run) ? { fate: 'unknown', why } : verdict);
   }
   return foreign;
-}
-
-export const keptUntil = ({ id, tags }: Resource): string =>
-  `${id} is tagged ${TAG.keep}=${tags[TAG.keep] ?? ''}`;
-
-/** Owners with a keep tag in force on any of their resources, and their hosts. Then those that may be such a host. Each has its reason. */
-function keptOwners(
-  inventories: Inventory[],
-  claims: Claims,
-  describedBy: DescribedBy,
-  { now, repository, evidence = [] }: Rules,
-): [Map<string, string>, Map<string, string>] {
-  const placed = [
-    ...inventories.flatMap((inventory) => inventory.live.map((resource) => ({ resource, inventory }))),
-    ...evidence.filter(isLive).map((resource) => ({ resource, inventory: undefined })),
-  ];
-  const ownersOfAll = (resources: Resource[] = []): string[] =>
-    resources.flatMap((one) => claims.of(one).owners);
-  const isCluster = (owner: string): boolean => runIdOf(owner) === undefined;
-  const clustersOfRun = (run: string): string[] =>
-    placed.flatMap(({ resource }) => {
-      const { [TAG.run]: tagged, [TAG.cluster]: cluster } = resource.tags;
-      return claims
-        .of(resource)
-        .owners.filter(
-          (owner) => (owner === cluster && tagged === run) || parseClusterName(owner)?.runId === run,
-        );
-    });
-  const clustersOfSuite = (prefix: string): string[] =>
-    ownersOfAll(placed.map(({ resource }) => resource)).filter((owner) => isOrExtends(owner, prefix));
-  // Beside a namesake, a run's own cluster in a borrowed VPC looks like a host of the run's machines.
-  const runsBehind = (owner: string, { region, vpcIds = [] }: Resource): string[] => {
-    const core = claims.coreOf(owner);
-    const isOfRun = (one: Resource): boolean => claims.of(one).hosts.includes(owner);
-    const namesakes = core.filter((one) => !isOfRun(one)).flatMap((one) => one.vpcIds ?? one.id);
-    const apart = core.filter((one) => isOfRun(one) && !one.vpcIds?.some((id) => namesakes.includes(id)));
-    return vpcIds.some((id) => namesakes.includes(id))
-      ? []
-      : ownersOfAll(apart.filter((one) => [undefined, one.region].includes(region))).filter(runIdOf);
-  };
-
-  const kept = new Map<string, string>();
-  for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
-    // What names no cluster, such as a root volume, is kept with what it is attached to, or else with its network.
-    const attached = inventory?.attachmentsOf(resource) ?? [];
-    const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
-    const described = describedBy(resource, TAG.keep);
-    const stacks = inventory?.find([resource.tags[STACK_ID_TAG]]) ?? [];
-    const makers = [
-      ...stacks,
-      ...[resource, ...attached, ...stacks].flatMap((one) => inventory?.makersOf(one) ?? []),
-    ];
-    const claimants = [described, ownersOfAll(attached), ownersOfAll(makers), ownersOfAll(networks)];
-    const run = described.map(runIdOf).find(Boolean);
-    const owners = claimants.find((names) => (run ? names.some(isCluster) : names.length > 0)) ?? [];
-    // With a run's tags and beside none of its clusters, it may be for any of them.
-    const isLoose = run && !described.some(isCluster) && !isOfOtherRepository(resource.tags, repository);
-    const ofRun = isLoose ? clustersOfRun(run) : [];
-    const others = owners.some((owner) => ofRun.includes(owner)) ? [] : ofRun;
-    const ofSuite = described.filter(isSuitePrefix).flatMap(clustersOfSuite);
-    const makingRuns = described.flatMap((owner) => runsBehind(owner, resource));
-    for (const owner of [...described, ...owners, ...others, ...ofSuite, ...makingRuns])
-      kept.set(owner, keptUntil(resource));
-  }
-
-  const usedBy = indexBy(kept.size > 0 ? placed : [], ({ resource }) => {
-    const { owners, borrowers, guest } = claims.of(resource);
-    return present([...owners, ...borrowers, guest?.proof === 'undecided' && guest.name]);
-  });
-  const hostsOf = (owner: string): { host: string; isCertain: boolean }[] =>
-    (usedBy.get(owner) ?? []).flatMap(({ resource, inventory }) => {
-      const { guest, owners } = claims.of(resource);
-      // An etcd volume lies in no VPC, and may show its host by its attachment alone.
-      const places = guest ? inventory?.attachmentsOf(resource) : inventory?.vpcsOf(resource);
-      const isCertain = guest?.name !== owner || guest.proof !== 'undecided';
-      const named = ownersOf(resource.tags).flatMap((name) => claims.meant(resource, name));
-      return [
-        // Of two owners, either may be the other's host.
-        ...named.map((host) => ({
-          host,
-          isCertain: isCertain && !(owners.includes(owner) && owners.includes(host)),
-        })),
-        ...ownersOfAll(places).map((host) => ({ host, isCertain })),
-      ].filter(({ host }) => !areNamesakes(host, owner));
-    });
-  // A Map's iterator also visits what is added on the way, so hosts of hosts are found too.
-  for (const owner of kept.keys())
-    for (const { host, isCertain } of hostsOf(owner))
-      if (isCertain && !kept.has(host)) kept.set(host, `it hosts ${owner}, which is kept`);
-  const maybe = new Map([...kept.keys()].map((owner) => [owner, owner]));
-  for (const [owner, guest] of maybe)
-    for (const { host } of hostsOf(owner)) if (!maybe.has(host)) maybe.set(host, guest);
-  const doubted = [...maybe].filter(([owner]) => !kept.has(owner));
-  return [
-    kept,
-    new Map(doubted.map(([owner, guest]) => [owner, `may be needed by ${guest}, which is kept`])),
-  ];
 }
 
 /**

@@ -25,6 +25,11 @@ test.each([
   ["a keep tag beside only a suite's tags keeps all its clusters", [25481]],
   ["a run's kept cluster in a borrowed VPC stays, although it has a namesake", [33211, 38807]],
   ["a machine with a run's name stays when the cluster of that name and a domain is kept", [58741]],
+  ["a keep tag counts that is put, during the sweep, on a role with only the cluster's plain name", [66627]],
+  ["a sibling's later expiry on a borrowed subnet does not extend a cluster", [71414]],
+  ['an eksctl cluster stays while a key pair with a keep tag may not be listed', [59570, 69720, 82642]],
+  ['an eksctl cluster stays while a stack with a keep tag may not be read', [66734, 85523]],
+  ["an EKS cluster's OIDC provider stays while EKS may not be listed", [72462]],
 ])('%s', async (_, seeds) => {
   await AccountInMemory.install(product);
   for (const seed of seeds) expect((await cleanRandomAccounts(product, seed, 1)).broken).toEqual([]);

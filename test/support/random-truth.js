@@ -11,7 +11,10 @@ const carries = ({ selector: { tags } }, resource) =>
 
 /** A kept cluster keeps its host. In the wide sense, so may a namesake's keep tag, or a guest's on a mere machine. */
 function isKept(account, owner, isWide, path = []) {
-  const isSeen = (carrier) => isWide || isSearched(account, carrier) || isGlobal(carrier);
+  // A role with no other tag is linked to its cluster by its stack alone, and that lies in a region.
+  const isNamed = ({ stack, tags }) => !stack || Object.keys(tags).length > 1;
+  const isSeen = (carrier) =>
+    isWide || isSearched(account, carrier) || (isGlobal(carrier) && isNamed(carrier));
   if (owner.keptBy?.some(isSeen)) return true;
   const leansOn = (other) =>
     other.host === owner ||

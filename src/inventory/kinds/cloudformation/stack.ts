@@ -7,7 +7,7 @@ import { fromAwsTags } from '../../../aws/tags.js';
 import { present, summarise, unique } from '../../../base/lists.js';
 import { EKSCTL_KEYS, namedFor, type Tags } from '../../../identity/tags.js';
 import { stateOf, type Kind } from '../../resource.js';
-import { anyOf, EKSCTL } from '../signs.js';
+import { anyOf, EKSCTL, KARPENTER } from '../signs.js';
 
 /** CloudFormation deletes a stack's members with the caller's rights. These are for members that are no kind of their own. */
 const MEMBER_ACTIONS = [
@@ -61,6 +61,7 @@ export const stackOf = (kinds: () => Kind[]): Kind<{ exports: string[]; isProtec
   },
   isOptional: true,
   signs: anyOf(/^aws:cloudformation:/, EKSCTL),
+  untaggedBy: anyOf(EKSCTL, KARPENTER),
   inStack: { type: 'AWS::CloudFormation::Stack' },
   slow: true,
 

@@ -3,6 +3,7 @@ import { fromAwsTags } from '../../../aws/tags.js';
 import { present } from '../../../base/lists.js';
 import { namedFor } from '../../../identity/tags.js';
 import type { Kind } from '../../resource.js';
+import { EKSCTL } from '../signs.js';
 import { ec2Kind } from './common.js';
 
 /** eksctl leaves the keys that it imports untagged. Their names end in a fingerprint. */
@@ -18,6 +19,7 @@ export const keyPair: Kind = {
   actions: ['ec2:DescribeKeyPairs', 'ec2:DeleteKeyPair'],
   limits: { actions: ['ec2:DeleteKeyPair'], untagged: ['ec2:*:*:key-pair/eksctl-*'] },
   isOptional: true,
+  untaggedBy: EKSCTL,
   inStack: {
     type: 'AWS::EC2::KeyPair',
     idOf: (name) => `key-pair/${name}`,
