@@ -9,13 +9,15 @@ import { providerFault } from './aws/provider-faults.js';
 import { addProviderRoles } from './aws/provider-roles.js';
 import { environmentFor } from './environment.js';
 import { isFaultOn } from './faults.js';
+import { Hosts } from './hosts.js';
 import { hierarchiesOf } from './kubernetes/cgroups.js';
 import { buildImages } from './kubernetes/image.js';
 import { PrivateNetwork } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
 import { bootInstances } from './machine/boot.js';
-import { say, type SandboxPlan } from './plan.js';
+import { isPrivate, say, type SandboxPlan } from './plan.js';
 import { releaseFor } from './programs.js';
+import { NO_REAL_PROGRAMS } from './real/folder.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
 import { serveEksClusters } from './stand-ins/eks-cluster.js';
 import { serveTools } from './tools.js';
@@ -30,6 +32,7 @@ export async function startCloud(
   const { folder, programs, crds } = plan;
   const log = (text: string): void =>
     appendFileSync(join(folder, 'stand-ins.log'), `${new Date().toISOString()} ${text}\n`);
+  const hosts = isPrivate(plan) ? await Hosts.create(programs, folder) : undefined;
   const realNodes = await prepareRealNodes(plan);
 
   const moto = await Moto.start(
@@ -42,6 +45,7 @@ export async function startCloud(
   const gateway = await Gateway.start(moto);
   atEnd(() => gateway.stop());
   gateway.settings.delayScale = plan.delayScale;
+  gateway.onHostname = (name) => void hosts?.publish(name);
   gateway.onError = (error) => signal.aborted || say(`the AWS gateway failed: ${messageOf(error)}`);
 
   const byPolicy = await policyCheck(plan.policy, gateway);
@@ -64,6 +68,8 @@ export async function startCloud(
     crds,
     gateway,
     realNodes,
+    hosts,
+    real: plan.real ?? NO_REAL_PROGRAMS,
     signal,
     log,
     atEnd,
@@ -82,7 +88,7 @@ async function prepareRealNodes({
   unpacked,
 }: SandboxPlan): Promise<RealNodeResources | undefined> {
   if (unpacked === undefined) return undefined;
-  const network = await PrivateNetwork.create(unpacked, folder);
+  const network = await PrivateNetwork.create(unpacked);
   const imageArchive = await buildImages(join(unpacked, 'bin/busybox'), folder, [CONFORMANCE_IMAGE]);
   return { folder, programs, unpacked, network, imageArchive, hierarchies: hierarchiesOf(folder) };
 }

@@ -32,6 +32,7 @@ export function addSandboxCommand(program: Program, exit: (code: number) => Prom
         .choices(['auto', 'real', 'simulated'])
         .default('auto'),
     )
+    .option('--controllers <folder>', 'Run the real programs in this folder in place of their stand-ins.')
     .option('--crds <folder>', "Install upstream's CRDs from this folder, in place of open ones.")
     .option(
       '--policy <file>',

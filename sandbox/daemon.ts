@@ -12,7 +12,7 @@ export const LOOPBACK = '127.0.0.1';
 /** A program that runs until it is stopped, with its output in a file. */
 export class Daemon {
   readonly pid: number | undefined;
-  private readonly ended: Promise<void>;
+  readonly ended: Promise<void>;
   private hasEnded = false;
 
   constructor(
@@ -57,7 +57,7 @@ export class Daemon {
     await this.ended;
   }
 
-  private lastLines(): string {
+  lastLines(): string {
     return readFileSync(this.log, 'utf8').trimEnd().split('\n').slice(-8).join('\n');
   }
 }

@@ -7,7 +7,7 @@ import { InputError, Interruption, messageOf } from '../src/base/errors.js';
 import { bundled } from './bundled.js';
 import { faultsFolderOf, type FaultName } from './faults.js';
 import { hierarchiesOf, removeCgroups } from './kubernetes/cgroups.js';
-import { INTERRUPTS, say, type SandboxPlan } from './plan.js';
+import { INTERRUPTS, isPrivate, say, type SandboxPlan } from './plan.js';
 import {
   installPrograms,
   installRelease,
@@ -15,12 +15,15 @@ import {
   unpackNodePrograms,
   whyNoRealNodes,
 } from './programs.js';
+import { describeParts, findRealPrograms } from './real/folder.js';
 
 export interface SandboxOptions {
   command: string[];
   nodes: 'auto' | 'real' | 'simulated';
   /** More versions of Kubernetes. */
   kubernetes: string[];
+  /** A folder of real programs, to run in place of their stand-ins. */
+  controllers?: string;
   crds?: string;
   policy?: string[];
   nodePolicy?: string[];
@@ -67,10 +70,11 @@ export async function runSandbox(options: SandboxOptions): Promise<number> {
 }
 
 async function install(
-  { nodes, crds, policy = [], nodePolicy = [], kubernetes }: SandboxOptions,
+  { nodes, controllers, crds, policy = [], nodePolicy = [], kubernetes }: SandboxOptions,
   signal: AbortSignal,
-): Promise<Pick<SandboxPlan, 'programs' | 'releases' | 'unpacked'>> {
+): Promise<Pick<SandboxPlan, 'programs' | 'releases' | 'unpacked' | 'real'>> {
   for (const [flag, path] of [
+    ['controllers', controllers],
     ['crds', crds],
     ...policy.map((file) => ['policy', file] as const),
     ...nodePolicy.map((file) => ['node-policy', file] as const),
@@ -80,6 +84,10 @@ async function install(
   }
   const whyNot = nodes === 'simulated' ? 'as asked' : whyNoRealNodes(nodes === 'real');
   if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
+  const real = controllers === undefined ? undefined : findRealPrograms(controllers);
+  if (real && (process.platform !== 'linux' || process.getuid?.() !== 0))
+    throw new InputError('--controllers needs root on Linux, to give them a network with no way out.');
+  if (real) describeParts(real).forEach(say);
 
   const programs = await installPrograms({ signal, say });
   const releases: SandboxPlan['releases'] = [{ version: KUBERNETES_VERSION, programs }];
@@ -87,18 +95,18 @@ async function install(
     if (version !== KUBERNETES_VERSION) releases.push(await installRelease(version, { signal, say }));
   if (whyNot === undefined) {
     const unpacked = await unpackNodePrograms({ signal, say });
-    say('real control planes and real nodes; AWS and the cloud controllers are stand-ins');
-    return { programs, releases, unpacked };
+    say(`real control planes and real nodes${real ? '' : '; AWS and the cloud controllers are stand-ins'}`);
+    return { programs, releases, unpacked, real };
   }
   say(
     `nodes are simulated (${whyNot}), so data-path is false: no pod runs, and no traffic or data is checked`,
   );
-  return { programs, releases };
+  return { programs, releases, real };
 }
 
 function spawnSandbox(plan: SandboxPlan): ChildProcess {
   const own = [process.execPath, bundled('sandbox-main'), JSON.stringify(plan)];
   const namespaces = ['unshare', '--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
-  const [file = '', ...args] = plan.unpacked === undefined ? own : [...namespaces, ...own];
+  const [file = '', ...args] = isPrivate(plan) ? [...namespaces, ...own] : own;
   return spawn(file, args, { stdio: ['inherit', 'inherit', 'inherit', 'ipc'] });
 }

@@ -1,4 +1,4 @@
-// The sandbox's own process. With real nodes it is the first process of fresh namespaces, so nothing outlives it.
+// The sandbox's own process. With real nodes or controllers it is the first process of fresh namespaces, so nothing outlives it.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
 import { constants } from 'node:os';

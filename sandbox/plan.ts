@@ -1,4 +1,5 @@
 import type { Release } from './programs.js';
+import type { RealPrograms } from './real/folder.js';
 
 /** What the launcher hands to the sandbox's own process. */
 export interface SandboxPlan {
@@ -7,6 +8,7 @@ export interface SandboxPlan {
   releases: [Release, ...Release[]];
   /** The unpacked programs of real nodes. Absent: nodes are simulated. */
   unpacked?: string;
+  real?: RealPrograms;
   crds?: string;
   /** The files with the IAM policies that the command's credentials have. */
   policy?: string[];
@@ -15,6 +17,9 @@ export interface SandboxPlan {
   delayScale: number;
   command: string[];
 }
+
+/** Whether the sandbox runs in namespaces of its own, with no network but its own. */
+export const isPrivate = ({ unpacked, real }: SandboxPlan): boolean => (unpacked ?? real) !== undefined;
 
 export const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -2,12 +2,14 @@ import type { V1PodSpec } from '@kubernetes/client-node';
 import { loadKubeconfig } from '../src/kube/kubeconfig.js';
 import type { Gateway } from './aws/gateway.js';
 import type { FaultName } from './faults.js';
+import type { Hosts } from './hosts.js';
 import type { Manager } from './kubernetes/control-loop.js';
 import { ControlPlane } from './kubernetes/control-plane.js';
 import type { LocalNode } from './kubernetes/node.js';
 import { BRIDGE_ADDRESS } from './kubernetes/private-network.js';
 import type { RealNodeResources } from './kubernetes/real-node.js';
 import type { Release } from './programs.js';
+import type { RealPrograms } from './real/folder.js';
 import { LOOPBACK } from './daemon.js';
 
 export interface RunningNode extends LocalNode {
@@ -44,6 +46,10 @@ export interface Sandbox {
   gateway: Gateway;
   /** Present when nodes are real. */
   realNodes?: RealNodeResources;
+  /** Present when the sandbox has a network of its own. */
+  hosts?: Hosts;
+  /** What runs in place of its stand-in. */
+  real: RealPrograms;
   /** A folder of upstream's CRDs, to install in place of open ones. */
   crds?: string;
   /** The running control planes, by cluster name. */

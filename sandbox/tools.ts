@@ -6,6 +6,7 @@ import which from 'which';
 import { quoted } from '../src/base/command-line.js';
 import { messageOf } from '../src/base/errors.js';
 import { bundled } from './bundled.js';
+import { clusterctlVariables } from './real/clusterctl.js';
 import { clusterctl } from './stand-ins/clusterctl.js';
 import { hypershift } from './stand-ins/hypershift/program.js';
 import { helm } from './stand-ins/k0rdent.js';
@@ -29,11 +30,16 @@ export async function serveTools(sandbox: Sandbox): Promise<string> {
     writeFile(join(bin, name), ['#!/bin/sh', ...lines, ''].join('\n'), { mode: 0o755 });
   // A user's tests may need the real helm, for any chart but k0rdent's.
   const realHelm = await which('helm', { nothrow: true });
-  for (const name of Object.keys(TOOLS)) {
-    const first =
-      name === 'helm' && realHelm ? [`case "$*" in *k0rdent/kcm*) ;; *) ${running(realHelm)} ;; esac`] : [];
-    await shim(name, ...first, running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name));
-  }
+  const { clusterctl: realClusterctl } = sandbox.real.tools;
+  const variables = Object.entries(clusterctlVariables(sandbox.folder)).map((pair) => pair.join('='));
+  const passedOn: Partial<Record<string, string | null>> = {
+    helm: realHelm && `case "$*" in *k0rdent/kcm*) ;; *) ${running(realHelm)} ;; esac`,
+    clusterctl:
+      realClusterctl &&
+      `case " $* " in *" init "*) ;; *) ${running('env', ...variables, realClusterctl)} ;; esac`,
+  };
+  for (const name of Object.keys(TOOLS))
+    await shim(name, passedOn[name] ?? '', running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name));
   await shim('eksctl', running(process.execPath, bundled('sandbox-eksctl')));
   await shim('cluster-e2e', running(process.execPath, bundled('cli')));
   await symlink(join(sandbox.programs, 'kubectl'), join(bin, 'kubectl'));

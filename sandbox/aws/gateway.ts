@@ -33,6 +33,8 @@ export class Gateway {
   intercept: (call: Call) => Fault | undefined | Promise<Fault | undefined> = () => undefined;
   /** Hears of a failure in the gateway itself. */
   onError: (error: unknown) => void = () => undefined;
+  /** Hears the DNS name of each new load balancer. */
+  onHostname: (name: string) => void = () => undefined;
   /** Tells of each instance that starts or ends, in any region. */
   readonly instances: InstanceEvents = new EventEmitter();
   /** Tells of each EKS cluster that is made or deleted, and lets its control plane be supplied. */
@@ -102,6 +104,8 @@ export class Gateway {
       return errorReply(call, new ApiError('InternalError', messageOf(error), 500), requestId);
     });
     if (!reply) return;
+    if (call.action === 'CreateLoadBalancer')
+      for (const [, name = ''] of reply.body.toString().matchAll(/<DNSName>([^<]+)/g)) this.onHostname(name);
     const idHeader = call.service === 's3' ? 'x-amz-request-id' : 'x-amzn-requestid';
     response.writeHead(reply.status, { [idHeader]: requestId, ...reply.headers }).end(reply.body);
   }

@@ -89,6 +89,14 @@ export class ControlPlane {
     this.startControllers();
   }
 
+  /** Starts a program that stops with the control plane. */
+  adopt(name: string, start: () => Daemon): Daemon {
+    this.signal.throwIfAborted();
+    const daemon = start();
+    this.daemons.set(name, daemon);
+    return daemon;
+  }
+
   async stop(): Promise<void> {
     this.lifetime.abort(new Interruption('the cluster has stopped'));
     await Promise.all([...this.daemons.values()].map((daemon) => daemon.stop()));

@@ -2,6 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse } from 'yaml';
+import { initWithClusterctl } from '../real/clusterctl.js';
+import { startManager } from '../real/manager.js';
 import { clusterAt, type Sandbox } from '../sandbox.js';
 import {
   installedProviders,
@@ -15,11 +17,12 @@ import type { Invocation, ToolOutput } from './tool.js';
 const TYPES = ['core', 'bootstrap', 'control-plane', 'infrastructure', 'addon'] as const;
 const FIRST_DEFAULTS = { core: ['cluster-api'], bootstrap: ['kubeadm'], 'control-plane': ['kubeadm'] };
 
-/** `clusterctl init`. Of a config it reads only the variables. */
+/** `clusterctl init`. Of a config it reads only the variables. The real program, if there is one, has its say first. */
 export async function clusterctl(
   sandbox: Sandbox,
-  { args, env: outer, cwd }: Invocation,
+  invocation: Invocation,
 ): Promise<ToolOutput> {
+  const { args, env: outer, cwd } = invocation;
   const [text, list] = [{ type: 'string' }, { type: 'string', multiple: true }] as const;
   const options = {
     kubeconfig: text,
@@ -47,19 +50,32 @@ export async function clusterctl(
 
   const installed = await installedProviders(manager);
   const asked = { ...(installed.includes('cluster-api') ? {} : FIRST_DEFAULTS), ...values };
-  const fresh = TYPES.flatMap((type) =>
+  const providers = TYPES.flatMap((type) =>
     (asked[type] ?? [])
       .flatMap((names) => names.split(','))
       .flatMap((name) => (name === '-' ? [] : providerFor(type, name))),
-  ).filter(({ label }) => !installed.includes(label));
+  );
+  const fresh = providers.filter(({ label }) => !installed.includes(label));
   if (
     fresh.some(({ label }) => label === 'infrastructure-aws') &&
     env.AWS_B64ENCODED_CREDENTIALS === undefined
   )
     throw new Error('value for variables [AWS_B64ENCODED_CREDENTIALS] is not set');
 
-  await installProviders(sandbox, cluster, fresh, env);
+  const { tools, providers: real } = sandbox.real;
+  const printed =
+    tools.clusterctl &&
+    (await initWithClusterctl(sandbox, cluster, tools.clusterctl, invocation, { providers, config }));
+  await installProviders(
+    sandbox,
+    cluster,
+    fresh.filter(({ label }) => !real[label]),
+    env,
+  );
+  for (const { label } of fresh)
+    if (real[label]) await startManager(sandbox, cluster, label, real[label].manager);
   if (values['wait-providers']) await providersAvailable(manager);
+  if (printed !== undefined) return { stderr: printed };
   const lines = fresh.map(
     ({ label, version = 'latest', namespace }) =>
       `Installing provider="${label}" version="${version}" targetNamespace="${namespace}"\n`,

@@ -8,7 +8,7 @@ import type { Kube } from '../../src/kube/client.js';
 import { api, manifest, type Api, type Manifest } from '../../src/kube/objects.js';
 import type { ClientConfig } from '../kubernetes/webhooks.js';
 
-const CRDS = api('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
+export const CRDS = api('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
 
 type Crd = Manifest & { spec: { versions: { name: string; storage: boolean }[] } };
 
@@ -32,7 +32,9 @@ export async function installCrds(
     const versions = crd.spec.versions.filter(({ name }) => names.includes(name));
     const webhook = { clientConfig: converter, conversionReviewVersions: ['v1'] };
     const conversion = versions.length > 1 ? { strategy: 'Webhook', webhook } : undefined;
-    await kube.create({ ...crd, spec: { ...crd.spec, versions, conversion } });
+    // Cluster API finds the version of a provider's kind by this label.
+    const labels = Object.fromEntries(versions.map(({ name }) => [`cluster.x-k8s.io/${name}`, name]));
+    await kube.create({ ...crd, metadata: { ...crd.metadata, labels }, spec: { ...crd.spec, versions, conversion } });
   }
   const served = async (): Promise<unknown> =>
     (await Promise.all(kinds.map(({ apiVersion, kind }) => kube.serves({ apiVersion, kind })))).every(Boolean)

@@ -12,8 +12,8 @@ export async function forwardTraffic(
   service: Service,
   signal: AbortSignal,
 ): Promise<void> {
-  if (!sandbox.realNodes) return;
-  const address = await sandbox.realNodes.network.publish(hostname);
+  if (!sandbox.realNodes || !sandbox.hosts) return;
+  const address = sandbox.hosts.publish(hostname);
   let turn = 0;
 
   for (const { port, nodePort = 0 } of service.spec?.ports ?? []) {

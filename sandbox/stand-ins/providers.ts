@@ -47,7 +47,7 @@ export interface Provider {
   version?: string;
 }
 
-const PROVIDER_LABEL = 'cluster.x-k8s.io/provider';
+export const PROVIDER_LABEL = 'cluster.x-k8s.io/provider';
 
 export const PROVIDERS: Provider[] = [
   {
