@@ -7,6 +7,7 @@ import type { EksHooks } from './eks/model.js';
 import { eksRules } from './eks/rules.js';
 import { endpointServiceRules } from './endpoint-service-rules.js';
 import { HELD_IAM_ACTIONS, iamRules } from './iam/rules.js';
+import { imageRules } from './image-rules.js';
 import { keyPairRules } from './key-pair.js';
 import { kmsRules } from './kms-rules.js';
 import { LogGroups } from './log-groups.js';
@@ -48,6 +49,7 @@ export class Services {
     this.rules = {
       ec2: {
         ...networkRules,
+        ...imageRules,
         ...instanceRules,
         ...natAndEndpointRules,
         ...endpointServiceRules,

@@ -103,7 +103,6 @@ export class ControlPlane {
   }
 
   private run(program: string, args: string[]): Daemon {
-    this.signal.throwIfAborted();
     // Many of these share a few processors, so each gets one, and collects its garbage less often.
     const env = {
       ETCD_UNSUPPORTED_ARCH: process.arch === 'arm64' ? 'arm64' : undefined,
@@ -111,14 +110,8 @@ export class ControlPlane {
       GOMAXPROCS: '1',
     };
     const { programs, kubernetes = programs } = this.settings;
-    const daemon = new Daemon(
-      join(program === 'etcd' ? programs : kubernetes, program),
-      args,
-      join(this.folder, `${program}.log`),
-      env,
-    );
-    this.daemons.set(program, daemon);
-    return daemon;
+    const file = join(program === 'etcd' ? programs : kubernetes, program);
+    return this.adopt(program, () => new Daemon(file, args, join(this.folder, `${program}.log`), env));
   }
 
   private startEtcd(): void {

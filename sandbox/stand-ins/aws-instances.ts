@@ -115,13 +115,11 @@ export async function imageFor(
     throw new Error("Either AWSMachine's spec.ami.id or Machine's spec.version must be defined");
   const {
     imageLookupFormat: name = `capa-ami-ubuntu-24.04-?${version.replace(/^v/, '')}-*`,
-    imageLookupOrg: owner,
+    imageLookupOrg: owner = IMAGE_OWNERS.provider,
   } = spec;
-  const filters: TagMap =
-    owner === undefined ? { 'owner-id': IMAGE_OWNERS.provider } : { name, 'owner-id': owner };
+  const filters = { name, 'owner-id': owner };
   const { Images = [] } = await aws.ec2.send(new ec2.DescribeImagesCommand(where(filters)));
   if (Images.length === 0 || lacksImages)
     throw new Error(`failed to find ami: found no AMIs with name "${name}"`);
-  // The first stands for all of the provider's own that the sandbox lacks.
-  return (Images.find(({ Name }) => Name?.includes(`-${version}-`)) ?? Images[0])?.ImageId;
+  return Images[0]?.ImageId;
 }

@@ -1,79 +1,28 @@
 // Other projects' own templates, which this repository does not carry.
 import { afterAll, describe, expect } from '@jest/globals';
 import { loadAll } from 'js-yaml';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { applyManifests } from '../../src/kube/manifest-files.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { ROOT } from '../support/paths.js';
-import { cli, eventually } from '../support/processes.js';
+import { eventually } from '../support/processes.js';
 import { testUnless, UPSTREAM_CRDS } from '../support/sandbox.js';
+import { AWS, CASES, dryRun, FOLDER, hasTemplates, NAME, read, variablesOf, withoutOursAndNulls } from '../support/upstream-templates.js';
 
-const FOLDER = process.env.UPSTREAM_TEMPLATES ?? join(ROOT, '..', 'shared', 'templates');
-const isThere = existsSync(FOLDER) && UPSTREAM_CRDS;
+const isThere = hasTemplates && UPSTREAM_CRDS;
 const test = testUnless(
   !isThere && "UPSTREAM_TEMPLATES and UPSTREAM_CRDS do not name folders of upstream's files",
 );
-const read = (path) => readFileSync(join(FOLDER, path), 'utf8');
-const NAME = 'e2e-1-1-standalone';
-const AWS = 'cluster-api-provider-aws';
-
-const CASES = [
-  ...(isThere ? readdirSync(join(FOLDER, AWS), { recursive: true }) : [])
-    .filter((path) => /cluster-template.*\.yaml$/.test(path))
-    .map((path) => ({
-      files: [path, ...(path.includes('topology') ? ['e2e/clusterclass-ci-default.yaml'] : [])].map((file) =>
-        join(AWS, file),
-      ),
-      values: `${AWS}/values.txt`,
-      rejection: path.includes('internal-elb') ? /failureDomain/ : undefined,
-    })),
-  { files: ['k0smotron/cluster-template-windows.yaml'], values: 'k0smotron/values.txt', region: 'eu-west-1' },
-  ...['standalone', 'hosted'].map((kind) => ({
-    files: [`k0rdent/aws-${kind}-cp.yaml.tpl`],
-    values: `k0rdent/values-${kind}.txt`,
-    flags: [
-      '--name-variable',
-      'CLUSTER_DEPLOYMENT_NAME',
-      '--variable-files',
-      `AWS_SUBNETS=${FOLDER}/k0rdent/aws-subnets.txt`,
-    ],
-  })),
-];
-
-const dryRun = ({ files, values, region = 'us-east-1', flags = [] }) =>
-  cli([
-    ...['provision', '--dry-run', '--run-id', '1', '--region', region, '--variables', read(values), ...flags],
-    ...['--template', files.map((file) => join(FOLDER, file)).join()],
-  ]);
-
 /** As clusterctl does it: the values are pasted into the text. */
-function pasted({ files, values, region = 'us-east-1' }) {
-  const given = {
-    ...Object.fromEntries(
-      [...read(values).matchAll(/^(\w+)=(.*)/gm)].map(([, name, value]) => [
-        name,
-        value.replace('${CLUSTER_NAME}', NAME),
-      ]),
-    ),
-    ...{ CLUSTER_NAME: NAME, CLUSTER_DEPLOYMENT_NAME: NAME, NAMESPACE: 'default', AWS_REGION: region },
-    AWS_SUBNETS: read('k0rdent/aws-subnets.txt'),
-  };
+function pasted({ files, ...one }) {
+  const given = variablesOf(one);
   const fill = (whole, name, fallback = '') => (whole === '$$' ? '$' : given[name] || fallback);
   return files
     .flatMap((file) => loadAll(read(file).replace(/\$\$|\$\{(\w+)(?::[=-]([^}]*)|:0:\d+)?\}/g, fill)))
     .filter(Boolean)
     .map((object) => ({ ...object, metadata: { ...object.metadata, namespace: 'default' } }));
 }
-
-const withoutOursAndNulls = (objects) =>
-  JSON.parse(
-    JSON.stringify(objects, (key, value) =>
-      value === null || key.startsWith('cluster-e2e/') || key === 'eksClusterName' ? undefined : value,
-    ),
-    (key, value) =>
-      /^(labels|additionalTags)$/.test(key) && Object.keys(value).length === 0 ? undefined : value,
-  );
 
 /** A server with each version of upstream's schemas under a group of its own, so that none needs converting. */
 async function startServer() {
