@@ -1,9 +1,11 @@
 // Our dry run beside the real clusterctl's `generate cluster`.
 import { afterAll, expect } from '@jest/globals';
 import { loadAll } from 'js-yaml';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quoted } from '../../src/base/command-line.js';
+import { InputError } from '../../src/base/errors.js';
+import { readWithVariables } from '../../src/cluster/substitution/substitute.js';
 import { temporaryFolder } from '../support/processes.js';
 import { REAL, testWith } from '../support/real-programs.js';
 import { openSandbox } from '../support/sandbox.js';
@@ -19,16 +21,19 @@ function file(text) {
   return path;
 }
 
-async function generated(one) {
+async function run(words) {
   box ??= await openSandbox(['--nodes', 'simulated', '--controllers', REAL]);
-  const output = file('');
-  const words = [
+  return box.sh(words.map(quoted).join(' '));
+}
+
+async function generated(one) {
+  const ran = await run([
     ...['env', ...Object.entries(variablesOf(one)).map((pair) => pair.join('='))],
     ...['clusterctl', 'generate', 'cluster', NAME, '--target-namespace', 'default'],
     ...['--from', file(one.files.map(read).join('\n---\n'))],
-  ];
-  expect(await box.sh(`${words.map(quoted).join(' ')} > ${output}`)).toEqual({ code: 0, all: '' });
-  return loadAll(readFileSync(output, 'utf8'));
+  ]);
+  expect(ran).toExitWith(0);
+  return loadAll(ran.all);
 }
 
 async function expectAgreement(one) {
@@ -52,4 +57,32 @@ test("both make the same of k0smotron's base, once its bucket has a name that we
     values: 'k0smotron/values.txt',
     region: 'eu-west-1',
   });
+});
+
+const VARIABLES = { A: 'x', EMPTY: '', LONG: 'abcdef', V: 'v1.33.4', IMAGE: 'a/b/c:1' };
+const FORMS = [
+  ...['${A}', '${ A }', '${EMPTY}', '${MISSING}', '$${A} $A $(A) $$', '${A-d}', '${A', '${}'],
+  ...['${B:=d} ${B:-d} ${B=d} ${EMPTY:-d} ${A:-d}', '${B:-${C:-${A}}}', '${A:-${MISSING}}', '${B:=d}-${B}'],
+  ...['${B:?d} ${A:+d}', '${B:=a${A}b}', '${B:=$$}', '${B}-${B:=d}'],
+  ...['${LONG:0:3} ${LONG: -2} ${LONG:4} ${LONG:9} ${LONG:2:99} ${#LONG}', '${LONG^} ${LONG^^} ${A,,}'],
+  ...['${V#v} ${V#*.} ${V##*.} ${V%.*} ${V%%.*} ${V#[a-z]?} ${V%x}', '${V%[0-9]}', '${V#*}'],
+  ...['${IMAGE##*/}', '${IMAGE%%/*}', '${IMAGE#*:}', '${IMAGE%:*}', '${IMAGE%/*}'],
+  ...['${V/./-} ${V//./} ${V/#v/${A}} ${V/%4/5}', '${V/#v/}', '${V/%4/}', '${IMAGE//\\//-}', '${V/v}'],
+  ...['a\\\\b', 'a\\/b', 'a\\nb \\${A}'],
+];
+
+test('both read each form of a variable alike, or both refuse it', async () => {
+  const [ours, theirs] = [{}, {}];
+  const variables = Object.entries(VARIABLES).map((pair) => pair.join('='));
+  for (const form of FORMS) {
+    const text = `apiVersion: v1\nkind: Thing\nmetadata: { name: a }\nvalue: |-\n  <${form}>\n`;
+    const { code, all } = await run(['env', ...variables, 'clusterctl', 'generate', 'yaml', '--from', file(text)]);
+    theirs[form] = code === 0 ? loadAll(all)[0].value : 'refused';
+    try {
+      ours[form] = readWithVariables(text, 'It', (name) => VARIABLES[name])[0].value.value;
+    } catch (error) {
+      ours[form] = error instanceof InputError ? 'refused' : error;
+    }
+  }
+  expect(ours).toEqual(theirs);
 });
