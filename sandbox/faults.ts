@@ -15,6 +15,8 @@ export const FAULTS = {
   'no-load-balancers': 'The account may not make load balancers.',
   'free-plan': 'EC2 refuses the AWS provider every instance type, as on the free plan.',
   'type-not-in-zone': 'EC2 tells the AWS provider that the zone lacks the instance type.',
+  'infrastructure-failed':
+    'EC2 refuses the AWS provider its security groups, with an error that no signature knows.',
   'extra-control-plane-machine': 'A control plane gets one Machine more than its replicas.',
   'no-ami': 'The image lookup finds nothing.',
   'no-eks-role': 'IAM tells the AWS provider that no role exists.',

@@ -39,7 +39,11 @@ export async function serveTools(sandbox: Sandbox): Promise<string> {
       `case " $* " in *" init "*) ;; *) ${running('env', ...variables, realClusterctl)} ;; esac`,
   };
   for (const name of Object.keys(TOOLS))
-    await shim(name, passedOn[name] ?? '', running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name));
+    await shim(
+      name,
+      passedOn[name] ?? '',
+      running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name),
+    );
   await shim('eksctl', running(process.execPath, bundled('sandbox-eksctl')));
   await shim('cluster-e2e', running(process.execPath, bundled('cli')));
   await symlink(join(sandbox.programs, 'kubectl'), join(bin, 'kubectl'));

@@ -119,10 +119,17 @@ function refuseOverTwenty(names: string[]): void {
 /** moto's own marker breaks when the item that it names is deleted. */
 async function paged({ region, call, param }: RuleContext, list: string, key: string): Promise<Reply> {
   const asked = Object.fromEntries([...call.params].filter(([name]) => name !== 'Marker'));
-  const answer = await region.moto.ask(call.service, region.name, call.action, {
-    ...asked,
-    PageSize: '100000',
-  });
+  const answer = await region.moto
+    .ask(call.service, region.name, call.action, {
+      ...asked,
+      PageSize: '100000',
+    })
+    .catch((error: unknown) => {
+      // moto says this of a load balancer that has no target group yet.
+      if (error instanceof ApiError && error.code === 'TargetGroupNotFound' && param('LoadBalancerArn'))
+        return {};
+      throw error;
+    });
   const size = Math.min(Number(param('PageSize') || 400), region.settings.pageSize);
   const { page, next } = pageOf(
     nodesAt(answer, `${call.action}Result.${list}`),

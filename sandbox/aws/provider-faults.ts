@@ -46,6 +46,8 @@ export function providerFault(
       'OperationNotPermitted',
       'This AWS account currently does not support creating load balancers.',
     );
+  if (action === 'CreateSecurityGroup' && isOn('infrastructure-failed'))
+    throw new ApiError('InvalidGroup.Reserved', 'The name is reserved.');
   if (action === 'GetRole' && isOn('no-eks-role'))
     throw new ApiError('NoSuchEntity', 'The role cannot be found.', 404);
   if (action === 'CreateCluster' && isOn('eks-version-unsupported'))

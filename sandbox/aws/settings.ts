@@ -19,6 +19,8 @@ export const DELAYS = {
   drain: 15 * MINUTE,
   /** Until a cluster that logs has made its log group again. */
   logDelivery: 10 * SECOND,
+  /** How long the Tagging API lists a deleted security group. The AWS provider cannot end a deletion until then. */
+  staleGroup: 2 * MINUTE,
   /** Between two looks of one service at another's work. */
   poll: 2 * SECOND,
   /** How long CloudFormation goes on trying to delete a member that something uses. */

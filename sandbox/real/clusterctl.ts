@@ -55,7 +55,11 @@ export async function initWithClusterctl(
 }
 
 /** The files serve for whichever version is asked for. A stand-in's release holds only its namespace. */
-async function writeRelease(root: string, provider: Provider, real: RealProvider | undefined): Promise<string> {
+async function writeRelease(
+  root: string,
+  provider: Provider,
+  real: RealProvider | undefined,
+): Promise<string> {
   const version = provider.version ?? (real ? await newestIn(real.metadata) : 'v0.0.0');
   const folder = join(root, provider.label, version);
   const [components, metadata] = [join(folder, 'components.yaml'), join(folder, 'metadata.yaml')];

@@ -28,7 +28,14 @@ const NEEDS: Record<string, string[]> = {
 };
 
 const SUPPORTED = [...TOOLS, ...Object.keys(NEEDS)];
-const ALWAYS_STAND_INS = ['kubeadm', 'k0smotron', 'k0rdent', 'kind', 'the cloud controller', 'the EBS driver'];
+const ALWAYS_STAND_INS = [
+  'kubeadm',
+  'k0smotron',
+  'k0rdent',
+  'kind',
+  'the cloud controller',
+  'the EBS driver',
+];
 
 export function findRealPrograms(given: string): RealPrograms {
   const folder = resolve(given);

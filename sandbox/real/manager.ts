@@ -70,7 +70,10 @@ async function kubeconfigOf(
     body: { spec: { expirationSeconds: TOKEN_SECONDS } },
   });
   const admin = parse(plane.kubeconfig) as { users: { name: string }[] };
-  return stringify({ ...admin, users: admin.users.map(({ name }) => ({ name, user: { token: status.token } })) });
+  return stringify({
+    ...admin,
+    users: admin.users.map(({ name }) => ({ name, user: { token: status.token } })),
+  });
 }
 
 /** Secrets are mounted below `root`, and a variable that names a file in one follows it there. */

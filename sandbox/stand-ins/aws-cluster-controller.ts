@@ -23,7 +23,6 @@ import { leaveLeftovers } from './leftovers.js';
 
 const FINALIZER = 'awscluster.infrastructure.cluster.x-k8s.io';
 const CONDITIONS = [
-  'Ready',
   'VpcReady',
   'SubnetsReady',
   'InternetGatewayReady',
@@ -79,7 +78,7 @@ export function startAwsClusterController(
       Object.entries(groups).map(([role, id]) => [role, { id, name: `${cluster}-${role}` }]),
     );
     const conditions = [
-      ...CONDITIONS.map((type) => oldCondition(awsCluster, type, true)),
+      ...['Ready', ...CONDITIONS].map((type) => oldCondition(awsCluster, type, true)),
       oldCondition(awsCluster, 'Paused', false),
     ];
     await updateStatus(kube, AWS_CLUSTERS, awsCluster, {
@@ -98,7 +97,7 @@ export function startAwsClusterController(
         const owner = ownerAmong(lists.clusters, awsCluster);
         // It does nothing at all for a cluster that is paused, or that something else manages.
         if (!owner || owner.spec.paused || MANAGED_BY in (awsCluster.metadata.annotations ?? {})) return;
-        let stage = { type: 'Ready', failure: '' };
+        let stage = { type: 'VpcReady', failure: '' };
         try {
           await reconcile(awsCluster, owner.metadata.name, (type, failure) => {
             manager.signal.throwIfAborted();
@@ -110,12 +109,14 @@ export function startAwsClusterController(
           if (!failures.every(({ error: cause }) => cause instanceof Object && '$metadata' in cause))
             throw error;
           const reason = awsCluster.metadata.deletionTimestamp ? 'DeletingFailed' : 'ReconciliationFailed';
+          // Ready only counts the steps, and the error is in the condition of its own step.
+          const done = Math.max(0, CONDITIONS.indexOf(failures[0]?.type ?? ''));
           const conditions = [
-            ...failures.slice(0, 1).map((first) => ({ ...first, type: 'Ready' })),
-            ...failures,
-          ].map((failed) =>
-            oldCondition(awsCluster, failed.type, false, reason, goError(failed.failure, failed.error)),
-          );
+            oldCondition(awsCluster, 'Ready', false, reason, `${done} of ${CONDITIONS.length} completed`),
+            ...failures.map((failed) =>
+              oldCondition(awsCluster, failed.type, false, reason, goError(failed.failure, failed.error)),
+            ),
+          ];
           await updateStatus(kube, AWS_CLUSTERS, awsCluster, {
             ready: awsCluster.status?.ready ?? false,
             conditions,

@@ -38,9 +38,10 @@ export function startAwsMachineController(
   const { kube } = manager;
   const setState = (awsMachine: AwsMachine, reason: string, message = ''): Promise<void> => {
     const ready = reason === 'InstanceReady';
-    const conditions = ['Ready', 'InstanceReady'].map((type) =>
-      oldCondition(awsMachine, type, ready, reason, message),
-    );
+    const conditions = [
+      oldCondition(awsMachine, 'Ready', ready, reason, ready ? '' : '0 of 2 completed'),
+      oldCondition(awsMachine, 'InstanceReady', ready, reason, message),
+    ];
     return updateStatus(kube, AWS_MACHINES, awsMachine, { ready, conditions });
   };
 

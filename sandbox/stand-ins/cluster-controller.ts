@@ -129,10 +129,9 @@ async function reconcile({ kube }: Manager, objects: ClusterObjects): Promise<vo
 
 function statusOf({ cluster, infrastructure, plane, deployments }: ClusterObjects): object {
   const isReady = infrastructure?.status?.ready === true;
-  const problem = infrastructure?.status?.conditions?.find(
-    ({ status, message }) => status === 'False' && message,
-  )?.message;
-  const infrastructureMessage = isReady ? '' : (problem ?? 'AWSCluster status.ready is false');
+  const { reason = '', message = 'AWSCluster status.ready is false' } =
+    conditionOf(infrastructure ?? {}, 'Ready') ?? {};
+  const [infrastructureReason, infrastructureMessage] = isReady ? ['', ''] : [reason, message];
   const provisioned = isInfrastructureProvisioned(cluster) || isReady;
   const initialized =
     isInitialized(cluster) ||
@@ -147,14 +146,14 @@ function statusOf({ cluster, infrastructure, plane, deployments }: ClusterObject
       oldCondition(before, 'Ready', isReady && controlPlaneReady, '', infrastructureMessage),
       oldCondition(before, 'ControlPlaneInitialized', initialized),
       oldCondition(before, 'ControlPlaneReady', controlPlaneReady),
-      oldCondition(before, 'InfrastructureReady', isReady, '', infrastructureMessage),
+      oldCondition(before, 'InfrastructureReady', isReady, infrastructureReason, infrastructureMessage),
     ],
   });
   if (isV1beta1(cluster))
     return { phase, infrastructureReady: provisioned, controlPlaneReady, ...old(cluster) };
 
   const parts = [
-    condition(cluster, 'InfrastructureReady', isReady, '', infrastructureMessage),
+    condition(cluster, 'InfrastructureReady', isReady, infrastructureReason, infrastructureMessage),
     condition(
       cluster,
       'ControlPlaneAvailable',

@@ -18,10 +18,7 @@ const TYPES = ['core', 'bootstrap', 'control-plane', 'infrastructure', 'addon'] 
 const FIRST_DEFAULTS = { core: ['cluster-api'], bootstrap: ['kubeadm'], 'control-plane': ['kubeadm'] };
 
 /** `clusterctl init`. Of a config it reads only the variables. The real program, if there is one, has its say first. */
-export async function clusterctl(
-  sandbox: Sandbox,
-  invocation: Invocation,
-): Promise<ToolOutput> {
+export async function clusterctl(sandbox: Sandbox, invocation: Invocation): Promise<ToolOutput> {
   const { args, env: outer, cwd } = invocation;
   const [text, list] = [{ type: 'string' }, { type: 'string', multiple: true }] as const;
   const options = {

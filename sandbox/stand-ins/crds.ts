@@ -34,7 +34,11 @@ export async function installCrds(
     const conversion = versions.length > 1 ? { strategy: 'Webhook', webhook } : undefined;
     // Cluster API finds the version of a provider's kind by this label.
     const labels = Object.fromEntries(versions.map(({ name }) => [`cluster.x-k8s.io/${name}`, name]));
-    await kube.create({ ...crd, metadata: { ...crd.metadata, labels }, spec: { ...crd.spec, versions, conversion } });
+    await kube.create({
+      ...crd,
+      metadata: { ...crd.metadata, labels },
+      spec: { ...crd.spec, versions, conversion },
+    });
   }
   const served = async (): Promise<unknown> =>
     (await Promise.all(kinds.map(({ apiVersion, kind }) => kube.serves({ apiVersion, kind })))).every(Boolean)

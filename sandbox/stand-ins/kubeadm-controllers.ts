@@ -1,4 +1,4 @@
-import { control, each, update, type Manager } from '../kubernetes/control-loop.js';
+import { control, each, update, updateStatus, type Manager } from '../kubernetes/control-loop.js';
 import type { Sandbox } from '../sandbox.js';
 import { kubeadmInit, kubeadmJoin } from './bootstrap-data.js';
 import { startControlPlaneController } from './control-planes.js';
@@ -6,6 +6,8 @@ import {
   CLUSTERS,
   hasHealthyNode,
   isInitialized,
+  isV1beta1,
+  kindOf,
   KUBEADM_CONFIGS,
   KUBEADM_CONTROL_PLANES,
   MACHINE_POOLS,
@@ -53,6 +55,10 @@ export function startKubeadmBootstrapController(_sandbox: Sandbox, manager: Mana
 
       const userData = kubeadmJoin(cluster, config.spec?.joinConfiguration, 'worker');
       await writeSecret(kube, config.metadata.name, userData, config);
+      await updateStatus(kube, kindOf(config), config, {
+        dataSecretName: config.metadata.name,
+        ...(isV1beta1(config) ? { ready: true } : { initialization: { dataSecretCreated: true } }),
+      });
       const change = { spec: { bootstrap: { dataSecretName: config.metadata.name } } };
       if (machine) await update(kube, MACHINES, machine, change);
       if (pool) await update(kube, MACHINE_POOLS, pool, { spec: { template: change } });

@@ -51,7 +51,7 @@ export function startMachineController(sandbox: Sandbox, manager: Manager): void
       await update(kube, MACHINES, machine, { spec: { providerID } });
       const nodes = providerID !== undefined && isUp && guest ? await cached(guest, NODES) : [];
       const node = nodes.find(({ spec }) => spec?.providerID === providerID);
-      const instance = awsMachine?.status?.conditions?.find(({ type }) => type === 'InstanceReady');
+      const instance = awsMachine?.status?.conditions?.find(({ type }) => type === 'Ready');
       const absence = isUp
         ? `Waiting for a Node with spec.providerID ${providerID ?? ''} to exist`
         : 'Waiting for Cluster control plane to be initialized';

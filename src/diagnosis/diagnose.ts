@@ -1,5 +1,5 @@
 import { present } from '../base/lists.js';
-import { isTrue, pathOf, unmet, type KubeEvent } from '../kube/objects.js';
+import { isStepCount, isTrue, pathOf, unmet, type KubeEvent } from '../kube/objects.js';
 import type { Link } from '../report/diagnosis.js';
 import { isQuoted, type Evidence } from './evidence.js';
 import { QUIET_CONDITIONS, SIGNATURES, type Signature } from './signatures.js';
@@ -43,6 +43,7 @@ function observationsOf(known: Evidence): string[] {
   const conditions = objects.flatMap((object) => {
     const types = (object.status?.conditions ?? [])
       .filter(({ type, message }) => !QUIET_CONDITIONS.test(type) && message)
+      .sort((a, b) => Number(isStepCount(a.message ?? '')) - Number(isStepCount(b.message ?? '')))
       .map(({ type }) => type);
     const [state] = present(types.map((type) => unmet(object, type)));
     return state ? `${object.kind ?? ''} ${pathOf(object)} is ${state}` : [];

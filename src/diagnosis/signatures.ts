@@ -335,6 +335,24 @@ export const SIGNATURES: Signature[] = [
     ],
   },
   {
+    id: 'infrastructure-failed',
+    statement: "The AWS provider cannot finish one of the cluster's resources.",
+    nextStep: "Its words name the call that failed. The provider's log in the report has each attempt.",
+    find: (known) =>
+      known.isDeleting ||
+      SIGNATURES.some(({ id, find }) => AWS_REFUSALS.includes(id) && find(known).length > 0)
+        ? []
+        : ['AWSCluster', 'AWSMachine']
+            .flatMap((kind) => ofKind(known, kind))
+            .flatMap((object) => {
+              const failed = object.status?.conditions?.find(
+                ({ type, status, reason = '' }) =>
+                  type !== 'Ready' && status === 'False' && reason.endsWith('Failed'),
+              );
+              return failed ? match(object, `it is ${unmet(object, failed.type) ?? ''}`) : [];
+            }),
+  },
+  {
     id: 'no-kubeconfig',
     statement: 'The kubeconfig Secret was not found, because the control plane has not come up.',
     nextStep: "Read the control plane's conditions and its controller's log in the report.",
@@ -342,7 +360,13 @@ export const SIGNATURES: Signature[] = [
       known.hasKubeconfig === false && ofKind(known, 'Cluster').length > 0 && !known.isDeleting
         ? [{ object: `Secret ${known.ref?.name ?? ''}-kubeconfig`, evidence: 'not found' }]
         : [],
-    because: ['hosted-etcd-pending', 'service-without-address', 'eks-creation-failed', ...AWS_REFUSALS],
+    because: [
+      'hosted-etcd-pending',
+      'service-without-address',
+      'eks-creation-failed',
+      'infrastructure-failed',
+      ...AWS_REFUSALS,
+    ],
   },
   {
     id: 'api-not-answering',
@@ -353,7 +377,7 @@ export const SIGNATURES: Signature[] = [
       known.hasKubeconfig !== false && !known.isDeleting
         ? silentPlanes(known).map((plane) => match(plane, 'it is not Available'))
         : [],
-    because: ['ssl-health-check', 'extra-control-plane-machine', ...AWS_REFUSALS],
+    because: ['ssl-health-check', 'extra-control-plane-machine', 'infrastructure-failed', ...AWS_REFUSALS],
   },
   {
     id: 'hosted-cluster-unavailable',

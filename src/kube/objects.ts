@@ -136,11 +136,16 @@ export const conditionOf = (object: WithConditions, type: string): Condition | u
 export const isTrue = (object: WithConditions, type: string): boolean =>
   conditionOf(object, type)?.status === 'True';
 
+/** A condition that sums up others may say only how many are met. Its reason is that of the first that is not. */
+export const isStepCount = (message: string): boolean => /^\d+ of \d+ completed$/.test(message);
+
 /** "not Ready (reason: message)", or undefined when the condition is true. */
 export function unmet(object: WithConditions, type: string): string | undefined {
   const condition = conditionOf(object, type);
   if (condition?.status === 'True') return undefined;
-  const detail = (condition?.message || condition?.reason)?.replace(/\s+/g, ' ');
+  const { reason, message = '' } = condition ?? {};
+  const said = isStepCount(message) && reason ? `${reason}, ${message}` : message || reason;
+  const detail = said?.replace(/\s+/g, ' ');
   return detail ? `not ${type} (${detail})` : `not ${type}`;
 }
 

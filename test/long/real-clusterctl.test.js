@@ -9,7 +9,14 @@ import { readWithVariables } from '../../src/cluster/substitution/substitute.js'
 import { temporaryFolder } from '../support/processes.js';
 import { REAL, testWith } from '../support/real-programs.js';
 import { openSandbox } from '../support/sandbox.js';
-import { CASES, dryRun, NAME, read, variablesOf, withoutOursAndNulls } from '../support/upstream-templates.js';
+import {
+  CASES,
+  dryRun,
+  NAME,
+  read,
+  variablesOf,
+  withoutOursAndNulls,
+} from '../support/upstream-templates.js';
 
 const test = testWith('clusterctl');
 let box;
@@ -76,7 +83,15 @@ test('both read each form of a variable alike, or both refuse it', async () => {
   const variables = Object.entries(VARIABLES).map((pair) => pair.join('='));
   for (const form of FORMS) {
     const text = `apiVersion: v1\nkind: Thing\nmetadata: { name: a }\nvalue: |-\n  <${form}>\n`;
-    const { code, all } = await run(['env', ...variables, 'clusterctl', 'generate', 'yaml', '--from', file(text)]);
+    const { code, all } = await run([
+      'env',
+      ...variables,
+      'clusterctl',
+      'generate',
+      'yaml',
+      '--from',
+      file(text),
+    ]);
     theirs[form] = code === 0 ? loadAll(all)[0].value : 'refused';
     try {
       ours[form] = readWithVariables(text, 'It', (name) => VARIABLES[name])[0].value.value;

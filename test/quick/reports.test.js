@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { XMLParser } from 'fast-xml-parser';
+import { unmet } from '../../src/kube/objects.js';
 import { junitOf } from '../../src/report/junit.js';
 import { summaryOf } from '../../src/report/summary.js';
 import { diagnose } from '../../src/diagnosis/diagnose.js';
@@ -85,6 +86,28 @@ test('an unknown failure still shows the conditions that matter', () => {
     chain: [],
     observations: ['AWSCluster c is not VpcReady (something new)'],
   });
+});
+
+test("the AWS provider's error is the cause, although its Ready condition only counts steps", () => {
+  const reason = 'SecurityGroupReconciliationFailed';
+  const conditions = [
+    { type: 'Ready', status: 'False', reason, message: '6 of 8 completed' },
+    {
+      type: 'ClusterSecurityGroupsReady',
+      status: 'False',
+      reason,
+      message: 'api error InvalidPermission.Duplicate',
+    },
+  ];
+  const objects = [
+    { kind: 'Cluster', metadata: { name: 'c' } },
+    { kind: 'AWSCluster', metadata: { name: 'c' }, status: { conditions } },
+  ];
+  const { chain, observations } = diagnose({ failure: '', objects, inAws: [], hasKubeconfig: false });
+  expect(chain.map(({ signature }) => signature)).toEqual(['no-kubeconfig', 'infrastructure-failed']);
+  expect(chain[1].evidence).toContain('InvalidPermission.Duplicate');
+  expect(observations).toEqual([expect.stringContaining('InvalidPermission.Duplicate')]);
+  expect(unmet(objects[1], 'Ready')).toBe(`not Ready (${reason}, 6 of 8 completed)`);
 });
 
 test('an address that a NAT gateway still holds is not taken for bad credentials', () => {

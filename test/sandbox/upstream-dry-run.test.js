@@ -8,7 +8,17 @@ import { startBarePlane } from '../support/bare-plane.js';
 import { ROOT } from '../support/paths.js';
 import { eventually } from '../support/processes.js';
 import { testUnless, UPSTREAM_CRDS } from '../support/sandbox.js';
-import { AWS, CASES, dryRun, FOLDER, hasTemplates, NAME, read, variablesOf, withoutOursAndNulls } from '../support/upstream-templates.js';
+import {
+  AWS,
+  CASES,
+  dryRun,
+  FOLDER,
+  hasTemplates,
+  NAME,
+  read,
+  variablesOf,
+  withoutOursAndNulls,
+} from '../support/upstream-templates.js';
 
 const isThere = hasTemplates && UPSTREAM_CRDS;
 const test = testUnless(

@@ -50,12 +50,12 @@ export const withoutOursAndNulls = (objects) =>
 
 /** The variables that a run gives a template. */
 export const variablesOf = ({ values, region = 'us-east-1' }) => ({
-    ...Object.fromEntries(
-      [...read(values).matchAll(/^(\w+)=(.*)/gm)].map(([, name, value]) => [
-        name,
-        value.replace('${CLUSTER_NAME}', NAME),
-      ]),
-    ),
-    ...{ CLUSTER_NAME: NAME, CLUSTER_DEPLOYMENT_NAME: NAME, NAMESPACE: 'default', AWS_REGION: region },
-    AWS_SUBNETS: read('k0rdent/aws-subnets.txt'),
-  });
+  ...Object.fromEntries(
+    [...read(values).matchAll(/^(\w+)=(.*)/gm)].map(([, name, value]) => [
+      name,
+      value.replace('${CLUSTER_NAME}', NAME),
+    ]),
+  ),
+  ...{ CLUSTER_NAME: NAME, CLUSTER_DEPLOYMENT_NAME: NAME, NAMESPACE: 'default', AWS_REGION: region },
+  AWS_SUBNETS: read('k0rdent/aws-subnets.txt'),
+});

@@ -33,7 +33,7 @@ export function clusterGone(management: Kube, ref: ClusterRef, waiter: Waiter): 
     const unsaid = left?.metadata.deletionTimestamp
       ? `the ${left.kind ?? ''} is being deleted`
       : 'its deletion has not begun';
-    return left && pending(present([reason, message]).join(': ') || unsaid);
+    return left && pending(present([reason, message?.replace(/\s+/g, ' ')]).join(': ') || unsaid);
   };
   return waitFor(`Cluster ${ref.name} to go`, check, waiter, PACE) as Promise<void>;
 }
