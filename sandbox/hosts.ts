@@ -26,8 +26,9 @@ export class Hosts {
     return new Hosts(file);
   }
 
-  /** Makes a name resolve to a loopback address of its own, and returns that. */
-  publish(hostname: string): string {
+  /** Makes names resolve to a loopback address of their own, and returns that. */
+  publish(...names: string[]): string {
+    const hostname = names.join(' ');
     const number = this.addresses.size + 1;
     const known = this.addresses.get(hostname);
     if (known !== undefined) return known;

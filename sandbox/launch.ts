@@ -15,7 +15,7 @@ import {
   unpackNodePrograms,
   whyNoRealNodes,
 } from './programs.js';
-import { describeParts, findRealPrograms } from './real/folder.js';
+import { CLOUD_CONTROLLER, describeParts, findRealPrograms } from './real/folder.js';
 
 export interface SandboxOptions {
   command: string[];
@@ -82,9 +82,10 @@ async function install(
     if (path !== undefined && !existsSync(path))
       throw new InputError(`--${flag} is ${path}, which does not exist.`);
   }
-  const whyNot = nodes === 'simulated' ? 'as asked' : whyNoRealNodes(nodes === 'real');
-  if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
   const real = controllers === undefined ? undefined : findRealPrograms(controllers);
+  const clash = real?.tools[CLOUD_CONTROLLER] && "the real cloud controller would give nodes AWS's addresses";
+  const whyNot = nodes === 'simulated' ? 'as asked' : (clash ?? whyNoRealNodes(nodes === 'real'));
+  if (nodes === 'real' && whyNot !== undefined) throw new InputError(`--nodes is real, but ${whyNot}.`);
   if (real && (process.platform !== 'linux' || process.getuid?.() !== 0))
     throw new InputError('--controllers needs root on Linux, to give them a network with no way out.');
   if (real) describeParts(real).forEach(say);

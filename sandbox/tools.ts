@@ -7,6 +7,7 @@ import { quoted } from '../src/base/command-line.js';
 import { messageOf } from '../src/base/errors.js';
 import { bundled } from './bundled.js';
 import { clusterctlVariables } from './real/clusterctl.js';
+import { serveIssuers } from './real/eksctl.js';
 import { clusterctl } from './stand-ins/clusterctl.js';
 import { hypershift } from './stand-ins/hypershift/program.js';
 import { helm } from './stand-ins/k0rdent.js';
@@ -30,7 +31,7 @@ export async function serveTools(sandbox: Sandbox): Promise<string> {
     writeFile(join(bin, name), ['#!/bin/sh', ...lines, ''].join('\n'), { mode: 0o755 });
   // A user's tests may need the real helm, for any chart but k0rdent's.
   const realHelm = await which('helm', { nothrow: true });
-  const { clusterctl: realClusterctl } = sandbox.real.tools;
+  const { clusterctl: realClusterctl, eksctl: realEksctl } = sandbox.real.tools;
   const variables = Object.entries(clusterctlVariables(sandbox.folder)).map((pair) => pair.join('='));
   const passedOn: Partial<Record<string, string | null>> = {
     helm: realHelm && `case "$*" in *k0rdent/kcm*) ;; *) ${running(realHelm)} ;; esac`,
@@ -44,7 +45,12 @@ export async function serveTools(sandbox: Sandbox): Promise<string> {
       passedOn[name] ?? '',
       running(process.execPath, bundled('sandbox-tool'), sandbox.folder, name),
     );
-  await shim('eksctl', running(process.execPath, bundled('sandbox-eksctl')));
+  await shim(
+    'eksctl',
+    realEksctl
+      ? running('env', await serveIssuers(sandbox), realEksctl)
+      : running(process.execPath, bundled('sandbox-eksctl')),
+  );
   await shim('cluster-e2e', running(process.execPath, bundled('cli')));
   await symlink(join(sandbox.programs, 'kubectl'), join(bin, 'kubectl'));
 

@@ -9,6 +9,9 @@ import { nodesAt, ApiError, textAt, textsAt, valuesOf, xmlReply } from './wire.j
 const SHUTTING_DOWN = { code: '32', name: 'shutting-down' };
 
 export const instanceRules: Rules = {
+  // Only the types for accelerated computing have one. The cloud controller asks of every node.
+  DescribeInstanceTopology: () => xmlReply('DescribeInstanceTopologyResponse', { instanceSet: '' }),
+
   async RunInstances({ region, call, param, forward }) {
     const arn = await profileArn(region, param('IamInstanceProfile.Name'));
     return forward(async (answer) => {

@@ -27,7 +27,18 @@ export function loadBalancerRules(): { classic: Rules; v2: Rules } {
         throw new ApiError('TooManyLoadBalancers', 'Exceeded quota of account');
       }
       const name = param('LoadBalancerName');
-      return forward(async () => interfacesOf.set(name, await addInterfaces(context, name, 'interface')));
+      return forward(async () => {
+        interfacesOf.set(name, await addInterfaces(context, name, 'interface'));
+        // AWS starts each with a health check, and the cloud controller crashes without one.
+        await region.moto.ask('elasticloadbalancing', region.name, 'ConfigureHealthCheck', {
+          LoadBalancerName: name,
+          'HealthCheck.Target': `TCP:${param('Listeners.member.1.InstancePort')}`,
+          'HealthCheck.Interval': '30',
+          'HealthCheck.Timeout': '5',
+          'HealthCheck.UnhealthyThreshold': '2',
+          'HealthCheck.HealthyThreshold': '10',
+        });
+      });
     },
     DeleteLoadBalancer: ({ region, param, forward }) =>
       forward(() => removeInterfacesLater(region, param('LoadBalancerName'))),

@@ -1,9 +1,9 @@
 import { EC2, type Ec2Kind } from './ec2-kinds.js';
 import type { Region } from './region.js';
-import type { RuleContext, Rules } from './rule.js';
+import type { Rules } from './rule.js';
 import { DELAYS } from './settings.js';
 import { applyTagSpecification } from './tag-rules.js';
-import { nodesAt, ApiError, textAt, textsAt, xmlReply, type Reply, type Xml } from './wire.js';
+import { nodesAt, ApiError, textAt, textsAt, xmlReply, type Xml } from './wire.js';
 
 const violation = (message: string): ApiError => new ApiError('DependencyViolation', message);
 
@@ -70,9 +70,6 @@ export const networkRules: Rules = {
       }
     });
   },
-
-  AuthorizeSecurityGroupIngress: withAnyPort,
-  RevokeSecurityGroupIngress: withAnyPort,
 
   DeleteSecurityGroup({ region, param, forward }) {
     const id = param('GroupId');
@@ -181,18 +178,4 @@ export const networkRules: Rules = {
 function refuseServicesAddress(holder: Xml | undefined): void {
   if (holder?.requesterManaged === 'true')
     throw new ApiError('AuthFailure', 'You do not have permission to access the specified resource.');
-}
-
-/** A protocol such as IP-in-IP has no ports, and moto fails without them. */
-async function withAnyPort({ region, call, forward }: RuleContext): Promise<Reply> {
-  const ports = [...call.params].flatMap(([key, protocol]) =>
-    key.endsWith('.IpProtocol') &&
-    /^\d+$/.test(protocol) &&
-    !call.params.has(key.replace('IpProtocol', 'FromPort'))
-      ? ['FromPort', 'ToPort'].map((port) => [key.replace('IpProtocol', port), '-1'] as const)
-      : [],
-  );
-  if (ports.length === 0) return forward();
-  await region.write(call.action, Object.fromEntries([...call.params, ...ports]));
-  return xmlReply(`${call.action}Response`, { return: 'true' });
 }

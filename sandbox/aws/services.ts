@@ -18,6 +18,7 @@ import { instanceRules } from './instance-rules.js';
 import { loadBalancerRules } from './load-balancer-rules.js';
 import { natAndEndpointRules } from './nat-and-endpoint-rules.js';
 import { networkRules } from './network-rules.js';
+import { permissionRules } from './permission-rules.js';
 import { quotaRules } from './quota-rules.js';
 import type { Region } from './region.js';
 import type { RuleContext, Rules } from './rule.js';
@@ -49,6 +50,7 @@ export class Services {
     this.rules = {
       ec2: {
         ...networkRules,
+        ...permissionRules,
         ...imageRules,
         ...instanceRules,
         ...natAndEndpointRules,

@@ -3,7 +3,12 @@ import { join } from 'node:path';
 import { runProgram } from '../../src/base/program.js';
 
 /** Writes a cluster's own authority, and from it `api` and `admin` certificates and `sa.key`, into `folder`. */
-export async function makeCertificates(programs: string, folder: string, addresses: string[]): Promise<void> {
+export async function makeCertificates(
+  programs: string,
+  folder: string,
+  addresses: string[],
+  hostnames = ['localhost', 'kubernetes.default.svc'],
+): Promise<void> {
   // A configuration of its own, since the machine's would add extensions to every certificate.
   await writeFile(join(folder, 'openssl.cnf'), '[req]\ndistinguished_name=dn\n[dn]\n');
   const openssl = (...args: string[]): Promise<string> =>
@@ -32,11 +37,7 @@ export async function makeCertificates(programs: string, folder: string, address
     'basicConstraints=critical,CA:TRUE',
     'keyUsage=critical,keyCertSign,digitalSignature',
   ]);
-  const names = [
-    ...addresses.map((address) => `IP:${address}`),
-    'DNS:localhost',
-    'DNS:kubernetes.default.svc',
-  ];
+  const names = [...addresses.map((address) => `IP:${address}`), ...hostnames.map((name) => `DNS:${name}`)];
   await Promise.all([
     issue('api', '/CN=kube-apiserver', [`subjectAltName=${names.join(',')}`, 'extendedKeyUsage=serverAuth']),
     issue('admin', '/O=system:masters/CN=admin', ['extendedKeyUsage=clientAuth']),

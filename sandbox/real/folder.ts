@@ -19,7 +19,9 @@ export interface RealPrograms {
 
 export const NO_REAL_PROGRAMS: RealPrograms = { tools: {}, providers: {} };
 
-const TOOLS = ['clusterctl'];
+export const CLOUD_CONTROLLER = 'aws-cloud-controller-manager';
+
+const TOOLS = ['clusterctl', 'eksctl', CLOUD_CONTROLLER];
 
 /** What each provider runs only together with. */
 const NEEDS: Record<string, string[]> = {
@@ -28,14 +30,7 @@ const NEEDS: Record<string, string[]> = {
 };
 
 const SUPPORTED = [...TOOLS, ...Object.keys(NEEDS)];
-const ALWAYS_STAND_INS = [
-  'kubeadm',
-  'k0smotron',
-  'k0rdent',
-  'kind',
-  'the cloud controller',
-  'the EBS driver',
-];
+const ALWAYS_STAND_INS = ['kubeadm', 'k0smotron', 'k0rdent', 'kind', 'the EBS driver'];
 
 export function findRealPrograms(given: string): RealPrograms {
   const folder = resolve(given);

@@ -10,6 +10,8 @@ import {
   update,
   updateStatus,
 } from '../kubernetes/control-loop.js';
+import { runCloudController } from '../real/cloud-controller.js';
+import { CLOUD_CONTROLLER } from '../real/folder.js';
 import type { LocalCluster, OnEks, Sandbox } from '../sandbox.js';
 import { runningPodsOf } from './add-on-pods.js';
 import { awsApi, INSTANCE_ROLE } from './aws-api.js';
@@ -63,6 +65,7 @@ export function startCloudController(
   const forwarders = new Map<string | undefined, AbortController>();
 
   const started = new Set<string>();
+  let real: Promise<void> | undefined;
 
   const initialize = async (node: Node): Promise<void> => {
     const machine = cluster.nodes.get(node.metadata.name);
@@ -126,8 +129,16 @@ export function startCloudController(
     // EKS tells its own which VPC it is in. Here any node does.
     const [own] = eks ? cluster.nodes.values() : [pod && cluster.nodes.get(pod.nodeName)];
     if (!own) return;
+    const clusterId = eks?.name ?? pod?.annotations[CLUSTER_ID];
+    const program = sandbox.real.tools[CLOUD_CONTROLLER];
+    if (program)
+      return (real ??= runCloudController(sandbox, cluster, program, {
+        region,
+        instanceId: own.instanceId,
+        clusterId,
+      }));
     await each(services, (service) =>
-      balance(service, own.instanceId, eks?.name ?? pod?.annotations[CLUSTER_ID]).catch((error: unknown) =>
+      balance(service, own.instanceId, clusterId).catch((error: unknown) =>
         error instanceof KubeError
           ? undefined
           : recordWarning(

@@ -31,7 +31,12 @@ function signatureOf({ host, searchParams }: URL, scope: string[], cluster: stri
 }
 
 /** Why a cluster refuses a token, if it does. The only caller that the sandbox's STS knows is its command. */
-export function refusalOf(token: string, cluster: string, now = Date.now()): string | undefined {
+export function refusalOf(
+  token: string,
+  cluster: string,
+  now = Date.now(),
+  otherSts?: string,
+): string | undefined {
   if (token.length > LONGEST) return 'the token is too large';
   const encoded = token.slice(PREFIX.length);
   const text = Buffer.from(encoded, 'base64url').toString();
@@ -40,7 +45,7 @@ export function refusalOf(token: string, cluster: string, now = Date.now()): str
   const url = new URL(text);
   const param = (name: string): string => url.searchParams.get(name) ?? '';
   const region = /^https:\/\/sts\.(?:([a-z0-9-]+)\.)?amazonaws\.com\/\?/.exec(text);
-  if (!region) return `${url.host} is not STS`;
+  if (!region && url.origin !== otherSts) return `${url.host} is not STS`;
   const names = [...url.searchParams.keys()];
   const unknown = names.find((name, i) => !PARAMETERS.test(name) || names.indexOf(name) !== i);
   if (unknown !== undefined) return `the parameter ${unknown} is not allowed`;
@@ -54,7 +59,12 @@ export function refusalOf(token: string, cluster: string, now = Date.now()): str
 
   const [key, ...scope] = param('X-Amz-Credential').split('/');
   if (key !== ACCESS_KEY || param('X-Amz-Security-Token') !== SESSION_TOKEN) return 'InvalidClientTokenId';
-  const due = [param('X-Amz-Date').slice(0, 8), region[1] ?? 'us-east-1', 'sts', 'aws4_request'];
+  const due = [
+    param('X-Amz-Date').slice(0, 8),
+    (region ? region[1] : scope[1]) ?? 'us-east-1',
+    'sts',
+    'aws4_request',
+  ];
   const isSigned = scope.join() === due.join() && param('X-Amz-Signature') === signatureOf(url, due, cluster);
   return isSigned ? undefined : 'SignatureDoesNotMatch';
 }
@@ -64,6 +74,7 @@ export async function serveAuthenticator(
   cluster: string,
   log: (text: string) => void,
   signal: AbortSignal,
+  otherSts?: string,
 ): Promise<string> {
   const server = createServer((request, response) => {
     json(request).then(
@@ -73,7 +84,7 @@ export async function serveAuthenticator(
           kind: string;
           spec: { token: string };
         };
-        const refusal = refusalOf(spec.token, cluster);
+        const refusal = refusalOf(spec.token, cluster, Date.now(), otherSts);
         if (refusal !== undefined) log(`${cluster}: a token was refused: ${refusal}`);
         // Whoever made a cluster is its administrator.
         const user = { username: 'kubernetes-admin', groups: ['system:masters'] };

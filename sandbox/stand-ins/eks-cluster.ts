@@ -37,7 +37,9 @@ export function serveEksClusters(sandbox: Sandbox): void {
     const { name } = cluster;
     const lifetime = new AbortController();
     const signal = AbortSignal.any([sandbox.signal, lifetime.signal]);
-    const tokenWebhook = await serveAuthenticator(name, sandbox.log, signal);
+    // The real eksctl signs its token for the STS that it is pointed at.
+    const otherSts = sandbox.real.tools.eksctl && sandbox.gateway.url;
+    const tokenWebhook = await serveAuthenticator(name, sandbox.log, signal, otherSts);
     const local = await startCluster(
       sandbox,
       { name, tokenWebhook, version: cluster.version },

@@ -19,6 +19,17 @@ async function expectAllGone(build, selector = CI) {
   return result;
 }
 
+test("groups go that name each other as the AWS provider's do, with descriptions and with no ports", () =>
+  expectAllGone(async (make) => {
+    const vpc = await make.vpc(ours);
+    const groups = [await make.group(vpc, ours), await make.group(vpc, ours)];
+    const UserIdGroupPairs = groups.map((GroupId) => ({ GroupId, Description: 'calico' }));
+    const IpPermissions = [{ IpProtocol: 'tcp', FromPort: 179, ToPort: 179 }, { IpProtocol: '4' }].map(
+      (ports) => ({ ...ports, UserIdGroupPairs }),
+    );
+    for (const GroupId of groups) await make.ec2('AuthorizeSecurityGroupIngress', { GroupId, IpPermissions });
+  }));
+
 describe('taking what was not theirs', () => {
   test('1: a borrowed VPC and its subnets stay, also on a second run', async () => {
     const { make } = account;

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { quoted } from '../../src/base/command-line.js';
+import { ROOT } from './paths.js';
 import { testUnless } from './sandbox.js';
 import { hasTemplates } from './upstream-templates.js';
 
@@ -14,3 +16,11 @@ export function whyNotWith(...names) {
 }
 
 export const testWith = (...names) => testUnless(whyNotWith(...names));
+
+/** Calls a function of real-jobs.js inside the sandbox. */
+export async function inside(box, job, ...args) {
+  const words = [process.execPath, join(ROOT, 'test/support/real-jobs.js'), job, JSON.stringify(args)];
+  const { code, all } = await box.sh(words.map(quoted).join(' '));
+  if (code !== 0) throw new Error(all);
+  return JSON.parse(all.trimEnd().split('\n').at(-1));
+}

@@ -15,6 +15,12 @@ import {
   type Resource,
 } from './model.js';
 
+/** The add-ons that call AWS, each with its service account and the policy that EKS recommends. */
+const ADDON_IDENTITIES: Partial<Record<string, [string, string]>> = {
+  'vpc-cni': ['aws-node', 'AmazonEKS_CNI_Policy'],
+  'aws-ebs-csi-driver': ['ebs-csi-controller-sa', 'service-role/AmazonEBSCSIDriverPolicy'],
+};
+
 interface Input {
   fargateProfileName: string;
   podExecutionRoleArn: string;
@@ -110,8 +116,18 @@ export function addonRules(eks: Eks, hooks: EksHooks): Rules {
       if (!addonName || !clusterVersion)
         throw notModelled('DescribeAddonVersions of all add-ons or versions');
       const compatibilities = [{ clusterVersion, defaultVersion: true }];
-      const addonVersions = [{ addonVersion: addonVersionFor(clusterVersion), compatibilities }];
+      const requiresIamPermissions = addonName in ADDON_IDENTITIES;
+      const addonVersions = [
+        { addonVersion: addonVersionFor(clusterVersion), compatibilities, requiresIamPermissions },
+      ];
       return jsonReply({ addons: [{ addonName, addonVersions }] });
+    },
+    DescribeAddonConfiguration({ param }) {
+      const [addonName, addonVersion] = [param('addonName'), param('addonVersion')];
+      const [serviceAccount, policy = ''] = ADDON_IDENTITIES[addonName] ?? [];
+      const recommendedManagedPolicies = [`arn:aws:iam::aws:policy/${policy}`];
+      const podIdentityConfiguration = serviceAccount ? [{ serviceAccount, recommendedManagedPolicies }] : [];
+      return jsonReply({ addonName, addonVersion, podIdentityConfiguration });
     },
     // A role or a configuration that is not given again is lost. Pod identities stay.
     UpdateAddon: eks.inCluster((state, { param }, input) => {

@@ -7,7 +7,8 @@ export function providerRules({ providers }: Iam): Rules {
   return {
     ...providers.tagRules('OpenIDConnectProvider'),
     CreateOpenIDConnectProvider: rule((context) => {
-      const Url = context.param('Url').replace(/^https:\/\//, '');
+      // eksctl names the port, and then looks for an ARN without it.
+      const Url = context.param('Url').replace(/^https:\/\/|:443(?=\/|$)/g, '');
       const listed = (name: string): { member: string[] } => ({
         member: valuesOf(context.call.params, new RegExp(`^${name}\\.member\\.`)),
       });

@@ -28,10 +28,13 @@ const trimStart =
   (value, pattern) =>
     value.slice(prefixLengths(value, partsOf(pattern)).at(which));
 
+const reversed = (text: string): string => text.split('').reverse().join('');
+
 const trimEnd =
   (which: 0 | -1): Operator =>
   (value, pattern) => {
-    const lengths = prefixLengths(value.split('').reverse().join(''), partsOf(pattern).reverse());
+    // clusterctl reverses the pattern's characters too, so a class such as [0-9] is no class here.
+    const lengths = prefixLengths(reversed(value), partsOf(reversed(pattern)));
     return value.slice(0, value.length - (lengths.at(which) ?? 0));
   };
 

@@ -1,0 +1,67 @@
+// The real clusterctl, Cluster API and AWS provider, with no more rights than our policies give.
+import { afterAll, expect } from '@jest/globals';
+import { join } from 'node:path';
+import { inside, REAL, testWith } from '../support/real-programs.js';
+import { openSandbox } from '../support/sandbox.js';
+import { AWS, FOLDER, read } from '../support/upstream-templates.js';
+
+const test = testWith('clusterctl', 'cluster-api', 'infrastructure-aws');
+let opening;
+const sandbox = () => (opening ??= openSandbox(['--nodes', 'simulated', '--controllers', REAL]));
+afterAll(async () => (await opening)?.close());
+
+const upstream = (template) => [
+  ...['--template', join(FOLDER, AWS, 'templates', template), '--variables', read(`${AWS}/values.txt`)],
+  ...['--addons', join(FOLDER, 'cni.yaml')],
+];
+
+test("the main job passes on the provider's default template, and leaves the sweep nothing", async () => {
+  const flags = ['--run-id', '1', '--phases', 'ready,ccm,deletion', ...upstream('cluster-template.yaml')];
+  const ran = await inside(await sandbox(), 'whole', flags);
+  expect(ran).toExitWith(0);
+  const { phases, cleanup } = JSON.parse(ran.stdout);
+  expect(phases.map(({ name }) => name)).toEqual(['ready', 'ccm', 'deletion']);
+  expect(cleanup).toMatchObject({ result: 'clean', deleted: [] });
+  expect(ran.left).toEqual([]);
+});
+
+test("a ClusterClass makes an AWSCluster with the run's tags, and so a VPC that cleanup finds", async () => {
+  const flags = upstream('cluster-template-simple-clusterclass.yaml');
+  const { awsCluster, made, swept, left } = await inside(await sandbox(), 'infrastructure', '2', flags);
+  const tags = { 'cluster-e2e/run': '2', 'cluster-e2e/cluster': 'e2e-2-1-standalone' };
+  expect(awsCluster.spec.additionalTags).toMatchObject(tags);
+  expect(made[awsCluster.spec.network.vpc.id].tags).toMatchObject(tags);
+  expect(swept).toExitWith(0);
+  expect(left).toEqual([]);
+});
+
+/** Gives the cluster a load balancer that carries its name alone, as a user's tests do. */
+const USER_TEST = `kubectl create service loadbalancer web --tcp 80
+  kubectl wait service/web --for 'jsonpath={.status.loadBalancer.ingress}' --timeout 2m`;
+
+const STAGES = [
+  { step: 'provision', ms: 4000, phases: 'ready' },
+  { step: 'provision', ms: 10_000, phases: 'ready' },
+  { step: 'provision', ms: 25_000, phases: 'ready' },
+  { step: 'deletion', ms: 15_000, phases: 'deletion' },
+  { step: 'deletion', line: '.*WaitingForInfrastructureDeletion', ms: 5000, phases: 'deletion' },
+];
+
+for (let number = 0; number < 10; number++)
+  test(`cleanup leaves nothing and harms nothing after the controllers are killed at point ${number}`, async () => {
+    const box = await sandbox();
+    // The first to be killed is run 2000.
+    if (number === 0) await inside(box, 'neighbours', 'e2e-200-1-standalone');
+    const flags = [...upstream('cluster-template.yaml'), '--test', USER_TEST];
+    const stages = STAGES.map((stage) => ({ ...stage, flags }));
+    const { step, atKill, swept, left, harmed } = await inside(
+      box,
+      'kill',
+      process.env.CHAOS_SEED ?? '1',
+      number,
+      stages,
+    );
+    process.stderr.write(`point ${number}, in ${step}: AWS had ${atKill.length} resources\n`);
+    expect(swept).toExitWith(0);
+    expect({ left, harmed }).toEqual({ left: [], harmed: [] });
+  });
