@@ -29,6 +29,9 @@ const IMAGES = [
   { ami_id: 'ami-00000002', name: 'capa-ami-sandbox', owner_id: IMAGE_OWNERS.provider, public: true },
 ];
 
+/** The AWS provider looks an image up by these too. */
+const IMAGE_FIELDS = { architecture: 'x86_64', state: 'available', virtualization_type: 'hvm' };
+
 /** The AWS provider's image and EKS's, with a version of Kubernetes other than the sandbox's usual one. */
 const imagesWith = (version: string, i: number): object[] =>
   [
@@ -57,7 +60,8 @@ export class Moto {
     const port = await freePort();
     const args = ['-H', LOOPBACK, '-p', String(port)];
     const images = join(folder, 'images.json');
-    await writeFile(images, JSON.stringify([...IMAGES, ...versions.slice(1).flatMap(imagesWith)]));
+    const all = [...IMAGES, ...versions.slice(1).flatMap(imagesWith)];
+    await writeFile(images, JSON.stringify(all.map((image) => ({ ...IMAGE_FIELDS, ...image }))));
     const daemon = new Daemon(join(programs, 'moto_server'), args, join(folder, 'moto.log'), {
       AWS_EC2_METADATA_DISABLED: 'true',
       HOME: folder,

@@ -88,7 +88,7 @@ export const networkRules: Rules = {
     ];
     if (users.length > 0) throw violation(`resource ${id} has a dependent object`);
     return forward(() =>
-      region.later(DELAYS.staleGroup, () => Promise.resolve(region.tombstones.set(id, {}))),
+      region.later(DELAYS.staleListing, () => Promise.resolve(region.tombstones.set(id, {}))),
     );
   },
 

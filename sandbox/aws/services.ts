@@ -105,6 +105,8 @@ export class Services {
         if (call.service === 'ec2')
           await this.region.refreshAfter(call.action, call.body, reply.body.toString());
         else if (!call.action.startsWith('Delete')) this.tagging.invalidate(call.service);
+        else if (call.service === 'elasticloadbalancing' && call.action === 'DeleteLoadBalancer')
+          this.tagging.unlistLater(context.param('LoadBalancerName'));
         await then?.(parseXml(reply.body));
         return reply;
       },

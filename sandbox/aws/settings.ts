@@ -19,8 +19,8 @@ export const DELAYS = {
   drain: 15 * MINUTE,
   /** Until a cluster that logs has made its log group again. */
   logDelivery: 10 * SECOND,
-  /** How long the Tagging API lists a deleted security group. The AWS provider cannot end a deletion until then. */
-  staleGroup: 2 * MINUTE,
+  /** How long the Tagging API lists a deleted security group or classic load balancer. The AWS provider waits for that. */
+  staleListing: 2 * MINUTE,
   /** Between two looks of one service at another's work. */
   poll: 2 * SECOND,
   /** How long CloudFormation goes on trying to delete a member that something uses. */
@@ -28,6 +28,9 @@ export const DELAYS = {
 };
 
 export const ACCOUNT = '123456789012';
+
+/** How the ARNs of AWS's own policies begin. */
+export const AWS_MANAGED = 'arn:aws:iam::aws:policy/';
 
 /** The accounts that publish Amazon Linux, the AWS provider's images and EKS's. */
 export const IMAGE_OWNERS = { amazon: '137112412989', provider: '819546954734', eks: '602401143452' };

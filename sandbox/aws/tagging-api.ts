@@ -1,7 +1,7 @@
 import { EC2_KINDS, kindOf } from './ec2-kinds.js';
 import { tagsOf, type Region, type TagMap } from './region.js';
 import { bucketTags, type Buckets } from './s3-rules.js';
-import { ACCOUNT } from './settings.js';
+import { ACCOUNT, DELAYS } from './settings.js';
 import { tagMap } from './tag-rules.js';
 import { jsonReply, pageOf, ApiError, textAt, type Call, type Reply } from './wire.js';
 
@@ -34,6 +34,16 @@ export class TaggingApi {
   /** A service other than EC2 may have made or tagged something. */
   invalidate(service: string): void {
     if (!NOT_FROM_MOTO.includes(service)) this.loading = undefined;
+  }
+
+  unlistLater(classicLoadBalancer: string): void {
+    const arn = `arn:aws:elasticloadbalancing:${this.region.name}:${ACCOUNT}:loadbalancer/${classicLoadBalancer}`;
+    this.region.later(DELAYS.staleListing, () => {
+      this.fromMoto.delete(arn);
+      // Another may have its name by now.
+      this.loading = undefined;
+      return Promise.resolve();
+    });
   }
 
   async getResources({ body }: Call): Promise<Reply> {

@@ -5,6 +5,7 @@ import type { Kube } from '../../src/kube/client.js';
 import { isTrue, manifest, NODES, STORAGE_CLASSES } from '../../src/kube/objects.js';
 import type { Cluster, ControlPlane } from '../aws/eks/model.js';
 import type { Region } from '../aws/region.js';
+import { NO_REAL_PROGRAMS } from '../real/folder.js';
 import { startCluster, type LocalCluster, type Sandbox } from '../sandbox.js';
 import { installAddOns } from './add-ons.js';
 import { drain } from './drain.js';
@@ -37,8 +38,8 @@ export function serveEksClusters(sandbox: Sandbox): void {
     const { name } = cluster;
     const lifetime = new AbortController();
     const signal = AbortSignal.any([sandbox.signal, lifetime.signal]);
-    // The real eksctl signs its token for the STS that it is pointed at.
-    const otherSts = sandbox.real.tools.eksctl && sandbox.gateway.url;
+    // A real program signs its token for the STS that it is pointed at.
+    const otherSts = sandbox.real === NO_REAL_PROGRAMS ? undefined : sandbox.gateway.url;
     const tokenWebhook = await serveAuthenticator(name, sandbox.log, signal, otherSts);
     const local = await startCluster(
       sandbox,

@@ -340,17 +340,17 @@ export const SIGNATURES: Signature[] = [
     nextStep: "Its words name the call that failed. The provider's log in the report has each attempt.",
     find: (known) =>
       known.isDeleting ||
-      SIGNATURES.some(({ id, find }) => AWS_REFUSALS.includes(id) && find(known).length > 0)
+      SIGNATURES.some(
+        ({ id, find }) => [...AWS_REFUSALS, 'eks-creation-failed'].includes(id) && find(known).length > 0,
+      )
         ? []
-        : ['AWSCluster', 'AWSMachine']
-            .flatMap((kind) => ofKind(known, kind))
-            .flatMap((object) => {
-              const failed = object.status?.conditions?.find(
-                ({ type, status, reason = '' }) =>
-                  type !== 'Ready' && status === 'False' && reason.endsWith('Failed'),
-              );
-              return failed ? match(object, `it is ${unmet(object, failed.type) ?? ''}`) : [];
-            }),
+        : INFRASTRUCTURE.flatMap((kind) => ofKind(known, kind)).flatMap((object) => {
+            const failed = object.status?.conditions?.find(
+              ({ type, status, reason = '' }) =>
+                type !== 'Ready' && status === 'False' && reason.endsWith('Failed'),
+            );
+            return failed ? match(object, `it is ${unmet(object, failed.type) ?? ''}`) : [];
+          }),
   },
   {
     id: 'no-kubeconfig',

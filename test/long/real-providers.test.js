@@ -40,9 +40,9 @@ const USER_TEST = `kubectl create service loadbalancer web --tcp 80
   kubectl wait service/web --for 'jsonpath={.status.loadBalancer.ingress}' --timeout 2m`;
 
 const STAGES = [
-  { step: 'provision', ms: 4000, phases: 'ready' },
-  { step: 'provision', ms: 10_000, phases: 'ready' },
-  { step: 'provision', ms: 25_000, phases: 'ready' },
+  { step: 'provision', line: 'waiting for cluster', ms: 4000, phases: 'ready' },
+  { step: 'provision', line: 'waiting for cluster', ms: 12_000, phases: 'ready' },
+  { step: 'provision', line: 'applied .* from addons', ms: 10_000, phases: 'ready' },
   { step: 'deletion', ms: 15_000, phases: 'deletion' },
   { step: 'deletion', line: '.*WaitingForInfrastructureDeletion', ms: 5000, phases: 'deletion' },
 ];

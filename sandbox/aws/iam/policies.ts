@@ -1,5 +1,6 @@
 import { indexBy } from '../../../src/base/lists.js';
 import type { RuleContext, Rules } from '../rule.js';
+import { AWS_MANAGED } from '../settings.js';
 import { ApiError, notModelled, type Xml } from '../wire.js';
 import {
   arnOf,
@@ -53,7 +54,12 @@ export function policyRules({ roles, policies }: Iam): Rules {
         }),
       ),
     ),
-    GetPolicy: rule((context) => showFully(policies.named(context))),
+    GetPolicy: rule((context) => {
+      const Arn = context.param('PolicyArn');
+      return Arn.startsWith(AWS_MANAGED)
+        ? { Policy: { Arn, PolicyName: Arn.replace(/.*\//, '') } }
+        : showFully(policies.named(context));
+    }),
     ListPolicies: rule((context) => {
       if (context.param('Scope') !== 'Local') throw notModelled('ListPolicies with a scope other than Local');
       const index = attachments();

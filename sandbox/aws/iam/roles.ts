@@ -1,5 +1,6 @@
 import { indexBy } from '../../../src/base/lists.js';
 import type { Rules } from '../rule.js';
+import { AWS_MANAGED } from '../settings.js';
 import { ApiError, notModelled, valuesOf, type Xml } from '../wire.js';
 import {
   arnOf,
@@ -16,7 +17,6 @@ import {
 } from './model.js';
 
 /** Any name is taken for one of AWS's own policies. */
-const AWS_MANAGED = 'arn:aws:iam::aws:policy/';
 
 const showAttached = (PolicyArn: string): Xml => ({ PolicyArn, PolicyName: PolicyArn.split('/').at(-1) });
 
