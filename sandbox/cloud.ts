@@ -18,6 +18,7 @@ import { bootInstances } from './machine/boot.js';
 import { isPrivate, say, type SandboxPlan } from './plan.js';
 import { releaseFor } from './programs.js';
 import { NO_REAL_PROGRAMS } from './real/folder.js';
+import { serveIssuers } from './real/issuers.js';
 import { CONFORMANCE_IMAGE } from './stand-ins/conformance-image.js';
 import { serveEksClusters } from './stand-ins/eks-cluster.js';
 import { serveTools } from './tools.js';
@@ -77,6 +78,7 @@ export async function startCloud(
     clusters: new Map(),
     hasFault: (fault) => isFaultOn(folder, fault),
   };
+  if (plan.real && hosts) await serveIssuers(sandbox, hosts);
   bootInstances(sandbox);
   serveEksClusters(sandbox);
   return environmentFor(sandbox, await serveTools(sandbox), process.env);

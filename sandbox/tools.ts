@@ -7,7 +7,7 @@ import { quoted } from '../src/base/command-line.js';
 import { messageOf } from '../src/base/errors.js';
 import { bundled } from './bundled.js';
 import { clusterctlVariables } from './real/clusterctl.js';
-import { serveIssuers } from './real/eksctl.js';
+import { issuersAuthority } from './real/issuers.js';
 import { clusterctl } from './stand-ins/clusterctl.js';
 import { hypershift } from './stand-ins/hypershift/program.js';
 import { helm } from './stand-ins/k0rdent.js';
@@ -48,7 +48,7 @@ export async function serveTools(sandbox: Sandbox): Promise<string> {
   await shim(
     'eksctl',
     realEksctl
-      ? running('env', await serveIssuers(sandbox), realEksctl)
+      ? running('env', `SSL_CERT_FILE=${issuersAuthority(sandbox.folder)}`, realEksctl)
       : running(process.execPath, bundled('sandbox-eksctl')),
   );
   await shim('cluster-e2e', running(process.execPath, bundled('cli')));

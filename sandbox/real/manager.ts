@@ -8,6 +8,7 @@ import type { ControlPlane } from '../kubernetes/control-plane.js';
 import type { LocalCluster, Sandbox } from '../sandbox.js';
 import { PROVIDER_LABEL } from '../stand-ins/providers.js';
 import { redirectWebhooks } from './cert-manager.js';
+import { issuersAuthority } from './issuers.js';
 
 const TOKEN_SECONDS = 7 * 24 * 3600;
 
@@ -46,6 +47,7 @@ export async function startManager(
     ...(await variablesOf(plane, deployment.metadata, pod, container, folder)),
     HOME: folder,
     KUBECONFIG: join(folder, 'kubeconfig'),
+    SSL_CERT_FILE: issuersAuthority(sandbox.folder),
     AWS_ENDPOINT_URL: sandbox.gateway.url,
     AWS_EC2_METADATA_DISABLED: 'true',
   };

@@ -1,4 +1,5 @@
 // A cleanup in nearly any order passes against moto alone. These are the refusals that make the other tests mean something.
+import { GetResourcesCommand } from '@aws-sdk/client-resource-groups-tagging-api';
 import { expect, test } from '@jest/globals';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { useAccount } from '../support/account.js';
@@ -105,4 +106,34 @@ test('pages, filters with wildcards, and enforces quotas and rates', async () =>
       body: 'Action=DeleteVpcEndpoints&VpcEndpointId.1=vpce-0',
     });
   expect((await Promise.all(Array.from({ length: 8 }, send))).map(({ status }) => status)).toContain(503);
+});
+
+test('answers as the real AWS provider, cloud controller and eksctl rely on', async () => {
+  const { make } = account;
+  const vpc = await make.vpc();
+  const subnet = await make.subnet(vpc);
+  const { LoadBalancers } = await make.elbv2('CreateLoadBalancer', {
+    Name: 'api',
+    Type: 'network',
+    Subnets: [subnet],
+  });
+  const { LoadBalancerArn } = LoadBalancers[0];
+  expect((await make.elbv2('DescribeTargetGroups', { LoadBalancerArn })).TargetGroups).toEqual([]);
+
+  const name = await make.classicLoadBalancer(subnet, { a: 'b' });
+  const { LoadBalancerDescriptions } = await make.elb('DescribeLoadBalancers', { LoadBalancerNames: [name] });
+  expect(LoadBalancerDescriptions[0].HealthCheck.Target).toMatch(/^TCP:\d+$/);
+
+  const GroupId = await make.group(vpc, { a: 'b' });
+  const aws = account.connect({ region: 'us-east-1', signal: new AbortController().signal });
+  const listed = async () =>
+    (await aws.tagging(new GetResourcesCommand({ TagFilters: [{ Key: 'a' }] }))).ResourceTagMappingList;
+  expect(await listed()).toHaveLength(2);
+  await make.elb('DeleteLoadBalancer', { LoadBalancerName: name });
+  await make.ec2('DeleteSecurityGroup', { GroupId });
+  await eventually(async () => (await listed()).length === 0, 30_000);
+
+  const Url = 'https://oidc.eks.us-east-1.amazonaws.com:443/id/A';
+  const { OpenIDConnectProviderArn } = await make.iam('CreateOpenIDConnectProvider', { Url });
+  expect(OpenIDConnectProviderArn).toMatch(/amazonaws\.com\/id\/A$/);
 });

@@ -1,4 +1,4 @@
-// The real clusterctl, Cluster API and AWS provider, with no more rights than our policies give.
+// The real clusterctl, Cluster API, AWS provider and, if it is there, cloud controller, with no more rights than our policies give.
 import { afterAll, expect } from '@jest/globals';
 import { join } from 'node:path';
 import { inside, REAL, testWith } from '../support/real-programs.js';
@@ -25,6 +25,13 @@ test("the main job passes on the provider's default template, and leaves the swe
   expect(ran.left).toEqual([]);
 });
 
+test('the main job passes on the built-in standalone and hosted clusters', async () => {
+  const ran = await inside(await sandbox(), 'whole', ['--run-id', '3', '--control-plane', 'hosted']);
+  expect(ran).toExitWith(0);
+  expect(JSON.parse(ran.stdout).phases).toHaveLength(8);
+  expect(ran.left).toEqual([]);
+});
+
 test("a ClusterClass makes an AWSCluster with the run's tags, and so a VPC that cleanup finds", async () => {
   const flags = upstream('cluster-template-simple-clusterclass.yaml');
   const { awsCluster, made, swept, left } = await inside(await sandbox(), 'infrastructure', '2', flags);
@@ -35,15 +42,18 @@ test("a ClusterClass makes an AWSCluster with the run's tags, and so a VPC that 
   expect(left).toEqual([]);
 });
 
-/** Gives the cluster a load balancer that carries its name alone, as a user's tests do. */
-const USER_TEST = `kubectl create service loadbalancer web --tcp 80
-  kubectl wait service/web --for 'jsonpath={.status.loadBalancer.ingress}' --timeout 2m`;
+/** Gives the cluster load balancers that carry its name alone, as a user's tests do. */
+const USER_TEST = `set -e
+  kubectl create service loadbalancer classic --tcp 80
+  kubectl create service loadbalancer network --tcp 80 --dry-run=client -o yaml |
+    kubectl annotate --local -f - service.beta.kubernetes.io/aws-load-balancer-type=nlb -o yaml | kubectl create -f -
+  kubectl wait service classic network --for 'jsonpath={.status.loadBalancer.ingress}' --timeout 2m`;
 
 const STAGES = [
   { step: 'provision', line: 'waiting for cluster', ms: 4000, phases: 'ready' },
   { step: 'provision', line: 'waiting for cluster', ms: 12_000, phases: 'ready' },
   { step: 'provision', line: 'applied .* from addons', ms: 10_000, phases: 'ready' },
-  { step: 'deletion', ms: 15_000, phases: 'deletion' },
+  { step: 'deletion', ms: 1000, phases: 'deletion' },
   { step: 'deletion', line: '.*WaitingForInfrastructureDeletion', ms: 5000, phases: 'deletion' },
 ];
 
@@ -62,6 +72,7 @@ for (let number = 0; number < 10; number++)
       stages,
     );
     process.stderr.write(`point ${number}, in ${step}: AWS had ${atKill.length} resources\n`);
+    expect(atKill).not.toEqual([]);
     expect(swept).toExitWith(0);
     expect({ left, harmed }).toEqual({ left: [], harmed: [] });
   });

@@ -38,10 +38,10 @@ export async function openSandbox(flags, options) {
     options,
   );
   let turns = 0;
-  const sh = async (script) => {
+  const sh = async (script, limitMs) => {
     const turn = ++turns;
     child.stdin.write(`echo '<${turn}>'; (${script}\n) < /dev/null 2>&1; echo "</${turn}> $?"\n`);
-    const [, all, code] = await until(new RegExp(`<${turn}>\\n(.*)</${turn}> (\\d+)\\n`, 's'));
+    const [, all, code] = await until(new RegExp(`<${turn}>\\n(.*)</${turn}> (\\d+)\\n`, 's'), limitMs);
     return { code: Number(code), all };
   };
   const env = JSON.parse((await sh(`"${process.execPath}" -p 'JSON.stringify(process.env)'`)).all);

@@ -22,12 +22,12 @@ export function start(file, args, { env, input, ...options } = {}) {
       resolve({ code, signal, ...printed });
     });
   });
-  const until = (pattern) =>
+  const until = (pattern, limitMs) =>
     eventually(() => {
       const match = pattern.exec(printed.all);
       if (!match && hasEnded) throw new Error(`${file} ended without printing ${pattern}:\n${printed.all}`);
       return match;
-    });
+    }, limitMs);
   return { child, ended, until };
 }
 

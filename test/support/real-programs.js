@@ -20,7 +20,7 @@ export const testWith = (...names) => testUnless(whyNotWith(...names));
 /** Calls a function of real-jobs.js inside the sandbox. */
 export async function inside(box, job, ...args) {
   const words = [process.execPath, join(ROOT, 'test/support/real-jobs.js'), job, JSON.stringify(args)];
-  const { code, all } = await box.sh(words.map(quoted).join(' '));
+  const { code, all } = await box.sh(words.map(quoted).join(' '), 1_200_000);
   if (code !== 0) throw new Error(all);
   return JSON.parse(all.trimEnd().split('\n').at(-1));
 }
