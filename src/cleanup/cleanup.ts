@@ -1,7 +1,7 @@
 import { confirmAccount } from '../aws/account.js';
 import { CALL_TIMEOUT, type Aws, type ConnectAws } from '../aws/client.js';
 import { SECOND } from '../base/duration.js';
-import { InputError } from '../base/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { count, present, unique } from '../base/lists.js';
 import type { Settings } from '../base/options.js';
 import { withDeadline } from '../base/wait.js';
@@ -52,6 +52,8 @@ export interface CleanupClients {
   provisioners: Pick<Provisioner<never>, 'stop'>[];
   /** Opens the cluster that holds the Cluster objects, if it lives on. AWS is swept even if that fails. */
   openManagement?: () => Promise<Kube>;
+  /** Opens the cluster that holds that one's own Cluster object, and may hold others. */
+  openHolder?: () => Promise<Kube>;
   readRun?: ReadRun;
   confirm?: Confirm;
 }
@@ -108,12 +110,31 @@ class Cleanup {
     const { selector, repository, ignoreKeep, timeoutMs } = options;
     this.abandonment = new Abandonment({ warn: step.warn, repository, readRun: clients.readRun });
     const onProblem = (text: string): void => void this.problems.push(text);
-    let management: Promise<Kube> | undefined;
-    const { provisioners, openManagement: open } = clients;
-    const openManagement = open && ((): Promise<Kube> => (management ??= open()));
-    this.controllers = provisioners.flatMap(
-      (one) => one.stop?.({ account, regions, repository, openManagement, step, timeoutMs, onProblem }) ?? [],
-    );
+    const controllersIn = (
+      open: CleanupClients['openManagement'],
+      say: (text: string) => void,
+    ): Controllers[] => {
+      let management: Promise<Kube> | undefined;
+      const openManagement = open && ((): Promise<Kube> => (management ??= open()));
+      const onUnreadable = (error: unknown): void =>
+        say(`the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`);
+      const setting = {
+        account,
+        regions,
+        repository,
+        openManagement,
+        step,
+        timeoutMs,
+        onProblem,
+        onUnreadable,
+      };
+      return clients.provisioners.flatMap((one) => one.stop?.(setting) ?? []);
+    };
+    this.controllers = [
+      ...controllersIn(clients.openManagement, onProblem),
+      // Its kubeconfig need allow no more than finding the host.
+      ...(clients.openHolder ? controllersIn(clients.openHolder, step.warn) : []),
+    ];
     const aged = selector.by === 'prefix' ? new Aged(selector, step.warn) : undefined;
     this.scanner = new Scanner(regions, {
       selector,
@@ -133,17 +154,14 @@ class Cleanup {
     const { dryRun, selector } = this.options;
     const scan = await this.scanner.scan();
     for (const [owner, why] of this.abandonment.reasons) this.step.info(`${owner} is abandoned: ${why}`);
-    await this.check(scan, true);
+    await this.check(scan);
     this.warnOfWhatStays(scan);
     const asking = this.askOtherRegions(scan);
     // Its failure is reported when it is awaited.
     asking.catch(() => undefined);
 
-    const agreed = dryRun ? undefined : await this.confirm(scan, () => this.scanner.scan(), true);
-    for (const doubt of present(this.choices.map(({ doubt }) => doubt))) {
-      if (doubt.isUnknown) this.problems.push(doubt.why);
-      else this.step.warn(`${doubt.why}.`);
-    }
+    const agreed = dryRun ? undefined : await this.confirm(scan, () => this.scanner.scan());
+    this.tellDoubts();
     const swept = agreed ? await this.act(agreed) : await this.onlyLook();
     const elsewhere = await asking;
     for (const region of elsewhere?.found ?? [])
@@ -173,14 +191,24 @@ class Cleanup {
     this.isUnderWay = true;
     for (const one of this.controllers) await one.stop(scan);
     const swept = await sweep(this.scanner, scan, this.step, async (next, again) => {
-      await this.check(next, false);
-      const agreed = await this.confirm(next, again, false);
+      await this.check(next);
+      const agreed = await this.confirm(next, again);
       if (!agreed)
         throw new Error(`${NOT_CONFIRMED} for what a later listing found, so the sweep was stopped`);
+      // A cluster can expire during the sweep, or be hidden from the first listing.
+      this.tellDoubts();
+      for (const one of this.choices.length > 0 ? this.controllers : []) await one.stop(agreed);
       return agreed;
     });
     for (const one of this.controllers) await one.finish();
     return swept;
+  }
+
+  private tellDoubts(): void {
+    for (const doubt of present(this.choices.map(({ doubt }) => doubt))) {
+      if (doubt.isUnknown) this.problems.push(doubt.why);
+      else this.step.warn(`${doubt.why}.`);
+    }
   }
 
   private async onlyLook(): Promise<Swept> {
@@ -198,8 +226,8 @@ class Cleanup {
     return this.choices.filter(({ action }) => action !== 'leave');
   }
 
-  /** Refuses a scan that takes too much. Before the sweep, it also chooses among the management cluster's objects. */
-  private async check(scan: Scan, isBeforeSweep: boolean): Promise<void> {
+  /** Refuses a scan that takes too much. It also chooses among the management cluster's objects. */
+  private async check(scan: Scan): Promise<void> {
     const { selector, maxVpcs = DEFAULT_MAX_VPCS } = this.options;
     for (const { selection, inventory } of selector.by === 'tags' ? scan.regions : []) {
       for (const { resource, fate } of selection.verdicts.values()) {
@@ -212,19 +240,14 @@ class Cleanup {
       throw new InputError(
         `These tags select ${count(this.vpcIds.size, 'VPC')}, and max-vpcs is ${maxVpcs}. A VPC counts if anything in it is selected. Narrow the tags, or raise it.`,
       );
-    if (isBeforeSweep)
-      this.choices = (await Promise.all(this.controllers.map((one) => one.choose(scan)))).flat();
+    this.choices = (await Promise.all(this.controllers.map((one) => one.choose(scan)))).flat();
   }
 
   /**
    * Asks about whatever a person has not yet agreed to. Anything can change while they think, so
    * it then looks again. Returns the scan to act on, or undefined if they decline.
    */
-  private async confirm(
-    first: Scan,
-    again: () => Promise<Scan>,
-    isBeforeSweep: boolean,
-  ): Promise<Scan | undefined> {
+  private async confirm(first: Scan, again: () => Promise<Scan>): Promise<Scan | undefined> {
     const { confirm } = this.clients;
     const keyOf = ({ region, id, label, kind }: Item): string =>
       `${region} ${kind === 'cluster' ? label : id}`;
@@ -240,7 +263,7 @@ class Cleanup {
       this.scanner.forget();
       this.abandonment.forget();
       scan = await again();
-      await this.check(scan, isBeforeSweep);
+      await this.check(scan);
     }
   }
 

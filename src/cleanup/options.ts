@@ -112,7 +112,7 @@ export const cleanupOptions = {
   },
   'management-context': managementContextOption,
   host: {
-    description: 'Look for the Cluster objects in this host, whose own is in `management-kubeconfig`.',
+    description: 'Look for Cluster objects in this host too, whose own is in `management-kubeconfig`.',
     value: objectName,
   },
   'github-token': githubTokenOption(

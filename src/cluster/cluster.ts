@@ -58,7 +58,13 @@ export interface ProvisionerEvidence {
 export type ProvisionerObject = KubeObject & WithConditions & { spec?: object };
 
 /** A provisioner calls these as it deletes a cluster. Each throws if it must not go on. */
-export type DeletionChecks = Record<'refuseIfKept' | 'prepare' | 'nothingLeft', () => Promise<unknown>>;
+export interface DeletionChecks extends Record<
+  'refuseIfKept' | 'prepare' | 'nothingLeft',
+  () => Promise<unknown>
+> {
+  /** The account that they look at. */
+  account: () => Promise<string>;
+}
 
 /** `otherNames` are those under which AWS has more of the same cluster. */
 export type ChecksFor = (name: string, otherNames?: string[]) => DeletionChecks;

@@ -1,5 +1,4 @@
 import type { Aws, ConnectAws } from '../aws/client.js';
-import { messageOf } from '../base/errors.js';
 import type { Options } from '../base/options.js';
 import type { GitHubAccess } from '../github/access.js';
 import type { Resource } from '../inventory/resource.js';
@@ -73,19 +72,17 @@ export interface StopSetting {
   timeoutMs: number;
   /** Whatever fails is a problem, and does not stop the sweep. */
   onProblem: (text: string) => void;
+  /** Hears why the management cluster cannot be read. */
+  onUnreadable: (error: unknown) => void;
 }
-
-/** Each provisioner says it in these words, so that it is reported once. */
-export const unreadableManagement = (error: unknown): string =>
-  `the management cluster may make things anew, as it cannot be read: ${messageOf(error)}`;
 
 /** Whatever of a provisioner's would make anew what a cleanup deletes. */
 export interface Controllers {
   /** Its clusters, whose tags count as those in AWS do. */
   read(): Promise<Resource[]>;
-  /** Decides what happens to those that the scan reaches, and says so. It changes nothing. */
+  /** Decides what happens to those that the scan reaches and no `stop` has dealt with, and says so. It changes nothing. */
   choose(scan: Scan): Promise<Intention[]>;
-  /** Acts on the last choice, before the sweep. */
+  /** Acts on the last choice, before their resources are swept. */
   stop(scan: Scan): Promise<void>;
   /** For after the sweep, which may be what frees a cluster's finalizers. */
   finish(): Promise<void>;

@@ -56,9 +56,11 @@ export function readAliases(evidence: Resource[]): Map<string, Alias> {
     if (name === undefined || rival !== undefined) return [];
     const isDerived = (alias: string): boolean =>
       /^[a-z0-9-]+_(.+)$/.exec(alias)?.[1] === `${name.replaceAll('.', '_')}-control-plane`;
+    // A cluster that is not in EKS gives the cloud controller its own name, and then any other is a borrower's.
     const isOwner = (alias: string): boolean =>
       tags[kubernetesClusterKey(alias)] === 'owned' &&
-      (/^(capa|[a-z0-9-]+)_/.test(alias) || isProviders(alias));
+      !(kubernetesClusterKey(name) in tags) &&
+      (cores.get(alias)?.some(isEksCluster) ? isProviders(alias) : /^[a-z0-9-]+_/.test(alias));
     return names
       .filter((alias) => alias !== name && (isDerived(alias) || isOwner(alias)))
       .map((alias) => ({ alias, name, proof }));

@@ -1,6 +1,6 @@
 import { indexBy, present, unique } from '../base/lists.js';
 import { STACK_ID_TAG } from '../identity/tags.js';
-import { isLive, UNSUPPORTED, type Resource } from './resource.js';
+import { isEksCluster, isLive, UNSUPPORTED, type Resource } from './resource.js';
 
 /** The resources of one listing, with their relations readable from both ends. */
 export class Inventory {
@@ -78,6 +78,13 @@ export class Inventory {
   attachmentsOf(resource: Resource): Resource[] {
     if (!['volume', 'network-interface', 'elastic-ip'].includes(resource.kind)) return [];
     return this.holdersOf(resource).map((holder) => this.ownerOf(holder) ?? holder);
+  }
+
+  /** The load balancers behind an endpoint service, and the EKS cluster whose issuer a provider trusts. */
+  servedBy({ kind, id, holds }: Resource): Resource[] {
+    if (kind === 'oidc-provider')
+      return this.live.filter((one) => isEksCluster(one) && one.needs?.includes(id));
+    return kind === 'endpoint-service' ? this.find(holds) : [];
   }
 
   /** What must be gone before this can be deleted. */

@@ -7,6 +7,7 @@ import { kindOfId } from './kinds/index.js';
 import { areNamesakes } from './namesakes.js';
 import { isInstance, isLive, isVpc, showsSign, UNSUPPORTED, type Resource } from './resource.js';
 import type { Rules } from './rules.js';
+import { hasAllTags } from './selector.js';
 
 export const keptUntil = ({ id, tags }: Resource): string =>
   `${id} is tagged ${TAG.keep}=${tags[TAG.keep] ?? ''}`;
@@ -16,7 +17,7 @@ export function keptOwners(
   inventories: Inventory[],
   claims: Claims,
   describedBy: DescribedBy,
-  { now, repository, evidence = [] }: Rules,
+  { now, repository, scope, evidence = [] }: Rules,
 ): [Map<string, string>, Map<string, string>] {
   const placed = [
     ...inventories.flatMap((inventory) => inventory.live.map((resource) => ({ resource, inventory }))),
@@ -50,7 +51,7 @@ export function keptOwners(
   const kept = new Map<string, string>();
   for (const { resource, inventory } of placed.filter(({ resource: { tags } }) => isKept(tags, now))) {
     // What names no cluster, such as a root volume, is kept with what it is attached to, or else with its network.
-    const attached = inventory?.attachmentsOf(resource) ?? [];
+    const attached = inventory ? [...inventory.attachmentsOf(resource), ...inventory.servedBy(resource)] : [];
     const networks = [resource, ...attached].flatMap((one) => inventory?.vpcsOf(one) ?? []);
     const described = describedBy(resource, TAG.keep);
     const stacks = inventory?.find([resource.tags[STACK_ID_TAG]]) ?? [];
@@ -67,7 +68,10 @@ export function keptOwners(
     const others = owners.some((owner) => ofRun.includes(owner)) ? [] : ofRun;
     const ofSuite = described.filter(isSuitePrefix).flatMap(clustersOfSuite);
     const makingRuns = described.flatMap((owner) => runsBehind(owner, resource));
-    for (const owner of [...described, ...owners, ...others, ...ofSuite, ...makingRuns])
+    // `include-shared` says that what is shared is the cluster's own.
+    const isIncluded = scope.by === 'tags' && scope.includesShared && hasAllTags(scope, resource.tags);
+    const sharers = isIncluded ? claims.of(resource).borrowers : [];
+    for (const owner of [...described, ...owners, ...others, ...ofSuite, ...makingRuns, ...sharers])
       kept.set(owner, keptUntil(resource));
   }
 

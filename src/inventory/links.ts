@@ -3,7 +3,7 @@ import { CLAIM_NAME_TAG } from '../identity/tags.js';
 import type { Claims } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { isNodeGroupsProfile } from './kinds/iam/instance-profile.js';
-import { isEksCluster, type Resource } from './resource.js';
+import type { Resource } from './resource.js';
 import type { Rules } from './rules.js';
 import type { Verdicts } from './verdicts.js';
 
@@ -65,28 +65,24 @@ export const LINKS: Link[] = [
         : [],
     isAny: true,
   },
-  // An endpoint service of a load balancer, a delegation to a zone, and the profile that EKS made for a role.
+  // A delegation to a zone, and the profile that EKS made for a role.
   {
     anchorsOf: (resource, { inventory }) =>
-      ['endpoint-service', 'dns-records'].includes(resource.kind) || isNodeGroupsProfile(resource)
-        ? inventory.find(resource.holds)
-        : [],
+      resource.kind === 'dns-records' || isNodeGroupsProfile(resource) ? inventory.find(resource.holds) : [],
   },
-  // The provider of an EKS cluster's own issuer.
-  {
-    anchorsOf: (resource, { inventory }) =>
-      resource.kind === 'oidc-provider'
-        ? inventory.live.filter((one) => isEksCluster(one) && one.needs?.includes(resource.id))
-        : [],
-  },
+  { anchorsOf: (resource, { inventory }) => inventory.servedBy(resource) },
   // A volume that a CSI driver made for an instance. An older one was brought from elsewhere, and an unknown age is
   // not "newer". On a node that a host owns too, the driver is the host's.
   {
-    anchorsOf(resource, { inventory, claims, owners }) {
+    anchorsOf(resource, { inventory, claims, owners, rules }) {
       const isCsi = resource.kind === 'volume' && CSI_TAGS.some((key) => key in resource.tags);
       const instances = isCsi ? inventory.find(resource.heldBy) : [];
+      // `tags` can select one node of a cluster whose other nodes will want the volume.
+      const hasEnded = (owner: string): boolean =>
+        rules.scope.by !== 'tags' || owners.of(owner).fate !== 'stays' || owners.isEmptied(owner);
       const isItsMaker = (instance: Resource): boolean =>
         (resource.createdAt ?? -Infinity) >= (instance.createdAt ?? Infinity) &&
+        claims.of(instance).owners.every(hasEnded) &&
         claims.of(instance).hosts.every((host) => owners.of(host).fate === 'goes');
       return instances.every(isItsMaker) ? instances : [];
     },

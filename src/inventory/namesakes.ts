@@ -69,7 +69,10 @@ export function tellNamesakesApart(
       // An EKS cluster that cannot be read may be in any of the VPCs that have its name.
       const isLost = vpcs.length === 0 && placeOf(named).vpcs.length > 1;
       const rivals = named.filter((one) => !isShown(one) && (isLost || (isCore(one) && isOutside(one))));
-      return [name, { home: { ...home, vpcs }, other: placeOf(rivals), hasRival: rivals.length > 0 }];
+      // A cluster with no machine shows only by what else it has in another VPC, and that proves less.
+      const traces = named.filter((one) => !isShown(one) && vpcsOf(one).length > 0 && isOutside(one));
+      const other = { vpcs: placeOf(rivals).vpcs, regions: placeOf([...rivals, ...traces]).regions };
+      return [name, { home: { ...home, vpcs }, other, hasRival: rivals.length + traces.length > 0 }];
     }),
   );
 

@@ -1,6 +1,6 @@
 import { present, unique } from '../base/lists.js';
 import { isKept, isOfOtherRepository, ownersOf, STACK_ID_TAG, TAG } from '../identity/tags.js';
-import { namesIn, readClaims, runIdOf, type Claim } from './claims.js';
+import { namesIn, readClaims, runIdOf, type Claim, type Meant } from './claims.js';
 import type { Inventory } from './inventory.js';
 import { keptUntil } from './kept-owners.js';
 import { isGlobal } from './kinds/index.js';
@@ -15,7 +15,7 @@ import {
 import type { Resource } from './resource.js';
 import type { Rules } from './rules.js';
 import { hasAllTags, selectsCluster } from './selector.js';
-import { judgeOwners } from './verdicts.js';
+import { isStoredData, judgeOwners } from './verdicts.js';
 
 export type Verdict =
   /** `through` is the resource that shows it to be ours, where its tags do not. With `isByAlias`, they name its cluster as the scope does not. It `follows` the next resource on the way there. */
@@ -32,6 +32,7 @@ export interface Selection {
   /** Why the cluster stays whatever selects it, if it does. */
   whySpared: (cluster: string) => string | undefined;
   namesOf: (owner: string) => string[];
+  meant: Meant;
   toClear: ToClear;
   ownKeeps: string[];
 }
@@ -93,6 +94,7 @@ export function selectAll(inventories: Inventory[], rules: Rules): Selection[] {
       return 'why' in verdict ? verdict.why : undefined;
     },
     namesOf: claims.namesOf,
+    meant: claims.meant,
     toClear: { resources: [...unclear.keys()], names: unique([...unclear.values()].flat()) },
     ownKeeps: owners.ownKeeps,
   }));
@@ -160,7 +162,7 @@ function judgeResources(judging: Judging): Map<string, Verdict> {
 
   for (const resource of unjudged()) {
     const origin = rules.pinned?.get(resource.id);
-    const { guest } = claims.of(resource);
+    const { guest, owners: own } = claims.of(resource);
     const isOnOurs = (): boolean =>
       inventory.attachmentsOf(resource).some((one) => verdictOn(one).fate === 'selected');
     if (origin) follow(resource, present([directVerdict(origin, judging)]));
@@ -168,8 +170,28 @@ function judgeResources(judging: Judging): Map<string, Verdict> {
       verdicts.set(resource.id, { resource, fate: 'kept', why: keptUntil(resource) });
     else if (guest && judging.owners.of(guest.name).fate === 'goes')
       verdicts.set(resource.id, namesakeVerdict(resource, guest));
+    else if (
+      !isStoredData(resource) &&
+      own.length > 0 &&
+      own.every((owner) => losesAllMachines(owner, judging))
+    )
+      verdicts.set(resource.id, {
+        resource,
+        fate: 'disputed',
+        why: `belongs to ${own.join(' and ')}, of which only the machines have the run's tags. Give that as cluster-name`,
+      });
   }
   return verdicts;
+}
+
+/** A run's cluster of another name in a borrowed VPC cannot be told from a host, so what has only its name is named and left. */
+function losesAllMachines(owner: string, { claims, owners }: Judging): boolean {
+  const core = claims.coreOf(owner);
+  const goesWithRun = (one: Resource): boolean => {
+    const { hosts, owners: runs } = claims.of(one);
+    return hosts.includes(owner) && runs.every((run) => owners.of(run).fate === 'goes');
+  };
+  return owners.of(owner).fate === 'stays' && core.length > 0 && core.every(goesWithRun);
 }
 
 /** A stack that goes claims what it lists, unless somebody who stays does too. */

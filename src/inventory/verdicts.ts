@@ -39,7 +39,7 @@ export function judgeOwners(inventories: Inventory[], claims: Claims, rules: Rul
   const coreOf = (owners: string[]): Resource[] =>
     owners.flatMap((one) => byOwner.get(one) ?? []).filter(isCore);
   const describedBy = describer(coreOf, claims);
-  const foreign = foreignOwners(all, describedBy, rules);
+  const foreign = foreignOwners(all, claims, describedBy, rules);
   const [kept, maybeHosting] = rules.ignoreKeep
     ? [new Map<string, string>(), new Map<string, string>()]
     : keptOwners(inventories, claims, describedBy, rules);
@@ -154,6 +154,7 @@ export const isStoredData = ({ id }: Resource): boolean =>
 /** Owners with another repository's tag on any of their resources, and runs that may be either's. */
 function foreignOwners(
   all: Resource[],
+  claims: Claims,
   describedBy: DescribedBy,
   { repository }: Rules,
 ): Map<string, OwnerVerdict> {
@@ -161,11 +162,17 @@ function foreignOwners(
   const [theirs, ours] = [true, false].map((wanted) =>
     all.filter(({ tags }) => TAG.repository in tags && isOfOtherRepository(tags, repository) === wanted),
   );
+  const isTheirs = new Set(theirs);
+  const ourOwners = new Set(ours?.flatMap((one) => describedBy(one, TAG.repository)));
   const ourRuns = new Set(ours?.map(({ tags }) => tags[TAG.run]));
   for (const resource of theirs ?? []) {
     const { [TAG.repository]: other = '', [TAG.run]: run } = resource.tags;
     const verdict: OwnerVerdict = { fate: 'foreign', why: `it belongs to repository ${other}` };
     for (const owner of describedBy(resource, TAG.repository)) foreign.set(owner, verdict);
+    // In a borrowed VPC, a cluster of any name has only its machines to show whose it is.
+    for (const host of isCore(resource) ? claims.of(resource).hosts : [])
+      if (!ourOwners.has(host) && claims.coreOf(host).every((one) => isTheirs.has(one)))
+        foreign.set(host, verdict);
     const why = `names no repository, and ${other} has a run ${run ?? ''} too`;
     if (run !== undefined) foreign.set(`(run ${run})`, ourRuns.has(run) ? { fate: 'unknown', why } : verdict);
   }

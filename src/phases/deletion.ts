@@ -1,3 +1,4 @@
+import { identityOf } from '../aws/account.js';
 import type { Aws } from '../aws/client.js';
 import { MINUTE, SECOND } from '../base/duration.js';
 import { summarise } from '../base/lists.js';
@@ -52,6 +53,7 @@ function checksFor(
     return scan;
   };
   return {
+    account: async () => (await identityOf(aws)).account,
     refuseIfKept,
     prepare: async () => prepareInAws(await refuseIfKept(), name),
     nothingLeft: () => nothingListed(scanner, name, step),

@@ -54,7 +54,7 @@ const STAGES = [
   { step: 'provision', line: 'waiting for cluster', ms: 12_000, phases: 'ready' },
   { step: 'provision', line: 'applied .* from addons', ms: 10_000, phases: 'ready' },
   { step: 'deletion', ms: 1000, phases: 'deletion' },
-  { step: 'deletion', line: '.*WaitingForInfrastructureDeletion', ms: 5000, phases: 'deletion' },
+  { step: 'deletion', line: '.*WaitingForControlPlaneDeletion', ms: 4000, phases: 'deletion' },
 ];
 
 for (let number = 0; number < 10; number++)

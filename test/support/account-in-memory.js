@@ -82,7 +82,7 @@ export class AccountInMemory {
   }
 
   /** Runs a cleanup that has `options`, and otherwise searches both regions. */
-  clean({ cleanAccount }, options, report = () => {}) {
+  clean({ cleanAccount }, options, report = () => {}, clients = {}) {
     return onVirtualClock(NOW, () =>
       cleanAccount(
         { regions: REGIONS, repository: REPOSITORY, timeoutMs: 600_000, maxVpcs: 100, ...options },
@@ -90,6 +90,7 @@ export class AccountInMemory {
           connectAws: ({ region }) => this.connect(region),
           provisioners: [],
           readRun: async (id) => this.runs[id],
+          ...clients,
         },
         { signal: new AbortController().signal, report },
       ),

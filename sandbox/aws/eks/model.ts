@@ -38,6 +38,7 @@ export interface Nodegroup extends Resource {
   nodeRole: string;
   subnets: string[];
   version: string;
+  releaseVersion: string;
   instanceTypes?: string[];
   scalingConfig: { minSize: number; maxSize: number; desiredSize: number };
   launchTemplate?: { id?: string; name?: string; version?: string };

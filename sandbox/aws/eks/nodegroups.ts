@@ -72,6 +72,7 @@ export function nodegroupRules(eks: Eks, hooks: EksHooks): Rules {
       const nodegroup: Nodegroup = {
         ...defaults,
         version: cluster.version,
+        releaseVersion: `${cluster.version}.0-20260101`,
         ...input,
         ...common,
         nodegroupArn: arn,

@@ -39,7 +39,7 @@ async function perform(settings: Settings<typeof cleanupOptions>, session: Sessi
   const options = { ...settings, selector, ...regionsOf(settings.region, session.env) };
   const clients = {
     connectAws,
-    openManagement: await managementOf(settings, session),
+    ...(await managementOf(settings, session)),
     readRun: selector.by === 'abandoned' ? await runReaderOf(settings, session) : undefined,
     confirm: settings.yes ? undefined : session.confirm,
   };
@@ -114,7 +114,7 @@ function selectorOf(settings: CleanupSettings, { env, report }: Session): Select
 async function managementOf(
   settings: CleanupSettings,
   session: Session,
-): Promise<CleanupClients['openManagement']> {
+): Promise<Pick<CleanupClients, 'openManagement' | 'openHolder'>> {
   const { managementKubeconfig: given, managementContext: context, host } = settings;
   // Not refused, since a secret that is missing from a cleanup job must not keep it from AWS.
   if (given === undefined && (host ?? context) !== undefined)
@@ -122,7 +122,7 @@ async function managementOf(
       type: 'warning',
       text: 'host and management-context have no effect without management-kubeconfig.',
     });
-  if (given === undefined) return undefined;
+  if (given === undefined) return {};
   const [{ Kube }, { inContext, loadKubeconfig, parseKubeconfig }] = await Promise.all([
     import('../../kube/client.js'),
     import('../../kube/kubeconfig.js'),
@@ -130,12 +130,15 @@ async function managementOf(
   // Little patience: a management cluster that is down must not use up the time for AWS.
   const access = { signal: session.signal, patienceMs: Math.min(18 * SECOND, settings.timeoutMs / 50) };
   // Read by cleanup itself, so that a file that is empty or broken is a problem, and does not keep it from AWS.
-  return async () => {
-    const paths = (await inContext(given, context)) ?? given;
-    const holder = Kube.connect(loadKubeconfig(paths, hiding(session)), access);
-    if (host === undefined) return holder;
-    const { kubeconfig } = await findHost(holder, { name: host, namespace: 'default' });
-    return Kube.connect(parseKubeconfig(kubeconfig, hiding(session)), access);
+  const openHolder: CleanupClients['openHolder'] = async () =>
+    Kube.connect(loadKubeconfig((await inContext(given, context)) ?? given, hiding(session)), access);
+  if (host === undefined) return { openManagement: openHolder };
+  return {
+    openHolder,
+    async openManagement() {
+      const { kubeconfig } = await findHost(await openHolder(), { name: host, namespace: 'default' });
+      return Kube.connect(parseKubeconfig(kubeconfig, hiding(session)), access);
+    },
   };
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { summarise } from '../../base/lists.js';
 import type { ClusterRef, DeletionChecks } from '../../cluster/cluster.js';
 import { parseClusterName } from '../../identity/names.js';
-import { clusterOfEtcdClaim, TAG } from '../../identity/tags.js';
+import { clusterOfEtcdClaim, isKept, TAG } from '../../identity/tags.js';
 import { Kube } from '../../kube/client.js';
 import { keepOn } from '../../kube/keep.js';
 import { parseKubeconfig } from '../../kube/kubeconfig.js';
@@ -18,6 +18,8 @@ import {
   requireCluster,
   type ClusterObject,
 } from './kinds.js';
+import { elsewhere } from './stop/cluster-choice.js';
+import { listManagedClusters } from './stop/cluster-objects.js';
 import { clusterGone, removeRemains } from './stop/cluster-remains.js';
 
 /** Deletes a cluster as its users would, after those that it hosts. Returns the names of all that went. */
@@ -33,6 +35,16 @@ export async function deleteCluster(
     const keep = keepOn(object.metadata);
     if (keep !== undefined)
       throw new Error(`${ref.name} is not deleted: its Cluster has ${TAG.keep}=${keep}.`);
+    const entry = (await listManagedClusters(management, ref.namespace)).find(
+      ({ name }) => name === ref.name,
+    );
+    if (entry && isKept(entry.tags, Date.now()))
+      throw new Error(
+        `${ref.name} is not deleted: its objects have ${TAG.keep}=${entry.tags[TAG.keep] ?? ''}.`,
+      );
+    // The checks in AWS would be of another cluster of its name.
+    const doubt = entry && elsewhere(entry, await checks.account());
+    if (doubt && !doubt.isUnknown) throw new Error(`${ref.name} is not deleted: ${doubt.why}.`);
     return object;
   };
   const cluster = await refuseIfMarked();

@@ -2,17 +2,12 @@ import { MINUTE } from '../../base/duration.js';
 import { messageOf } from '../../base/errors.js';
 import { present } from '../../base/lists.js';
 import { withDeadline } from '../../base/wait.js';
-import {
-  unreadableManagement,
-  type Controllers,
-  type Intention,
-  type StopSetting,
-} from '../../cluster/provisioner.js';
-import { isOfOtherRepository, TAG } from '../../identity/tags.js';
+import { type Controllers, type Intention, type StopSetting } from '../../cluster/provisioner.js';
+import { TAG } from '../../identity/tags.js';
 import { stuckInfrastructure } from '../../inventory/fates.js';
+import { MAY_BE_NAMESAKE, reachOf } from '../../inventory/object-reach.js';
 import type { Resource } from '../../inventory/resource.js';
 import type { Scan } from '../../inventory/scanner.js';
-import { hasAllTags, selectsCluster } from '../../inventory/selector.js';
 import type { Kube } from '../../kube/client.js';
 import { deleteHosted, hostedGone, listHosted, removeSecrets, setPaused, type Hosted } from './objects.js';
 
@@ -29,19 +24,20 @@ export class HostedClusters implements Controllers {
   private entries: Hosted[] = [];
   private choices: Choice[] = [];
   private hasFailed = false;
+  private readonly settled = new Set<string>();
   private readonly leaving: Hosted[] = [];
 
   constructor(private readonly here: StopSetting) {}
 
   /** The roles that a HostedCluster names show its account. */
   async read(): Promise<Resource[]> {
-    const { openManagement, step, account, onProblem } = this.here;
+    const { openManagement, step, account, onUnreadable } = this.here;
     try {
       this.kube ??= openManagement?.().then((kube) => kube.with({ signal: step.signal }));
       if (this.kube && !this.hasFailed) this.entries = await listHosted(await this.kube);
     } catch (error) {
       this.hasFailed = true;
-      onProblem(unreadableManagement(error));
+      onUnreadable(error);
     }
     return this.entries
       .filter(({ place }) => place?.account === account)
@@ -54,9 +50,19 @@ export class HostedClusters implements Controllers {
   }
 
   choose(scan: Scan): Promise<Intention[]> {
-    this.choices = this.entries
-      .filter((entry) => isReached(entry, scan, this.here.repository))
-      .map((entry) => ({ entry, ...choiceFor(entry, scan, this.here.account) }));
+    const { repository, account } = this.here;
+    this.choices = this.entries.flatMap((entry): Choice[] => {
+      const reach = reachOf({ ...entry.place, name: entry.infraId, tags: entry.tags }, scan, repository);
+      if (reach === 'no' || this.settled.has(pathOf(entry))) return [];
+      return [
+        {
+          entry,
+          ...(reach === 'yes'
+            ? choiceFor(entry, scan, account)
+            : { action: 'leave', doubt: MAY_BE_NAMESAKE }),
+        },
+      ];
+    });
     return Promise.resolve(
       this.choices.map(({ entry, action, doubt }) => ({
         action,
@@ -73,6 +79,7 @@ export class HostedClusters implements Controllers {
 
   async stop(): Promise<void> {
     const { step, onProblem } = this.here;
+    for (const { entry } of this.choices) this.settled.add(pathOf(entry));
     for (const { entry, action } of this.choices.filter(({ action }) => action !== 'leave')) {
       try {
         const kube = (await this.kube) as Kube;
@@ -105,20 +112,6 @@ export class HostedClusters implements Controllers {
   private async eachLeaving(act: (kube: Kube, entry: Hosted) => Promise<void>): Promise<void> {
     await Promise.all(this.leaving.map(async (entry) => act((await this.kube) as Kube, entry)));
   }
-}
-
-function isReached({ infraId, tags, place }: Hosted, { scope, regions }: Scan, repository?: string): boolean {
-  const isTaken = regions.some(
-    ({ selection, inventory }) =>
-      selection.takesCluster(infraId) &&
-      inventory.find([place?.vpcId]).flatMap(selection.ownersOf).includes(infraId),
-  );
-  return (
-    (selectsCluster(scope, infraId) || isTaken || (scope.by === 'tags' && hasAllTags(scope, tags))) &&
-    (!place || regions.some(({ aws }) => aws.region === place.region)) &&
-    !isOfOtherRepository(tags, repository) &&
-    regions.every(({ selection }) => selection.whySpared(infraId) === undefined)
-  );
 }
 
 function choiceFor({ infraId, place }: Hosted, scan: Scan, account: string): Omit<Choice, 'entry'> {

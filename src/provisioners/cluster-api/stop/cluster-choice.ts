@@ -2,12 +2,12 @@ import type { Aws } from '../../../aws/client.js';
 import { messageOf } from '../../../base/errors.js';
 import type { Intention } from '../../../cluster/provisioner.js';
 import { parseClusterName } from '../../../identity/names.js';
-import { CLAIM_NAME_TAG, CLAIM_NAMESPACE_TAG, isOfOtherRepository } from '../../../identity/tags.js';
+import { CLAIM_NAME_TAG, CLAIM_NAMESPACE_TAG } from '../../../identity/tags.js';
 import { stuckInfrastructure } from '../../../inventory/fates.js';
 import { vpc } from '../../../inventory/kinds/ec2/vpc.js';
+import { MAY_BE_NAMESAKE, reachOf } from '../../../inventory/object-reach.js';
 import type { Resource } from '../../../inventory/resource.js';
 import type { Scan } from '../../../inventory/scanner.js';
-import { hasAllTags, selectsCluster } from '../../../inventory/selector.js';
 import type { ManagedCluster } from './cluster-objects.js';
 import type { EksProof } from './eks-proof.js';
 
@@ -53,34 +53,16 @@ export interface Setting {
 
 /** Decides what happens to the clusters that the scope reaches in a management cluster. */
 export function chooseAmong(entries: ManagedCluster[], setting: Setting): Promise<Choice[]> {
+  const choose = async (entry: ManagedCluster, isCertain: boolean): Promise<Choice> => {
+    const doubt =
+      elsewhere(entry, setting.account) ?? (isCertain ? await unproven(entry, setting) : MAY_BE_NAMESAKE);
+    return doubt ? { entry, action: 'leave', doubt } : choiceFor(entry, setting.scan);
+  };
   return Promise.all(
-    entries
-      .filter((entry) => isReached(entry, setting))
-      .map(async (entry) => {
-        const doubt = elsewhere(entry, setting.account) ?? (await unproven(entry, setting));
-        return doubt ? { entry, action: 'leave', doubt } : choiceFor(entry, setting.scan);
-      }),
-  );
-}
-
-function isReached(
-  { name, tags, region, vpcId, eks }: ManagedCluster,
-  { scan, repository }: Setting,
-): boolean {
-  const { scope, regions } = scan;
-  const names = [name, eks?.name ?? name];
-  // A run takes a cluster of any name through its VPC, which tells it from a namesake.
-  const isTaken = regions.some(
-    ({ selection, inventory }) =>
-      selection.takesCluster(name) && inventory.find([vpcId]).flatMap(selection.ownersOf).includes(name),
-  );
-  return (
-    (names.some((one) => selectsCluster(scope, one)) ||
-      isTaken ||
-      (scope.by === 'tags' && hasAllTags(scope, tags))) &&
-    (region === undefined || regions.some(({ aws }) => aws.region === region)) &&
-    !isOfOtherRepository(tags, repository) &&
-    regions.every(({ selection }) => names.every((one) => selection.whySpared(one) === undefined))
+    entries.flatMap((entry) => {
+      const reach = reachOf({ ...entry, alias: entry.eks?.name }, setting.scan, setting.repository);
+      return reach === 'no' ? [] : choose(entry, reach === 'yes');
+    }),
   );
 }
 

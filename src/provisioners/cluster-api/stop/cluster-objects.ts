@@ -41,17 +41,17 @@ export interface ManagedCluster extends ClusterRef {
 /** Its value is the account that the cluster was found in, since the sweep may remove the proof. */
 const PAUSED_BY_US = 'cluster-e2e/paused';
 
-export async function listManagedClusters(management: Kube): Promise<ManagedCluster[]> {
+export async function listManagedClusters(management: Kube, namespace?: string): Promise<ManagedCluster[]> {
   const [clusters, awsClusters, deployments, claims, records, roles] = await Promise.all([
-    management.list({ api: CLUSTERS }),
-    management.list({ api: AWS_CLUSTERS }),
-    management.listIfServed({ api: CLUSTER_DEPLOYMENTS }),
-    management.list({ api: CLAIMS }),
-    listRecords(management),
+    management.list({ api: CLUSTERS, namespace }),
+    management.list({ api: AWS_CLUSTERS, namespace }),
+    management.listIfServed({ api: CLUSTER_DEPLOYMENTS, namespace }),
+    management.list({ api: CLAIMS, namespace }),
+    listRecords(management, namespace),
     // They are cluster-wide, and a kubeconfig may lack the right to them.
     management.listIfServed({ api: ROLE_IDENTITIES }).catch(() => []),
   ]);
-  const planes = clusters.some(isEks) ? await management.list({ api: EKS_CONTROL_PLANES }) : [];
+  const planes = clusters.some(isEks) ? await management.list({ api: EKS_CONTROL_PLANES, namespace }) : [];
   const managed = new Map<string, ManagedCluster>();
   const entryOf = ({ name, namespace = '' }: Metadata): ManagedCluster => {
     const entry = managed.get(`${namespace}/${name}`) ?? { name, namespace, claims: [], tags: {} };

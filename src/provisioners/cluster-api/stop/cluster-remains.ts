@@ -17,7 +17,7 @@ import {
   type Api,
   type KubeObject,
 } from '../../../kube/objects.js';
-import { CLUSTER_DEPLOYMENTS, CLUSTER_LABEL, CLUSTERS } from '../kinds.js';
+import { AWS_CLUSTERS, CLUSTER_DEPLOYMENTS, CLUSTER_LABEL, CLUSTERS, EKS_CONTROL_PLANES } from '../kinds.js';
 import { listRecords, readRecord, recordPlaceOf, type ClusterRecord } from '../record.js';
 
 const PACE = { intervalMs: SECOND / 2 };
@@ -40,7 +40,7 @@ export function clusterGone(management: Kube, ref: ClusterRef, waiter: Waiter): 
 
 /** Once a cluster has gone, removes what no controller takes along: templates, Secrets, etcd claims, its namespace. */
 export async function removeRemains(management: Kube, ref: ClusterRef, waiter: Waiter): Promise<void> {
-  const record = await readRecord(management, ref);
+  const record = await withoutUsedIdentities(management, await readRecord(management, ref));
   const check = async (): Promise<unknown> => {
     const remains = await remainsOf(management, ref, record);
     for (const [api, { metadata }] of remains)
@@ -60,6 +60,26 @@ export async function removeRemains(management: Kube, ref: ClusterRef, waiter: W
   await removeNamespace();
   await management.delete(CONFIG_MAPS, recordPlaceOf(ref));
   await removeNamespace();
+}
+
+/** An identity belongs to no namespace, so other clusters may have come to use it. One may also be another's source. */
+async function withoutUsedIdentities(
+  kube: Kube,
+  record: ClusterRecord | undefined,
+): Promise<ClusterRecord | undefined> {
+  const identities = record?.objects.filter(({ kind }) => /^AWSCluster\w+Identity$/.test(kind)) ?? [];
+  if (!record || identities.length === 0) return record;
+  const isUsed = await Promise.all([
+    kube.list({ api: AWS_CLUSTERS }),
+    kube.listIfServed({ api: EKS_CONTROL_PLANES }),
+  ]).then(
+    (lists) =>
+      lists
+        .flat()
+        .some(({ spec }) => identities.some(({ name }) => name === (spec?.identityRef?.name ?? 'default'))),
+    () => true,
+  );
+  return isUsed ? { ...record, objects: record.objects.filter((one) => !identities.includes(one)) } : record;
 }
 
 async function remainsOf(

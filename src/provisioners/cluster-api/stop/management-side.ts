@@ -1,11 +1,6 @@
 import { messageOf } from '../../../base/errors.js';
 import { present } from '../../../base/lists.js';
-import {
-  unreadableManagement,
-  type Controllers,
-  type Intention,
-  type StopSetting,
-} from '../../../cluster/provisioner.js';
+import { type Controllers, type Intention, type StopSetting } from '../../../cluster/provisioner.js';
 import { clusterManagedBy, parseClusterName } from '../../../identity/names.js';
 import { TAG } from '../../../identity/tags.js';
 import type { Resource } from '../../../inventory/resource.js';
@@ -32,6 +27,7 @@ export class ManagementSide implements Controllers {
   private hasFailed = false;
   private readonly vpcDoubts = new Map<string, Promise<Doubt | undefined>>();
   private readonly eksProofs = new Map<string, Promise<EksProof>>();
+  private readonly settled = new Set<string>();
   private readonly leaving: ManagedCluster[] = [];
 
   constructor(private readonly here: StopSetting) {}
@@ -43,7 +39,7 @@ export class ManagementSide implements Controllers {
       if (this.kube && !this.hasFailed) this.entries = await listManagedClusters(await this.kube);
     } catch (error) {
       this.hasFailed = true;
-      this.here.onProblem(unreadableManagement(error));
+      this.here.onUnreadable(error);
     }
     const evidence = this.entries.map(async (entry) => {
       const { name, namespace, tags, cluster, vpcId, account } = entry;
@@ -74,7 +70,10 @@ export class ManagementSide implements Controllers {
       vpcDoubtOf: this.vpcDoubtOf.bind(this),
       eksProofOf: this.eksProofOf.bind(this),
     };
-    this.choices = await chooseAmong(this.entries, setting);
+    this.choices = await chooseAmong(
+      this.entries.filter((entry) => !this.settled.has(pathOfManaged(entry))),
+      setting,
+    );
     return this.choices.map(({ entry, action, doubt }) => {
       const id = pathOfManaged(entry);
       const why = `${id} stays in the management cluster, since ${doubt?.why ?? ''}`;
@@ -90,6 +89,7 @@ export class ManagementSide implements Controllers {
 
   async stop({ scope, regions }: Scan): Promise<void> {
     const { step, onProblem } = this.here;
+    for (const { entry } of this.choices) this.settled.add(pathOfManaged(entry));
     const isSelected = (kindCluster: string): boolean => {
       const cluster = clusterManagedBy(kindCluster);
       const deletesItsVpc = ({ doomed, selection }: RegionScan): boolean =>
