@@ -36,7 +36,7 @@ inputs:
   management-context:
     description: The context to use in `management-kubeconfig`, if not its current one.
   host:
-    description: Look for the Cluster objects in this host, whose own is in `management-kubeconfig`.
+    description: Look for Cluster objects in this host too, whose own is in `management-kubeconfig`.
   github-token:
     description: 'Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`.'
     default: ${{ github.token }}

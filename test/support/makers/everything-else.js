@@ -96,14 +96,16 @@ async function inS3({ s3, region }, add) {
 
 async function inKms({ kms }, add) {
   const markers = ['NextMarker', 'Marker'];
+  const aliases = await pages(kms, 'ListAliases', 'Aliases', markers);
+  // moto takes the key that AWS makes for encrypted volumes to be the customer's.
+  const ofEbs = aliases.find(({ AliasName }) => AliasName === 'alias/aws/ebs')?.TargetKeyId;
   for (const { KeyId } of await pages(kms, 'ListKeys', 'Keys', markers)) {
     const { KeyState, KeyManager } = (await kms('DescribeKey', { KeyId })).KeyMetadata;
-    if (KeyState === 'PendingDeletion' || KeyManager === 'AWS') continue;
+    if (KeyState === 'PendingDeletion' || KeyManager === 'AWS' || KeyId === ofEbs) continue;
     const { Tags = [] } = await kms('ListResourceTags', { KeyId });
     add(KeyId, Object.fromEntries(Tags.map(({ TagKey, TagValue }) => [TagKey, TagValue])));
   }
-  for (const { AliasName } of await pages(kms, 'ListAliases', 'Aliases', markers))
-    if (!AliasName.startsWith('alias/aws/')) add(AliasName);
+  for (const { AliasName } of aliases) if (!AliasName.startsWith('alias/aws/')) add(AliasName);
 }
 
 async function inTheRest({ ec2, ecr, efs, events, logs, sqs, region }, add) {
