@@ -13,7 +13,7 @@ import type { KubeObject } from '../kube/objects.js';
 import type { Step } from '../report/events.js';
 import type { ProvisionClients } from './provisioner.js';
 
-/** On a Cluster or ClusterDeployment. It tells a second apply by the same job from another job that chose the same name. */
+/** On the object that stands for a cluster. It tells a second apply by the same job from another job that chose the same name. */
 export const JOB_ANNOTATION = 'cluster-e2e/job';
 
 const markerOf = (name: string): string => join(stateFolder(), `${name}.job`);
