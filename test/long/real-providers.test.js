@@ -1,6 +1,7 @@
 // The real clusterctl, Cluster API, AWS provider and, if it is there, cloud controller, with no more rights than our policies give.
 import { afterAll, expect } from '@jest/globals';
 import { join } from 'node:path';
+import { EKS_EXAMPLE, EKS_VERSION } from '../support/eks-template-job.js';
 import { inside, REAL, testWith } from '../support/real-programs.js';
 import { openSandbox } from '../support/sandbox.js';
 import { AWS, FOLDER, read } from '../support/upstream-templates.js';
@@ -29,6 +30,22 @@ test('the main job passes on the built-in standalone and hosted clusters', async
   const ran = await inside(await sandbox(), 'whole', ['--run-id', '3', '--control-plane', 'hosted']);
   expect(ran).toExitWith(0);
   expect(JSON.parse(ran.stdout).phases).toHaveLength(8);
+  expect(ran.left).toEqual([]);
+});
+
+test('the main job passes on our EKS template', async () => {
+  const flags = [
+    '--run-id',
+    '4',
+    '--phases',
+    'ready,ccm,deletion',
+    '--template',
+    EKS_EXAMPLE,
+    ...EKS_VERSION,
+  ];
+  const ran = await inside(await sandbox(), 'whole', flags);
+  expect(ran).toExitWith(0);
+  expect(JSON.parse(ran.stdout).cleanup).toMatchObject({ result: 'clean', deleted: [] });
   expect(ran.left).toEqual([]);
 });
 
