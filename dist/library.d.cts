@@ -188,7 +188,7 @@ export interface CleanupOptions extends Options {
   managementKubeconfig?: string;
   /** The context to use in `management-kubeconfig`, if not its current one. */
   managementContext?: string | number;
-  /** Look for the Cluster objects in this host, whose own is in `management-kubeconfig`. */
+  /** Look for Cluster objects in this host too, whose own is in `management-kubeconfig`. */
   host?: string | number;
   /** Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`. */
   githubToken?: string | number;

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{d as o,e as t,f as m}from"./chunk-NNJD3S23.mjs";import{a as s,b as a,c}from"./chunk-YHOOOS3T.mjs";import{ab as p,wa as r}from"./chunk-7TMS723D.mjs";import{a as e}from"./chunk-HVFAY3NJ.mjs";var i=class extends o(t,m,"CreateOrUpdateTags",r){static{e(this,"CreateOrUpdateTagsCommand")}};var n=class extends s(a,c,"TagOpenIDConnectProvider",p){static{e(this,"TagOpenIDConnectProviderCommand")}};export{i as a,n as b};
