@@ -18,6 +18,7 @@ import {
   requireCluster,
   type ClusterObject,
 } from './kinds.js';
+import { readRecord } from './record.js';
 import { elsewhere } from './stop/cluster-choice.js';
 import { listManagedClusters } from './stop/cluster-objects.js';
 import { clusterGone, removeRemains } from './stop/cluster-remains.js';
@@ -38,7 +39,9 @@ export async function deleteCluster(
     const entry = (await listManagedClusters(management, ref.namespace)).find(
       ({ name }) => name === ref.name,
     );
-    if (entry && isKept(entry.tags, Date.now()))
+    // The keep tag that it was made with is in AWS too, where it may have been taken off on purpose.
+    const madeWith = (await readRecord(management, ref))?.tags[TAG.keep];
+    if (entry && isKept(entry.tags, Date.now()) && entry.tags[TAG.keep] !== madeWith)
       throw new Error(
         `${ref.name} is not deleted: its objects have ${TAG.keep}=${entry.tags[TAG.keep] ?? ''}.`,
       );
