@@ -83,13 +83,12 @@ test('a cancel still writes the reports and the bundle', async () => {
   job.child.kill('SIGINT');
   expect(await job.ended).toExitWith(1);
   expect(readFileSync(join(reports, 'junit.xml'), 'utf8')).toContain('cancelled by SIGINT');
-  expect(readdirSync(reports).sort()).toEqual([
-    'e2e-1-1-hosted',
-    'e2e-1-1-hosted-management',
-    'junit.xml',
-    'report.json',
-    'summary.md',
-  ]);
+  // The guest is read last, and only if a cancel's two seconds allow it.
+  expect(
+    readdirSync(reports)
+      .filter((name) => name !== 'e2e-1-1-hosted')
+      .sort(),
+  ).toEqual(['e2e-1-1-hosted-management', 'junit.xml', 'report.json', 'summary.md']);
 });
 
 test('planted secrets reach no log, summary or report, and planted text stays text', async () => {
