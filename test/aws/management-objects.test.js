@@ -1,14 +1,19 @@
 // Which objects of a management cluster a cleanup or the deletion phase takes.
-import { beforeAll, describe, expect, test } from '@jest/globals';
+import { beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { deletion } from '../../src/phases/deletion.js';
 import { deleteCluster } from '../../src/provisioners/cluster-api/delete.js';
 import { recordManifest } from '../../src/provisioners/cluster-api/record.js';
-import { ManagementSide } from '../../src/provisioners/cluster-api/stop/management-side.js';
 import { ACCOUNT, NOW } from '../support/account-in-memory.js';
 import { cleanUp, HERE, inMemory, installInMemory, newAccount } from '../support/built-account.js';
 import { FUTURE, PAST, REPOSITORY, runTags } from '../support/fixtures.js';
 import { managementWith, objectsOf } from '../support/objects-in-memory.js';
 import { onVirtualClock } from '../support/virtual-clock.js';
+
+// The virtual clock would run on to the time-out while a real program is looked for.
+jest.unstable_mockModule('../../src/provisioners/cluster-api/stop/stop-kind.js', () => ({
+  stopKindClusters: async () => [],
+}));
+const { ManagementSide } = await import('../../src/provisioners/cluster-api/stop/management-side.js');
 
 beforeAll(installInMemory);
 
