@@ -61,6 +61,18 @@ test('a cluster that expires during the sweep loses its Cluster too', async () =
   expect(kube.writes).toEqual([`delete Cluster a/${FIRST}`, `delete Cluster b/${SECOND}`]);
 });
 
+test('a Cluster is not deleted on what was read before the management cluster stopped answering', async () => {
+  const account = newAccount();
+  add(account, FIRST, runTags(FIRST, EXPIRED));
+  const kube = managementWith(objectsOf(add(account, SECOND, runTags(SECOND)), 'b'));
+  const onWrite = () => {
+    for (const { tags } of account.all) if ('cluster-e2e/expires' in tags) Object.assign(tags, EXPIRED);
+    kube.list = () => Promise.reject(new Error('no answer'));
+  };
+  const { result } = await cleanUp(account, ABANDONED, { clients: through(kube), onWrite });
+  expect([result, kube.writes]).toEqual(['incomplete', []]);
+});
+
 test("a Cluster with a run's tags and a borrowed VPC is not left in silence", async () => {
   const account = newAccount();
   const tags = { 'cluster-e2e/run': '1', 'cluster-e2e/repository': REPOSITORY };

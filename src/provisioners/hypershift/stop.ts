@@ -53,7 +53,7 @@ export class HostedClusters implements Controllers {
     const { repository, account } = this.here;
     this.choices = this.entries.flatMap((entry): Choice[] => {
       const reach = reachOf({ ...entry.place, name: entry.infraId, tags: entry.tags }, scan, repository);
-      if (reach === 'no' || this.settled.has(pathOf(entry))) return [];
+      if (reach === 'no' || this.hasFailed || this.settled.has(pathOf(entry))) return [];
       return [
         {
           entry,

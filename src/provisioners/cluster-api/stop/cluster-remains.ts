@@ -62,7 +62,7 @@ export async function removeRemains(management: Kube, ref: ClusterRef, waiter: W
   await removeNamespace();
 }
 
-/** An identity belongs to no namespace, so other clusters may have come to use it. One may also be another's source. */
+/** An identity belongs to no namespace, so other clusters may have come to use it. Then all stay, since one may be another's source. */
 async function withoutUsedIdentities(
   kube: Kube,
   record: ClusterRecord | undefined,

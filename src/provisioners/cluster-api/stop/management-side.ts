@@ -70,8 +70,9 @@ export class ManagementSide implements Controllers {
       vpcDoubtOf: this.vpcDoubtOf.bind(this),
       eksProofOf: this.eksProofOf.bind(this),
     };
+    // What was read before a failure may since have been given a keep.
     this.choices = await chooseAmong(
-      this.entries.filter((entry) => !this.settled.has(pathOfManaged(entry))),
+      this.entries.filter((entry) => !this.hasFailed && !this.settled.has(pathOfManaged(entry))),
       setting,
     );
     return this.choices.map(({ entry, action, doubt }) => {
