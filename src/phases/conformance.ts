@@ -20,7 +20,6 @@ import {
 import { exec, type Container, type Executed } from '../kube/streams.js';
 import { REAL_NODES } from '../kube/workloads.js';
 import type { Step } from '../report/events.js';
-import { lacksProofOfEnd } from './conformance/completeness.js';
 import { MOST_JUNIT_BYTES, noResults, readJunit } from './conformance/junit.js';
 import { readResultsFile } from './conformance/results-file.js';
 import { judge } from './conformance/verdict.js';
@@ -76,16 +75,9 @@ export const conformance: Phase<Settings<typeof options>> = {
   run,
 };
 
-async function readEarlierRun(path: string): Promise<(step: Step) => string> {
+async function readEarlierRun(path: string): Promise<() => string> {
   const results = await readResultsFile(path);
-  return ({ skip }) => {
-    const verdict = judge(results);
-    if (lacksProofOfEnd(results))
-      skip(
-        "whether this is the whole run: Ginkgo 1's JUnit file does not say, and no e2e.log beside it does",
-      );
-    return verdict;
-  };
+  return () => judge(results);
 }
 
 async function run(target: Given, step: Step): Promise<string> {
@@ -148,7 +140,8 @@ async function runSuite(target: Given, probe: Probe, chosen: Chosen, step: Step)
   await target.attach?.('conformance/junit_01.xml', junit);
   const results = noResults();
   await readJunit([Buffer.from(junit)], results);
-  const verdict = judge(results);
+  // Here the exit code shows whether the suite reached its end, so no log has to.
+  const verdict = judge({ ...results, ginkgo1Files: [] });
   if (endingOf(ended)?.exitCode !== 0) throw new Error(`${verdict}, but ${ending}: ${outputOf(ended)}`);
   return verdict;
 }

@@ -55,7 +55,8 @@ test('a Sonobuoy tarball is judged with no cluster, and a refused one is bad inp
 test("Ginkgo 1's form, a byte-order mark and CRLF are read", async () => {
   const old =
     '\ufeff<testsuite>\r\n<testcase name="BeforeSuite"/><testcase name="a"/><testcase name="b"><skipped/></testcase></testsuite>';
-  expect(await verdictOn(old)).toBe('1 test passed, 0 failed, 1 skipped');
+  const [verdict] = await verdictsOn({ 'junit_01.xml': old, 'e2e.log': ending(1) });
+  expect(verdict).toBe('1 test passed, 0 failed, 1 skipped');
 });
 
 test('failures are grouped by cause, the largest group first', async () => {
@@ -141,6 +142,8 @@ async function verdictsOn(files) {
 test.each([
   ['interrupted in a test', ginkgo1(3, 2), undefined, 'cut short: the JUnit file counts 1 test'],
   ['interrupted between tests', ginkgo1(2), PLAN + ending(2, 'FAIL'), 'failed or was interrupted'],
+  ['with no log', ginkgo1(2), undefined, 'does not say whether the run reached its end'],
+  ['with the log of another program', ginkgo1(2), 'time=1 level=info\n', 'does not say whether'],
   ['killed', ginkgo1(2), `${PLAN}SS•S•`, 'cut short: e2e.log planned 5'],
   [
     'killed, with colours and CRLF',
@@ -175,14 +178,10 @@ test('shards pass only all together', async () => {
     '5 tests passed, 0 failed, 8 skipped',
   ];
   const shards = { 'junit_01.xml': ginkgo1(2), 'junit_02.xml': ginkgo1(3) };
-  expect(await verdictsOn(shards)).toEqual([one, all, all]);
+  const unknown = expect.stringContaining('does not say whether');
+  expect(await verdictsOn(shards)).toEqual([one, unknown, unknown]);
   expect(await verdictsOn({ ...shards, 'e2e.log': PARALLEL + ending(5) })).toEqual([one, all, all]);
   expect(await verdictsOn({ 'junit_02.xml': ginkgo1(3) })).toEqual([one, one, one]);
-});
-
-test("Ginkgo 1's file with no log says what it cannot show", async () => {
-  const ran = await cli(['validate', '--phases', 'conformance', '--conformance-results', file(ginkgo1(2))]);
-  expect(ran.stdout).toMatch(/^passed .*\n +skipped whether this is the whole run/);
 });
 
 test('a tarball that was packed again on macOS is read', async () => {

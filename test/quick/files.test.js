@@ -17,7 +17,7 @@ test('a private file that cannot be put in place leaves no draft', async () => {
 
 test('a report that does not fit on the disk leaves the earlier one, and no draft', async () => {
   const [folder, results] = [temporaryFolder(), join(temporaryFolder(), 'junit.xml')];
-  writeFileSync(results, '<testsuite><testcase name="one"/></testsuite>');
+  writeFileSync(results, '<testsuites><testsuite><testcase name="one"/></testsuite></testsuites>');
   const earlier = JSON.stringify({ schemaVersion: 1, commands: [], padding: 'x'.repeat(5000) });
   writeFileSync(join(folder, 'report.json'), earlier);
   const flags = ['--phases', 'conformance', '--conformance-results', results, '--report-dir', folder];

@@ -34,11 +34,10 @@ export function whyIncomplete(results: Results): string | undefined {
     if (passed < planned)
       return `the run was cut short: e2e.log planned ${planned}, and has no closing summary`;
   }
-  return unreported > 0 && !logs.some(hasEnded)
-    ? `the run was cut short: the JUnit file counts ${count(unreported, 'test')} of which it has no result`
+  if (logs.some(hasEnded)) return undefined;
+  if (unreported > 0)
+    return `the run was cut short: the JUnit file counts ${count(unreported, 'test')} of which it has no result`;
+  return files.length > 0 && !logs.some(({ hasBegun }) => hasBegun)
+    ? "Ginkgo 1's JUnit file does not say whether the run reached its end. Put Ginkgo's output beside it, as e2e.log"
     : undefined;
 }
-
-/** Whether nothing shows that the run ended. Ginkgo 2 says so in its JUnit file, but Ginkgo 1 only in e2e.log. */
-export const lacksProofOfEnd = ({ ginkgo1Files, logs }: Results): boolean =>
-  ginkgo1Files.length > 0 && !logs.some((log) => log.hasBegun || hasEnded(log));

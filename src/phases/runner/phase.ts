@@ -72,7 +72,7 @@ export interface Needs {
   /** After this phase the earlier ones run again, except those that change the cluster. */
   repeatsOthers?: boolean;
   /** The phase needs no cluster, as with `conformance-results`. This reads the input, and may throw an InputError. */
-  offline?: () => Promise<(step: Step) => string>;
+  offline?: () => Promise<() => string>;
 }
 
 /** One check of a cluster. A phase keeps no state, and so can run again on the same cluster. */

@@ -38,7 +38,7 @@ export interface ValidateResult {
 }
 
 /** The answers of the phases that need no cluster. */
-type Offline = Map<Phase, (step: Step) => Promise<string>>;
+type Offline = Map<Phase, () => Promise<string>>;
 
 export async function runPhases(
   options: ValidateOptions,
@@ -54,7 +54,7 @@ export async function runPhases(
   const offline: Offline = new Map();
   for (const phase of chosen) {
     const answer = await needsOf(phase, options).offline?.();
-    if (answer) offline.set(phase, (running) => Promise.resolve(running).then(answer));
+    if (answer) offline.set(phase, () => Promise.resolve().then(answer));
   }
   const phases =
     offline.size === chosen.length
