@@ -20,10 +20,10 @@ import { checkSuite, claimSuite } from './own-clusters.js';
 import { checkChanges, planClusters, type ClusterSettings, type Planned } from './plan.js';
 import { addressIn, type Progress } from './progress.js';
 import { provision, type ProvisionClients } from './provision.js';
+import { taggingUnnamed } from './unnamed/tagging.js';
 import { besideBuild, runAfter, runBefore } from './user-steps.js';
 import { runTests } from './user-tests.js';
 import { validate, withCanary } from './validate.js';
-import { taggingVolumes } from './volumes.js';
 
 export interface RunRequest {
   job: Job;
@@ -147,7 +147,7 @@ export class Sequence {
   }
 
   runUpToTests(context: Context): Promise<void> {
-    return taggingVolumes(this.progress, this.clients.connectAws, context, () => this.makeAndTest(context));
+    return taggingUnnamed(this.progress, this.clients.connectAws, context, () => this.makeAndTest(context));
   }
 
   private async makeAndTest(context: Context): Promise<void> {

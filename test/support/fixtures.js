@@ -195,9 +195,9 @@ export class Fixtures {
   }
 
   /** A network or application load balancer with a listener and its target group. */
-  async loadBalancer(VpcId, subnet, tags, { Type = 'network', AllocationId } = {}) {
+  async loadBalancer(VpcId, subnet, tags, { Type = 'network', AllocationId, Name = randomName() } = {}) {
     const input = {
-      Name: randomName(),
+      Name,
       Type,
       Scheme: 'internet-facing',
       SubnetMappings: [{ SubnetId: subnet, AllocationId }],
@@ -250,8 +250,7 @@ export class Fixtures {
   }
 
   /** What the cloud controller makes for a Service: its tags name the cluster, and not the run. */
-  async service({ vpc, publicSubnet, nodeGroup }, cluster, more = {}) {
-    const name = randomName();
+  async service({ vpc, publicSubnet, nodeGroup }, cluster, more = {}, name = randomName()) {
     const group = await this.group(vpc, { ...owned(cluster), ...more }, `k8s-elb-${name}`);
     await this.allow(nodeGroup, group);
     const tags = { ...owned(cluster), 'kubernetes.io/service-name': 'default/web', ...more };

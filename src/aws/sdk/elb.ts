@@ -1,5 +1,6 @@
 export {
   ElasticLoadBalancingClient as Client,
+  AddTagsCommand,
   DeleteLoadBalancerCommand,
   DescribeTagsCommand,
   paginateDescribeLoadBalancers,

@@ -8,6 +8,7 @@ import { actionOptions, jobStatusOption } from '../../lifecycle/options.js';
 import type { Progress } from '../../lifecycle/progress.js';
 import { describeRun, Sequence } from '../../lifecycle/sequence.js';
 import { nothingMade, recording, tearDown, type Made } from '../../lifecycle/tear-down.js';
+import { tagUnnamed } from '../../lifecycle/unnamed/tagging.js';
 import { runAfter, type AfterSetting } from '../../lifecycle/user-steps.js';
 import {
   REGION_OUTPUT,
@@ -23,15 +24,15 @@ import { clientsOf, toRunRequest } from './job.js';
 import { CLUSTER_OUTPUTS, outcomeOfDryRun } from './provision.js';
 import { outcomeOfRun } from './run.js';
 
-const STATE = 'claims';
-const AFTER_STATE = 'after';
-
-/** What the post step needs to run `after`. */
-interface SavedAfter {
-  command: string;
-  setting: AfterSetting;
+/** What the main step leaves for the post step. */
+interface State {
+  claims: Made;
   progress: Progress;
+  after: { command: string; setting: AfterSetting };
 }
+
+const save = <Name extends keyof State>(name: Name, value: State[Name]): void =>
+  saveState(name, JSON.stringify(value));
 
 /** The tests are the job's later steps. */
 const options = {
@@ -54,14 +55,12 @@ export const command: Command<typeof options> = {
 
     // Saved before each cluster is made, since this step may be killed at any moment.
     const made = nothingMade(job);
-    const hooks = recording(made, job.leg, () => saveState(STATE, JSON.stringify(made)));
+    const hooks = recording(made, job.leg, () => save('claims', made));
     const onProgress = (progress: Progress): void => {
+      save('progress', progress);
       if (commands.after === undefined || !progress.hasBegun) return;
       const setting = { ...job, ...commands, ...progress.latest, env: undefined };
-      saveState(
-        AFTER_STATE,
-        JSON.stringify({ command: commands.after, setting, progress } satisfies SavedAfter),
-      );
+      save('after', { command: commands.after, setting });
     };
     const sequence = new Sequence(request, { ...clientsOf(settings, session.env), ...hooks, onProgress });
     await sequence.runUpToTests(session);
@@ -76,14 +75,20 @@ export const command: Command<typeof options> = {
   },
 };
 
+function saved<Name extends keyof State>(name: Name): State[Name] | undefined {
+  return getState(name) === '' ? undefined : (JSON.parse(getState(name)) as State[Name]);
+}
+
 /** Works from saved state: inside nested composites, a post step is given the wrong inputs. */
 export async function performPost(jobStatus: string, session: Session): Promise<Outcome> {
-  if (getState(AFTER_STATE) !== '') {
-    const { command, setting, progress } = JSON.parse(getState(AFTER_STATE)) as SavedAfter;
-    await runAfter(command, setting, verdictOf(jobStatus, progress), session);
-  }
-  const saved = getState(STATE);
-  const swept = saved === '' ? undefined : await tearDown(JSON.parse(saved) as Made, connectAws, session);
+  const [progress, after, made] = [saved('progress'), saved('after'), saved('claims')];
+  // The job's own steps may have made volumes and load balancers.
+  const warning = progress && (await tagUnnamed(progress, connectAws, session));
+  if (progress && after)
+    await runAfter(after.command, after.setting, verdictOf(jobStatus, progress), session);
+  const swept = made && (await tearDown(made, connectAws, session));
+  // If there was nothing to delete, a `deletion` step had taken the cluster, and all that it made.
+  if (warning && swept?.deleted.length) session.report({ type: 'warning', text: warning });
   return swept
     ? outcomeOf(swept)
     : { passed: true, data: { result: 'passed' }, lines: ['This step made nothing in AWS.'] };

@@ -1,0 +1,69 @@
+// A cluster's controllers can make things in AWS that do not name it. Only the cluster itself knows whose those are,
+// and cleanup never asks the cluster. So the run asks, and tags them.
+import type { ConnectAws } from '../../aws/client.js';
+import { SECOND } from '../../base/duration.js';
+import { messageOf } from '../../base/errors.js';
+import { pending, waitFor, withDeadline, withEnd } from '../../base/wait.js';
+import { Kube } from '../../kube/client.js';
+import { loadKubeconfig } from '../../kube/kubeconfig.js';
+import { SERVICES, VOLUMES } from '../../kube/objects.js';
+import { hiding, type Context } from '../../report/events.js';
+import type { Progress } from '../progress.js';
+import { tagLoadBalancers } from './load-balancers.js';
+import { tagVolumes } from './volumes.js';
+
+const EVERY = 30 * SECOND;
+const TIME_TO_TAG = 15 * SECOND;
+/** GitHub's runner kills a cancelled action after 7.5 seconds. */
+const TIME_AFTER_CANCEL = 2 * SECOND;
+
+async function tagAll({ clusters }: Progress, connectAws: ConnectAws, context: Context): Promise<void> {
+  const { signal } = context;
+  for (const { clusterName, region, kubeconfig, isBorrowed } of clusters) {
+    if (isBorrowed || clusterName === undefined || region === undefined) continue;
+    const kube = Kube.connect(loadKubeconfig(kubeconfig, hiding(context)), { signal, patienceMs: SECOND });
+    const aws = connectAws({ region, signal });
+    await tagVolumes(await kube.list({ api: VOLUMES }), aws, clusterName);
+    if (clusterName.endsWith('-hosted'))
+      await tagLoadBalancers(await kube.list({ api: SERVICES }), aws, clusterName);
+  }
+}
+
+/** Tags once, even after a cancel. Returns a warning if it could not. */
+export function tagUnnamed(
+  progress: Progress,
+  connectAws: ConnectAws,
+  context: Context,
+): Promise<string | undefined> {
+  const [parent, ms] = context.signal.aborted
+    ? [undefined, TIME_AFTER_CANCEL]
+    : [context.signal, TIME_TO_TAG];
+  return withDeadline(parent, ms, (signal) => tagAll(progress, connectAws, { ...context, signal })).then(
+    () => undefined,
+    (error: unknown) =>
+      `A volume or load balancer that does not name its cluster may be left: ${messageOf(error)}`,
+  );
+}
+
+/** Tags again and again while `work` runs, in case of a kill, and once more when it ends. */
+export async function taggingUnnamed(
+  progress: Progress,
+  connectAws: ConnectAws,
+  context: Context,
+  work: () => Promise<void>,
+): Promise<void> {
+  try {
+    await withEnd(context.signal, (signal) => {
+      const again = (): Promise<unknown> =>
+        tagAll(progress, connectAws, { ...context, signal }).then(
+          () => pending(''),
+          () => pending(''),
+        );
+      waitFor('the end', again, { signal }, { intervalMs: EVERY }).catch(() => undefined);
+      return work();
+    });
+  } finally {
+    const text = await tagUnnamed(progress, connectAws, context);
+    if (text !== undefined) context.report({ type: 'warning', text });
+  }
+}
