@@ -113,3 +113,7 @@ export const describeLeftOut = (leftOut: LeftOut[]): string[] =>
   [...indexBy(leftOut, ({ why }) => [why])].map(
     ([why, group]) => `${summarise(group.map(({ node }) => nameOf(node)))}: ${why}`,
   );
+
+/** The EC2 instance that a cloud controller has found to be this node. */
+export const instanceIdOf = ({ spec }: Node): string | undefined =>
+  /^aws:.*\/(i-\w+)$/.exec(spec?.providerID ?? '')?.[1];

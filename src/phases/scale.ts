@@ -6,6 +6,7 @@ import { checkScale, type Scaling } from '../cluster/changes.js';
 import { listKind } from '../inventory/kind.js';
 import { instance } from '../inventory/kinds/ec2/instance.js';
 import { isLive } from '../ownership/resource.js';
+import { instanceIdOf } from '../kube/nodes.js';
 import { nameOf, unmet, type Node } from '../kube/objects.js';
 import { watchUntil } from '../kube/watch.js';
 import { REAL_NODES } from '../kube/workloads.js';
@@ -85,7 +86,7 @@ async function run(target: Target & Given, step: Step): Promise<string> {
 }
 
 function instanceSeen(target: Target, node: Node, step: Step): Promise<() => Promise<void>> {
-  const id = /^aws:.*\/(i-\w+)$/.exec(node.spec?.providerID ?? '')?.[1] ?? '';
+  const id = instanceIdOf(node) ?? '';
   return confirmInAws(target, step, {
     what: `the instance of ${nameOf(node)}`,
     whyNot: id === '' ? 'its provider id names no EC2 instance' : undefined,

@@ -5,7 +5,7 @@ import { isOrExtends } from '../../identity/names.js';
 import { listKind } from '../../inventory/kind.js';
 import { instance } from '../../inventory/kinds/ec2/instance.js';
 import { lookUp, refuseGaps, type LookedUp } from '../../inventory/survey.js';
-import { COMPUTE_TYPE, meets, MACHINES } from '../../kube/nodes.js';
+import { COMPUTE_TYPE, instanceIdOf, meets, MACHINES } from '../../kube/nodes.js';
 import { nameOf, type Node } from '../../kube/objects.js';
 import { namesIn } from '../../ownership/marks.js';
 import { isEksCluster, isLive, isVpc, type Resource } from '../../ownership/resource.js';
@@ -32,9 +32,9 @@ const isMachine = (node: Node): boolean =>
   MACHINES.rules.every((rule) => meets(node, rule)) && node.metadata.labels?.[COMPUTE_TYPE] !== 'hybrid';
 
 /** A node that no cloud controller has initialised names no instance, and is known by its address. */
-async function instancesOf({ spec, status }: Node, aws: Aws): Promise<Resource[]> {
-  const id = /^aws:.*\/(i-[0-9a-f]+)$/.exec(spec?.providerID ?? '')?.[1];
-  const addresses = (status?.addresses ?? []).flatMap(({ type, address }) =>
+async function instancesOf(node: Node, aws: Aws): Promise<Resource[]> {
+  const id = instanceIdOf(node);
+  const addresses = (node.status?.addresses ?? []).flatMap(({ type, address }) =>
     type === 'InternalIP' ? address : [],
   );
   if (id === undefined && addresses.length === 0) return [];
