@@ -45,6 +45,11 @@ test("it takes an empty account to ready, with GitHub's subject, and run again i
   const second = await account.cli(COMMAND);
   expect([second.code, writes()]).toEqual([0, []]);
   expect(second.stdout).toMatch(/^unchecked trust policy: GitHub did not say/m);
+
+  account.fault = (action) => (action.startsWith('servicequotas:') ? 'expire' : undefined);
+  const unanswered = await account.cli(COMMAND);
+  expect(unanswered).toExitWith(1);
+  expect(unanswered.stdout).toContain('A check got no answer, so run bootstrap again. Then save this');
 });
 
 test("it upgrades a released stack and keeps its settings, and a second repository's shares the provider and the nodes' role", async () => {

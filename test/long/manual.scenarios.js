@@ -46,9 +46,10 @@ test('the tutorial leads from its one set-up command to a green pull request', a
   expect(printed).toExitWith(0);
   expectOutput(printed, findings + tutorial('yaml')[0]);
 
-  // Some phases run side by side.
+  // Some phases run side by side. The summary leaves out `stop kind` unless it fails.
   const ran = await expectGreen(printed.all.split('workflows/e2e.yml:\n')[1], 1234);
-  expect(ran.sort()).toEqual(steps.trim().replace(/ +/g, ' ').split('\n').sort());
+  const shown = [...steps.trim().split(', '), 'stop kind'].map((step) => `${step} passed`);
+  expect(ran.sort()).toEqual(shown.sort());
 
   const swept = await inProject(dryRun);
   expect(swept).toExitWith(0);

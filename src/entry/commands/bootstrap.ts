@@ -83,15 +83,18 @@ export const command: Command<typeof options> = {
         '',
         ...Object.entries(installed.outputs).map(([name, arn]) => `${name}: ${arn ?? ''}`),
         '',
-        passed
-          ? 'Save this as .github/workflows/e2e.yml:'
-          : 'Mend what failed above. Then save this as .github/workflows/e2e.yml:',
+        `${passed ? 'Save' : `${whatFirst(findings)} Then save`} this as .github/workflows/e2e.yml:`,
         '',
         ...workflow.trimEnd().split('\n'),
       ],
     };
   },
 };
+
+const whatFirst = (findings: Finding[]): string =>
+  findings.some(({ status }) => status === 'failed')
+    ? 'Mend what failed above.'
+    : 'A check got no answer, so run bootstrap again.';
 
 async function setUpOf(settings: Settings<typeof options>, { env, signal, report }: Session): Promise<SetUp> {
   const { repository, region: regions, stackName, parameters = {}, githubToken } = settings;
@@ -105,7 +108,7 @@ async function setUpOf(settings: Settings<typeof options>, { env, signal, report
     );
   if (subject.isCustom)
     warn(
-      `${repository} has a template of its own for the OIDC subject. The roles trust only subjects that start with repo:${subject.repository ?? ''}:.`,
+      `${repository} has a template of its own for the OIDC subject. Make sure that repo is its first key, since the roles trust only subjects that start with repo:${subject.repository ?? ''}:.`,
     );
   const template = readFileSync(join(BUNDLE_FOLDER, 'roles.yml'), 'utf8');
   return {
