@@ -104,7 +104,7 @@ on:
         description: 'The namespace of the Cluster object in the management cluster. Default: `default`.'
         type: string
       kubernetes-version:
-        description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is eksctl's.
+        description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is EKS's.
         type: string
       workers:
         description: How many worker machines. By default it is 1.

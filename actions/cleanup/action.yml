@@ -1,6 +1,6 @@
 # Written by `npm run generate`.
 name: cluster-e2e cleanup
-description: Delete what a run or a cluster left in AWS, found by its tags alone.
+description: Delete what a run or a cluster left in AWS, found by its tags and names.
 inputs:
   run-id:
     description: Selects a run, over all its attempts. With no selector, a workflow cleans up its own run.
@@ -46,7 +46,7 @@ inputs:
   management-context:
     description: The context to use in `management-kubeconfig`, if not its current one.
   host:
-    description: Look for Cluster objects in this host too, whose own is in `management-kubeconfig`.
+    description: Also look for Cluster objects in this host, which `management-kubeconfig` manages.
   github-token:
     description: 'Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`.'
     default: ${{ github.token }}

@@ -44,7 +44,7 @@ inputs:
   kubernetes-version:
     description: The Kubernetes version. The built-in templates need one from 1.32 on that k0s has
       released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in
-      `1.34`, and the default is eksctl's.
+      `1.34`, and the default is EKS's.
   workers:
     description: How many worker machines. By default it is 1.
   instance-type:

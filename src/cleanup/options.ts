@@ -125,7 +125,7 @@ export const cleanupOptions = {
   },
   'management-context': managementContextOption,
   host: {
-    description: 'Look for Cluster objects in this host too, whose own is in `management-kubeconfig`.',
+    description: 'Also look for Cluster objects in this host, which `management-kubeconfig` manages.',
     value: objectName,
   },
   'github-token': githubTokenOption(

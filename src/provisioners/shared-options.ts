@@ -34,7 +34,7 @@ export const sharedOptions = {
   namespace: namespaceOption,
   // These have no `default`, since a template has to know whether they were given.
   'kubernetes-version': {
-    description: `The Kubernetes version. The built-in templates need one from 1.${OLDEST_MINOR} on that k0s has released. By default it is \`${DEFAULTS.version.k0s}\`. For eksctl only the minor version counts, as in \`1.34\`, and the default is eksctl's.`,
+    description: `The Kubernetes version. The built-in templates need one from 1.${OLDEST_MINOR} on that k0s has released. By default it is \`${DEFAULTS.version.k0s}\`. For eksctl only the minor version counts, as in \`1.34\`, and the default is EKS's.`,
     value: parsed(parseKubernetesVersion, 'a version such as 1.36, v1.36.3 or v1.36.3+k0s.2'),
   },
   workers: {

@@ -9,7 +9,7 @@ const COMMANDS = {
   ],
   validate: ['Prove that a cluster works, with real traffic and real data.', () => import('./validate.js')],
   cleanup: [
-    'Delete what a run or a cluster left in AWS, found by its tags alone.',
+    'Delete what a run or a cluster left in AWS, found by its tags and names.',
     () => import('./cleanup.js'),
   ],
   test: [
