@@ -40,7 +40,7 @@ export interface RunOptions extends Options {
   managementContext?: string | number;
   /** The namespace of the Cluster object in the management cluster. Default: `default`. */
   namespace?: string | number;
-  /** The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is eksctl's. */
+  /** The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is EKS's. */
   kubernetesVersion?: string | number;
   /** How many worker machines. By default it is 1. */
   workers?: string | number;
@@ -160,7 +160,7 @@ export interface ProvisionOptions extends Options {
   managementContext?: string | number;
   /** The namespace of the Cluster object in the management cluster. Default: `default`. */
   namespace?: string | number;
-  /** The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is eksctl's. */
+  /** The Kubernetes version. The built-in templates need one from 1.32 on that k0s has released. By default it is `v1.36.3+k0s.2`. For eksctl only the minor version counts, as in `1.34`, and the default is EKS's. */
   kubernetesVersion?: string | number;
   /** How many worker machines. By default it is 1. */
   workers?: string | number;
@@ -336,7 +336,7 @@ export interface CleanupOptions extends Options {
   managementKubeconfig?: string | number;
   /** The context to use in `management-kubeconfig`, if not its current one. */
   managementContext?: string | number;
-  /** Look for Cluster objects in this host too, whose own is in `management-kubeconfig`. */
+  /** Also look for Cluster objects in this host, which `management-kubeconfig` manages. */
   host?: string | number;
   /** Lets `abandoned` ask GitHub whether a run has completed. It needs `actions: read`. */
   githubToken?: string | number;
