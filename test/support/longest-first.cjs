@@ -2,12 +2,18 @@ const { default: Sequencer } = require('@jest/test-sequencer');
 
 /** Those that mostly wait are spread among those that mostly compute. */
 const SLOWEST = [
+  'long/examples',
+  'long/installs',
+  'long/workflows',
+  'long/changes',
+  'long/hypershift',
   'main-job',
   'act',
   'random-accounts',
   'diagnosis-hosted',
   'own-commands',
   'kinds',
+  'aws/kept',
   'other-clusters',
   'node-phases',
   'shared-management',
