@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { stateFolder, writePrivateFile } from '../base/folders.js';
 import type { ClusterAddress } from '../cluster/cluster.js';
 import { suitePrefix, type Leg } from '../identity/names.js';
+import type { Pin } from '../kube/pin.js';
 
 /** How far a run has got. It holds no secret, since in a workflow it goes from step to step in a file. */
 export interface Progress {
@@ -11,8 +12,8 @@ export interface Progress {
   hasBegun: boolean;
   /** The cluster that `after` is to look at, which may be half made. */
   latest: ClusterAddress;
-  /** Those that are ready, the host first. */
-  clusters: (ClusterAddress & { kubeconfig: string; whyNoDeletion?: string })[];
+  /** Those that are ready, the host first. Only one that the run made has a pin. */
+  clusters: (ClusterAddress & { kubeconfig: string; whyNoDeletion?: string; pin?: Pin })[];
   /** Set once the tests have passed. */
   hasPassed?: boolean;
 }

@@ -9,6 +9,8 @@ import type { ClusterAddress } from '../cluster/cluster.js';
 import { jobEndOf, type Job } from '../cluster/job.js';
 import { secretsOfCommands, variablesFor } from '../cluster/user-commands.js';
 import type { Installed } from '../diagnosis/evidence.js';
+import { loadKubeconfig } from '../kube/kubeconfig.js';
+import { pinOf } from '../kube/pin.js';
 import { changesOf, checkPhases, withoutChanges } from '../phases/runner/needs.js';
 import { clusterNameFor, NO_PROVISIONER } from '../provisioners/index.js';
 import { hiding, skipStep, type Context, type StepResult } from '../report/events.js';
@@ -237,7 +239,8 @@ export class Sequence {
         const changes = isTested ? changesOf(validation) : {};
         const made = addressIn(await provision(one, job, clients, context, { endsAt, changes, allowance }));
         const { whyNoDeletion } = one.plan;
-        await this.note({ clusters: [...this.progress.clusters, { ...made, whyNoDeletion }] });
+        const pin = pinOf(loadKubeconfig(made.kubeconfig, hiding(context)));
+        await this.note({ clusters: [...this.progress.clusters, { ...made, whyNoDeletion, pin }] });
         if (isTested) await this.install(context, built);
         await this.validate(made, isTested ? phases : withoutChanges({ ...validation, phases }), context);
       }

@@ -87,8 +87,9 @@ export async function performPost(jobStatus: string, session: Session): Promise<
   if (progress && after)
     await runAfter(after.command, after.setting, verdictOf(jobStatus, progress), session);
   const swept = made && (await tearDown(made, connectAws, session));
-  // If there was nothing to delete, a `deletion` step had taken the cluster, and all that it made.
-  if (warning && swept?.deleted.length) session.report({ type: 'warning', text: warning });
+  // If nothing was there, a `deletion` step had taken the cluster, and all that it made.
+  if (warning && swept && [swept.deleted, swept.kept, swept.remaining].flat().length > 0)
+    session.report({ type: 'warning', text: warning });
   return swept
     ? outcomeOf(swept)
     : { passed: true, data: { result: 'passed' }, lines: ['This step made nothing in AWS.'] };

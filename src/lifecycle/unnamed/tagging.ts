@@ -5,8 +5,8 @@ import { SECOND } from '../../base/duration.js';
 import { messageOf } from '../../base/errors.js';
 import { pending, waitFor, withDeadline, withEnd } from '../../base/wait.js';
 import { Kube } from '../../kube/client.js';
-import { loadKubeconfig } from '../../kube/kubeconfig.js';
 import { SERVICES, VOLUMES } from '../../kube/objects.js';
+import { loadPinned } from '../../kube/pin.js';
 import { hiding, type Context } from '../../report/events.js';
 import type { Progress } from '../progress.js';
 import { tagLoadBalancers } from './load-balancers.js';
@@ -19,14 +19,20 @@ const TIME_AFTER_CANCEL = 2 * SECOND;
 
 async function tagAll({ clusters }: Progress, connectAws: ConnectAws, context: Context): Promise<void> {
   const { signal } = context;
-  for (const { clusterName, region, kubeconfig, isBorrowed } of clusters) {
-    if (isBorrowed || clusterName === undefined || region === undefined) continue;
-    const kube = Kube.connect(loadKubeconfig(kubeconfig, hiding(context)), { signal, patienceMs: SECOND });
-    const aws = connectAws({ region, signal });
-    await tagVolumes(await kube.list({ api: VOLUMES }), aws, clusterName);
-    if (clusterName.endsWith('-hosted'))
-      await tagLoadBalancers(await kube.list({ api: SERVICES }), aws, clusterName);
-  }
+  const outcomes = await Promise.allSettled(
+    clusters.map(async ({ clusterName, region, kubeconfig, pin }) => {
+      if (!pin || clusterName === undefined || region === undefined) return;
+      const kube = Kube.connect(await loadPinned(kubeconfig, pin, hiding(context)), {
+        signal,
+        patienceMs: SECOND,
+      });
+      const aws = connectAws({ region, signal });
+      await tagVolumes(await kube.list({ api: VOLUMES }), aws, clusterName);
+      if (clusterName.endsWith('-hosted'))
+        await tagLoadBalancers(await kube.list({ api: SERVICES }), aws, clusterName);
+    }),
+  );
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
 /** Tags once, even after a cancel. Returns a warning if it could not. */
