@@ -94,7 +94,13 @@ async function groupOfInstance(aws: AwsApi, id: string, clusterKey: string): Pro
 /** Returns false while the load balancer's interfaces still hold its group. */
 export async function deleteServiceLoadBalancer(aws: AwsApi, service: Service): Promise<boolean> {
   const LoadBalancerName = loadBalancerNameOf(service);
-  await aws.elb.send(new elb.DeleteLoadBalancerCommand({ LoadBalancerName }));
+  // The cloud controller looks first. One that has gone has no tags, so IAM may deny deleting it again.
+  try {
+    await aws.elb.send(new elb.DescribeLoadBalancersCommand({ LoadBalancerNames: [LoadBalancerName] }));
+    await aws.elb.send(new elb.DeleteLoadBalancerCommand({ LoadBalancerName }));
+  } catch (error) {
+    if (!(error instanceof elb.AccessPointNotFoundException)) throw error;
+  }
   for (const { GroupId = '' } of await findGroups(aws, { 'group-name': `k8s-elb-${LoadBalancerName}` })) {
     for (const opened of await findGroups(aws, { 'ip-permission.group-id': GroupId })) {
       const IpPermissions = [{ ...ANY_TRAFFIC, UserIdGroupPairs: [{ GroupId }] }];

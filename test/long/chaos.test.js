@@ -5,7 +5,7 @@ import { cli } from '../support/processes.js';
 import { LEAST_RIGHTS } from '../support/sandbox.js';
 
 test('a job that is killed in any stage is cleaned up from its run id, and its neighbours stay whole', async () => {
-  // One point in each stage. The benchmark runs many more.
+  // One point in each stage, and one after a host's `ccm` has ended. The benchmark runs many more.
   const chaos = [
     process.execPath,
     join(ROOT, 'test/support/chaos.js'),
@@ -14,6 +14,7 @@ test('a job that is killed in any stage is cleaned up from its run id, and its n
     '1',
     '6',
     '3',
+    '5',
   ];
   const ran = await cli([
     'sandbox',
@@ -27,7 +28,7 @@ test('a job that is killed in any stage is cleaned up from its run id, and its n
   ]);
   expect(ran).toExitWith(0);
   const points = ran.stdout.trim().split('\n').map(JSON.parse);
-  expect(points).toEqual(Array(4).fill(expect.objectContaining({ code: 0, left: [], harmed: [] })));
+  expect(points).toEqual(Array(5).fill(expect.objectContaining({ code: 0, left: [], harmed: [] })));
   // Or there was nothing to clean up.
   expect(points.filter(({ atKill }) => atKill > 0).length).toBeGreaterThan(1);
 });
