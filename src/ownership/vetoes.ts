@@ -170,7 +170,9 @@ function ofSurvivor(resource: Resource, known: Case, proof: Proof): Objection | 
   const [rival] = rivalsFor(resource, known, proof);
   if (rival) return leak(`belongs to ${nameOf(rival)}, which stays`);
 
-  const isAlive = (one: Resource): boolean => !one.isData && !one.isGlobal && !reach.proofs.has(one);
+  // A queue or the like does not show that its cluster lives, and may be a namesake's.
+  const isAlive = (one: Resource): boolean =>
+    !one.isData && !reach.proofs.has(one) && (!!one.object || claims.graph.vpcIdsOf(one).length > 0);
   const { sharers, guests } = claims.of(resource);
   const sharer = [...sharers, ...guests].find((one) => claims.claimedBy(one).some(isAlive));
   return sharer && leak(`is shared with ${nameOf(sharer)}, which stays`);
@@ -251,7 +253,11 @@ function gap(resource: Resource, known: Case, { owner, through }: Proof): Object
   if (snapshot.gaps.length === 0) return undefined;
   const isCertain =
     !through || claims.graph.isBuiltInto(resource, through) || claims.of(resource).owners.length > 0;
-  const isReplaceable = !resource.isData && !resource.isGlobal && !resource.object;
+  // A stack takes its members along, and one that could not be listed may be stored data or global.
+  const takesUnlisted = snapshot.gaps.some(({ action }) =>
+    resource.contents?.includes(action?.split(':')[0] ?? ''),
+  );
+  const isReplaceable = !resource.isData && !resource.isGlobal && !resource.object && !takesUnlisted;
   // A stack passes its own tags on, so one whose member has no run's tags may be somebody else's.
   const stack = claims.of(resource).maker ? undefined : resource.tags[STACK_ID_TAG];
   const served = present([...(resource.serves ?? []), ...(resource.heldBy ?? []), stack]);

@@ -63,6 +63,19 @@ test("a network that tags select keeps its shared tag while it may be the cluste
   expect(dev.vpc.tags).toEqual({ ...tags, ...shared('dev') });
 });
 
+test("a dry run does not spare a cluster's shared network for a queue that may be its namesake's", async () => {
+  const account = newAccount();
+  const tags = { team: 'a' };
+  const dev = account.network(account.owner({ name: 'dev', region: HERE }), { ...tags, ...shared('dev') });
+  account.eks(dev, tags, account.sharedRole());
+  account.add(account.cluster({ name: 'dev', region: HERE }), 'queue', owned('dev'));
+  const selector = { by: 'tags', tags, includesShared: true };
+  const { planned } = await cleanUp(account, selector, { dryRun: true });
+  const { deleted } = await cleanUp(account, selector);
+  expect(idsOf(deleted)).toContain(dev.vpc.id);
+  expect(idsOf(deleted)).toEqual(idsOf(planned));
+});
+
 test('the untagged address of a NAT gateway that goes is named', async () => {
   const { account, owner, add } = withCluster('dev');
   const address = add('elastic-ip', {});

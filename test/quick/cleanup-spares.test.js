@@ -353,6 +353,12 @@ describe("with a gap, a run's cluster", () => {
     expect([gone.includes(run.node), gone.includes(queue)]).toEqual([true, false]);
   });
 
+  test('keeps a stack whose role could not be listed, since that would go with it', async () => {
+    const { account, run, role } = withGap(['role', 'policy', 'instance-profile', 'oidc-provider']);
+    account.stack(run, run.tags, [role]);
+    expect((await cleanUp(account, RUN)).gone).toEqual([run.vpc, run.subnet, run.node]);
+  });
+
   test('loses nothing if the Tagging API did not answer', async () => {
     expect(await cleanUp(withGap(['tagging']).account, RUN)).toMatchObject({
       result: 'incomplete',
