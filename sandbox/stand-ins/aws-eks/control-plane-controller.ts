@@ -162,8 +162,11 @@ export function startManagedPlaneController(provider: Provider): void {
     if (found) return;
     await deleteRole(provider, aws, roleOf(plane, cluster));
     const OpenIDConnectProviderArn = plane.status?.oidcProvider?.arn;
-    if (OpenIDConnectProviderArn)
+    if (OpenIDConnectProviderArn) {
       await orAbsent(aws.iam.send(new DeleteOpenIDConnectProviderCommand({ OpenIDConnectProviderArn })));
+      // The AWS provider forgets it too. Once it has gone it has no tags, so IAM would deny deleting it again.
+      await updateStatus(kube, MANAGED_PLANES, plane, { oidcProvider: { arn: '' } });
+    }
     if (await deleteNetwork(aws, name, provider.signal, {}))
       await setFinalizer(kube, MANAGED_PLANES, plane, FINALIZER, false);
   }
