@@ -40,6 +40,7 @@ jobs:
           phases: deletion
           cluster-name: ${{ steps.cluster.outputs.cluster-name }}
           management-kubeconfig: ${{ steps.cluster.outputs.management-kubeconfig }}
+      # Stops kind, and tags what only the cluster knows to be its own, for the cleanup job.
       - if: always()
         uses: OWNER/cluster-e2e/actions/cleanup@v1
         with:

@@ -17,6 +17,8 @@ export interface ManagementClients {
   openManagement?: () => Promise<Kube>;
   /** Opens the cluster that holds that one's own Cluster object, and may hold others. */
   openHolder?: () => Promise<Kube>;
+  /** The last chance to ask the selected clusters, once the plan is confirmed. A dry run does not call it. */
+  beforeStop?: (isSelected: (cluster: string) => boolean, step: Step) => Promise<void>;
 }
 
 export interface Intention {
@@ -151,6 +153,7 @@ export class Management {
     this.stoppedLocally = new Set([...(earlier ?? []), ...names]);
     const isSelected = (name: string): boolean =>
       names.includes(name) || (['run', 'clusters'].includes(selector.by) && asksFor(selector, name));
+    await this.clients.beforeStop?.(isSelected, this.step);
     for (const provisioner of this.clients.provisioners)
       this.problems.push(...((await provisioner.stopLocal?.(isSelected, this.step)) ?? []));
   }

@@ -95,7 +95,8 @@ export const cleanupOptions = {
   },
   exclude: excludeOption,
   'kind-only': {
-    description: "Only stop the run's kind clusters on this machine. AWS is not contacted.",
+    description:
+      "Only stop the run's kind clusters on this machine, and tag what a cluster of `provision`'s made without naming itself. It deletes nothing in AWS, and passes without credentials.",
     value: boolean,
     default: 'false',
     isSwitch: true,

@@ -12,13 +12,18 @@ export const cleanup = (
 
 /**
  * Stops the controllers on this machine that run the selected clusters, and returns what went wrong.
- * It calls nothing in AWS, so it works when the credentials have expired.
+ * It needs nothing of AWS, so it works when the credentials have expired.
  */
-export const stopKind = (isSelected: (cluster: string) => boolean, context: Context): Promise<string[]> =>
+export const stopKind = (
+  isSelected: (cluster: string) => boolean,
+  context: Context,
+  beforeStop?: CleanupClients['beforeStop'],
+): Promise<string[]> =>
   step(
     context,
     { name: 'stop kind' },
     async (running) => {
+      await beforeStop?.(isSelected, running);
       const problems: string[] = [];
       for (const one of CONTROLLERS) problems.push(...((await one.stopLocal?.(isSelected, running)) ?? []));
       return problems;

@@ -1,15 +1,15 @@
-import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { loadKubeconfig } from '../../src/kube/kubeconfig.js';
-import { manifest, SERVICES, VOLUMES } from '../../src/kube/objects.js';
+import { manifest, SERVICES } from '../../src/kube/objects.js';
 import { pinOf } from '../../src/kube/pin.js';
 import { taggingUnnamed } from '../../src/lifecycle/unnamed/tagging.js';
 import { run, useAccount } from '../support/account.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { owned, REPOSITORY } from '../support/fixtures.js';
+import { claimNamelessVolume } from '../support/nameless-volume.js';
 import { BUILD } from '../support/paths.js';
 import { start, temporaryFolder } from '../support/processes.js';
 
@@ -39,17 +39,7 @@ async function cancelAndCleanUp(cluster = madeCluster()) {
   return events.filter(({ type }) => type === 'warning').map(({ text }) => text);
 }
 
-/** A detached volume, as a driver with no cluster id leaves it. */
-async function claim({ uid = randomUUID(), name = `pvc-${uid}`, tags } = {}) {
-  const volumeHandle = await account.make.csiVolume('data', { CSIVolumeName: name, ...tags });
-  const spec = {
-    capacity: { storage: '1Gi' },
-    accessModes: ['ReadWriteOnce'],
-    claimRef: { namespace: 'default', name, uid },
-    csi: { driver: 'ebs.csi.aws.com', volumeHandle },
-  };
-  await kube.apply(manifest(VOLUMES, { name }, { spec }));
-}
+const claim = (more) => claimNamelessVolume(kube, account.make, more);
 
 /** Returns the name of its load balancer. */
 async function expose(name) {

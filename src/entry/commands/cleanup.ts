@@ -13,6 +13,7 @@ import { RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
 import { asksFor, type Selector } from '../../ownership/selector.js';
 import { cleanup, stopKind } from '../../lifecycle/cleanup.js';
+import { forgetProvisioned, tagProvisioned, type Ending } from '../../lifecycle/unnamed/provisioned.js';
 import { findHost } from '../../provisioners/cluster-api/kinds.js';
 import { hiding, StepFailure, type Reporter } from '../../report/events.js';
 import { REPORT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
@@ -41,10 +42,18 @@ async function perform(settings: Settings<typeof cleanupOptions>, session: Sessi
     connectAws,
     ...(await managementOf(settings, session)),
     readRun: selector.by === 'abandoned' ? await runReaderOf(settings, session) : undefined,
+    beforeStop: taggingFirst({ ...settings, regions: options.isEverywhere ? undefined : options.regions }),
     confirm: settings.yes ? undefined : session.confirm,
   };
   return outcomeOf(await cleanup(options, clients, session));
 }
+
+const taggingFirst =
+  (limits: Omit<Ending, 'isSelected'>): NonNullable<CleanupClients['beforeStop']> =>
+  async (isSelected, step) => {
+    const names = await tagProvisioned({ ...limits, isSelected }, connectAws, step);
+    await Promise.all(names.map(forgetProvisioned));
+  };
 
 /** For sweeping up after other runs, whose leaks must not mark this one with errors. It warns once, as it ends. */
 async function warnOnly(settings: CleanupSettings, session: Session): Promise<Outcome> {
@@ -78,7 +87,7 @@ async function stopKindOnly(
     throw new InputError('kind-only takes a run, and has no dry run.');
   const isOfRun = (name: string): boolean => asksFor(selector, name);
   const problems = await withDeadline(session.signal, settings.timeoutMs, (signal) =>
-    stopKind(isOfRun, { ...session, signal }),
+    stopKind(isOfRun, { ...session, signal }, taggingFirst({ exclude: settings.exclude })),
   );
   const passed = problems.length === 0;
   return { passed, data: { result: passed ? 'passed' : 'failed', problems }, lines: [] };

@@ -1,11 +1,15 @@
 import { InputError } from '../../base/errors.js';
 import { present } from '../../base/lists.js';
 import { cleanupCommandFor } from '../../cluster/job.js';
+import { loadKubeconfig } from '../../kube/kubeconfig.js';
+import { pinOf } from '../../kube/pin.js';
 import { provisionOptions } from '../../lifecycle/options.js';
 import { planInEachRegion, withAttempts } from '../../lifecycle/attempts.js';
 import { planCluster, type Planned } from '../../lifecycle/plan.js';
 import { provision } from '../../lifecycle/provision.js';
 import { describePlan, type RunResult } from '../../lifecycle/sequence.js';
+import { noteProvisioned } from '../../lifecycle/unnamed/provisioned.js';
+import { hiding } from '../../report/events.js';
 import { FAULT_OUTPUTS, REGION_OUTPUT, REPORT_OUTPUT, type Command, type Outcome } from '../command.js';
 import { clientsOf, toClusterRequest } from './job.js';
 
@@ -34,6 +38,8 @@ export const command: Command<typeof provisionOptions> = {
       provision(onlyOf(place.planned), place.job, noting, session, { allowance }),
     );
     const { provisioner, region, clusterName, kubeconfig, managementKubeconfig } = made;
+    const pin = pinOf(loadKubeconfig(kubeconfig, hiding(session)));
+    await noteProvisioned({ clusterName, region, kubeconfig, pin });
     const { runId } = job.leg;
     const outputs = outputsOf(made);
     return {

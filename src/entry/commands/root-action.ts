@@ -10,6 +10,7 @@ import { describeRun, Sequence } from '../../lifecycle/sequence.js';
 import { nothingMade, recording, tearDown, type Made } from '../../lifecycle/tear-down.js';
 import { tagUnnamed } from '../../lifecycle/unnamed/tagging.js';
 import { runAfter, type AfterSetting } from '../../lifecycle/user-steps.js';
+import { hiding } from '../../report/events.js';
 import {
   REGION_OUTPUT,
   REPORT_OUTPUT,
@@ -83,7 +84,8 @@ function saved<Name extends keyof State>(name: Name): State[Name] | undefined {
 export async function performPost(jobStatus: string, session: Session): Promise<Outcome> {
   const [progress, after, made] = [saved('progress'), saved('after'), saved('claims')];
   // The job's own steps may have made volumes and load balancers.
-  const warning = progress && (await tagUnnamed(progress, connectAws, session));
+  const warning =
+    progress && (await tagUnnamed(progress.clusters, connectAws, { ...session, hide: hiding(session) }));
   if (progress && after)
     await runAfter(after.command, after.setting, verdictOf(jobStatus, progress), session);
   const swept = made && (await tearDown(made, connectAws, session));

@@ -4,7 +4,7 @@ import { elb, elbv2 } from '../../aws/services.js';
 import { toAwsTags } from '../../aws/tags.js';
 import { parseClusterName } from '../../identity/names.js';
 import { ownersOf, TAG } from '../../identity/tags.js';
-import { listKind } from '../../inventory/kind.js';
+import type { listKind } from '../../inventory/kind.js';
 import { ec2Tagging } from '../../inventory/kinds/ec2/common.js';
 import { securityGroup } from '../../inventory/kinds/ec2/security-group.js';
 import { classicLoadBalancer } from '../../inventory/kinds/elb/classic-load-balancer.js';
@@ -17,15 +17,20 @@ import type { Resource } from '../../ownership/resource.js';
 const nameFor = ({ metadata: { uid = '' } }: Service): string => `a${uid.replaceAll('-', '')}`.slice(0, 32);
 
 /** Gives the run's tags to what the cloud controller made for these Services under another cluster's name. */
-export async function tagLoadBalancers(services: Service[], aws: Aws, cluster: string): Promise<void> {
+export async function tagLoadBalancers(
+  services: Service[],
+  cluster: string,
+  aws: Aws,
+  list: typeof listKind,
+): Promise<void> {
   const names = services.filter(({ spec }) => spec?.type === 'LoadBalancer').map(nameFor);
   const leg = parseClusterName(cluster);
   if (names.length === 0 || !leg) return;
   const [classic, network, targets, groups] = await Promise.all([
-    listKind(classicLoadBalancer, aws),
-    listKind(loadBalancer, aws),
-    listKind(targetGroup, aws),
-    listKind(securityGroup, aws, { Name: 'group-name', Values: names.map((name) => `k8s-elb-${name}`) }),
+    list(classicLoadBalancer, aws),
+    list(loadBalancer, aws),
+    list(targetGroup, aws),
+    list(securityGroup, aws, { Name: 'group-name', Values: names.map((name) => `k8s-elb-${name}`) }),
   ]);
   const isNamed = (id: string): boolean => id.split('/').some((part) => names.includes(part));
   const lacksName = ({ tags }: Resource): boolean => !(TAG.run in tags) && !ownersOf(tags).includes(cluster);
