@@ -35,8 +35,8 @@ inputs:
       kinds (`kms-key`), resource ids and regions. An excluded service or region is not listed, so
       the role needs no rights there.
   kind-only:
-    description: "Only stop the run's kind clusters on this machine, and tag what a cluster of
-      `provision`'s made without naming itself. It deletes nothing in AWS, and passes without
+    description: "Only stop the run's kind clusters on this machine, and tag the volumes and load
+      balancers that do not name their cluster. It deletes nothing in AWS, and passes without
       credentials. Default: `false`."
   warn-only:
     description: 'Whatever is left or goes wrong is a warning, and the exit code is 0. Default: `false`.'

@@ -18,7 +18,7 @@ export interface ManagementClients {
   /** Opens the cluster that holds that one's own Cluster object, and may hold others. */
   openHolder?: () => Promise<Kube>;
   /** The last chance to ask the selected clusters, once the plan is confirmed. A dry run does not call it. */
-  beforeStop?: (isSelected: (cluster: string) => boolean, step: Step) => Promise<void>;
+  beforeStop?: (isSelected: (cluster: string) => boolean, step: Step) => Promise<unknown>;
 }
 
 export interface Intention {

@@ -96,7 +96,7 @@ export const cleanupOptions = {
   exclude: excludeOption,
   'kind-only': {
     description:
-      "Only stop the run's kind clusters on this machine, and tag what a cluster of `provision`'s made without naming itself. It deletes nothing in AWS, and passes without credentials.",
+      "Only stop the run's kind clusters on this machine, and tag the volumes and load balancers that do not name their cluster. It deletes nothing in AWS, and passes without credentials.",
     value: boolean,
     default: 'false',
     isSwitch: true,

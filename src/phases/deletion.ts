@@ -5,6 +5,7 @@ import { InputError } from '../base/errors.js';
 import { summarise } from '../base/lists.js';
 import { pending, waitFor, withDeadline, type Pending } from '../base/wait.js';
 import type { DeletionChecks } from '../cluster/cluster.js';
+import { forgetProvisioned, tagProvisioned } from '../cluster/unnamed/provisioned.js';
 import { kindOf } from '../inventory/kinds/index.js';
 import { kubeconfigSecret } from '../inventory/kinds/secrets-manager/secrets.js';
 import { Ledger } from '../inventory/ledger.js';
@@ -70,6 +71,12 @@ function checksFor(names: string[], aws: Aws, rules: Omit<Rules, 'selector'>, st
 
   // Looks before deleting: an empty listing here means the wrong account, and a VPC that others use must not go.
   const prepare = async (): Promise<void> => {
+    const ending = {
+      isSelected: (one: string) => one === name,
+      regions: [aws.region],
+      exclude: rules.exclude,
+    };
+    await tagProvisioned(ending, () => aws, step);
     const before = await refuseIfKept();
     const inUse = stuckInfrastructure(before, names);
     if (inUse.length > 0) throw new Error(`${name} cannot be deleted: ${summarise(inUse, 3, '; ')}`);
@@ -111,6 +118,6 @@ function checksFor(names: string[], aws: Aws, rules: Omit<Rules, 'selector'>, st
           { ...step, signal },
           { intervalMs: 2 * SECOND },
         ),
-      ),
+      ).then(() => forgetProvisioned(name)),
   };
 }

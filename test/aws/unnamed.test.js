@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { loadKubeconfig } from '../../src/kube/kubeconfig.js';
 import { manifest, SERVICES } from '../../src/kube/objects.js';
 import { pinOf } from '../../src/kube/pin.js';
-import { taggingUnnamed } from '../../src/lifecycle/unnamed/tagging.js';
+import { taggingUnnamed } from '../../src/cluster/unnamed/tagging.js';
 import { run, useAccount } from '../support/account.js';
 import { startBarePlane } from '../support/bare-plane.js';
 import { owned, REPOSITORY } from '../support/fixtures.js';

@@ -14,8 +14,16 @@ const CLEANUP = ['cleanup', '--run-id', '7'];
 const account = useAccount();
 let [played, tool, state, before, volume] = [];
 
-const here = (args, env) => account.cli(args, { XDG_STATE_HOME: state, ...env });
+const here = (args) => account.cli(args, { XDG_STATE_HOME: state });
 const inAnotherJob = (args) => account.cli(args, { XDG_STATE_HOME: temporaryFolder() });
+
+/** To ask a cluster whose kubeconfig is empty would give a warning. */
+async function expectNotAskedAgain() {
+  writeFileSync(join(state, 'cluster-e2e', `${NAME}.kubeconfig`), '');
+  const ran = await here(CLEANUP);
+  expect(ran).toExitWith(0);
+  expect(ran.stderr).not.toContain('warning');
+}
 
 beforeAll(async () => (played = await startPlayedCluster()));
 afterAll(() => played?.plane.stop());
@@ -44,10 +52,12 @@ test('a dry run, and a cleanup of another run or region, change nothing, and the
   expect(await here([...CLEANUP, '--dry-run'])).toExitWith(0);
   expect(await here(['cleanup', '--run-id', '8'])).toExitWith(0);
   expect(await here([...CLEANUP, '--region', 'eu-west-1'])).toExitWith(1);
+  await here([...CLEANUP, '--region', 'us-east-1,eu-west-1', '--exclude', 'us-east-1']);
   expect(await account.make.everything()).toEqual(made);
 
   expect(await here(CLEANUP)).toExitWith(0);
   expect(await account.make.everything()).toEqual(before);
+  await expectNotAskedAgain();
 });
 
 test("after the job's kind-only step, the cleanup job takes it", async () => {
@@ -56,22 +66,22 @@ test("after the job's kind-only step, the cleanup job takes it", async () => {
   expect(await account.make.everything()).toEqual(before);
 });
 
-test('kind-only passes with a warning when AWS refuses it', async () => {
+test('kind-only passes with a warning when AWS refuses it, and a later cleanup tries again', async () => {
   account.fault = () => 'deny';
   const ran = await here([...CLEANUP, '--kind-only']);
   expect(ran).toExitWith(0);
   expect(ran.stderr).toContain('may be left');
+
+  account.fault = () => undefined;
+  expect(await here(CLEANUP)).toExitWith(0);
+  expect(await account.make.everything()).toEqual(before);
 });
 
-test('the deletion phase answers for it, and no later cleanup asks the cluster that has gone', async () => {
+test('the deletion phase answers for it', async () => {
   const flags = ['--provisioner', 'command', '--cluster-name', NAME, '--down-command', tool.command('down')];
   expect(await here(['validate', '--phases', 'deletion', ...flags])).toExitWith(0);
   expect(await account.make.everything()).toEqual(before);
-
-  writeFileSync(join(state, 'cluster-e2e', `${NAME}.kubeconfig`), '');
-  const ran = await here(CLEANUP);
-  expect(ran).toExitWith(0);
-  expect(ran.stderr).not.toContain('warning');
+  await expectNotAskedAgain();
 });
 
 test('an excluded one is left as it was', async () => {
@@ -85,6 +95,6 @@ test('a note that cannot be read does not keep cleanup from the cluster', async 
   writeFileSync(join(state, 'cluster-e2e', `${NAME}.provisioned`), '{');
   const ran = await here(CLEANUP);
   expect(ran).toExitWith(0);
-  expect(ran.stderr).toContain('Could not read what provision noted');
+  expect(ran.stderr).toContain('Could not read');
   expect(Object.keys(await account.make.everything()).filter((id) => !(id in before))).toEqual([volume]);
 });

@@ -9,13 +9,13 @@ import type { CleanupClients } from '../../cleanup/cleanup.js';
 import { describeCleanup } from '../../cleanup/describe.js';
 import { cleanupOptions } from '../../cleanup/options.js';
 import type { CleanupResult } from '../../cleanup/outcome.js';
+import { forgetProvisioned, tagProvisioned, type Ending } from '../../cluster/unnamed/provisioned.js';
 import { RUN_ID } from '../../identity/names.js';
 import { LOCAL_REPOSITORY } from '../../identity/tags.js';
 import { asksFor, type Selector } from '../../ownership/selector.js';
 import { cleanup, stopKind } from '../../lifecycle/cleanup.js';
-import { forgetProvisioned, tagProvisioned, type Ending } from '../../lifecycle/unnamed/provisioned.js';
 import { findHost } from '../../provisioners/cluster-api/kinds.js';
-import { hiding, StepFailure, type Reporter } from '../../report/events.js';
+import { hiding, StepFailure, type Reporter, type Step } from '../../report/events.js';
 import { REPORT_OUTPUT, type Command, type Outcome, type Session } from '../command.js';
 import { githubOf, regionsOf } from './environment.js';
 
@@ -38,22 +38,23 @@ async function perform(settings: Settings<typeof cleanupOptions>, session: Sessi
   const selector = selectorOf(settings, session);
   if (settings.kindOnly) return stopKindOnly(selector, settings, session);
   const options = { ...settings, selector, ...regionsOf(settings.region, session.env) };
+  const asked: string[] = [];
   const clients = {
     connectAws,
     ...(await managementOf(settings, session)),
     readRun: selector.by === 'abandoned' ? await runReaderOf(settings, session) : undefined,
-    beforeStop: taggingFirst({ ...settings, regions: options.isEverywhere ? undefined : options.regions }),
+    async beforeStop(isSelected: Ending['isSelected'], step: Step) {
+      const regions = options.isEverywhere ? undefined : options.regions;
+      asked.push(
+        ...(await tagProvisioned({ isSelected, regions, exclude: settings.exclude }, connectAws, step)),
+      );
+    },
     confirm: settings.yes ? undefined : session.confirm,
   };
-  return outcomeOf(await cleanup(options, clients, session));
+  const result = await cleanup(options, clients, session);
+  if (result.result === 'clean' && result.kept.length === 0) await Promise.all(asked.map(forgetProvisioned));
+  return outcomeOf(result);
 }
-
-const taggingFirst =
-  (limits: Omit<Ending, 'isSelected'>): NonNullable<CleanupClients['beforeStop']> =>
-  async (isSelected, step) => {
-    const names = await tagProvisioned({ ...limits, isSelected }, connectAws, step);
-    await Promise.all(names.map(forgetProvisioned));
-  };
 
 /** For sweeping up after other runs, whose leaks must not mark this one with errors. It warns once, as it ends. */
 async function warnOnly(settings: CleanupSettings, session: Session): Promise<Outcome> {
@@ -87,7 +88,9 @@ async function stopKindOnly(
     throw new InputError('kind-only takes a run, and has no dry run.');
   const isOfRun = (name: string): boolean => asksFor(selector, name);
   const problems = await withDeadline(session.signal, settings.timeoutMs, (signal) =>
-    stopKind(isOfRun, { ...session, signal }, taggingFirst({ exclude: settings.exclude })),
+    stopKind(isOfRun, { ...session, signal }, (isSelected, step) =>
+      tagProvisioned({ isSelected, exclude: settings.exclude }, connectAws, step),
+    ),
   );
   const passed = problems.length === 0;
   return { passed, data: { result: passed ? 'passed' : 'failed', problems }, lines: [] };

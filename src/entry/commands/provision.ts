@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.js';
 import { present } from '../../base/lists.js';
 import { cleanupCommandFor } from '../../cluster/job.js';
+import { noteProvisioned } from '../../cluster/unnamed/provisioned.js';
 import { loadKubeconfig } from '../../kube/kubeconfig.js';
 import { pinOf } from '../../kube/pin.js';
 import { provisionOptions } from '../../lifecycle/options.js';
@@ -8,7 +9,6 @@ import { planInEachRegion, withAttempts } from '../../lifecycle/attempts.js';
 import { planCluster, type Planned } from '../../lifecycle/plan.js';
 import { provision } from '../../lifecycle/provision.js';
 import { describePlan, type RunResult } from '../../lifecycle/sequence.js';
-import { noteProvisioned } from '../../lifecycle/unnamed/provisioned.js';
 import { hiding } from '../../report/events.js';
 import { FAULT_OUTPUTS, REGION_OUTPUT, REPORT_OUTPUT, type Command, type Outcome } from '../command.js';
 import { clientsOf, toClusterRequest } from './job.js';

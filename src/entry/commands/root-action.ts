@@ -4,11 +4,11 @@ import { connectAws } from '../../aws/client.js';
 import { InputError } from '../../base/errors.js';
 import { without } from '../../base/options.js';
 import { variablesFor } from '../../cluster/user-commands.js';
+import { tagUnnamed } from '../../cluster/unnamed/tagging.js';
 import { actionOptions, jobStatusOption } from '../../lifecycle/options.js';
 import type { Progress } from '../../lifecycle/progress.js';
 import { describeRun, Sequence } from '../../lifecycle/sequence.js';
 import { nothingMade, recording, tearDown, type Made } from '../../lifecycle/tear-down.js';
-import { tagUnnamed } from '../../lifecycle/unnamed/tagging.js';
 import { runAfter, type AfterSetting } from '../../lifecycle/user-steps.js';
 import { hiding } from '../../report/events.js';
 import {

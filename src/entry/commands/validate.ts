@@ -1,11 +1,10 @@
 import { connectAws } from '../../aws/client.js';
 import { variable } from '../../base/folders.js';
 import { inContext } from '../../kube/kubeconfig.js';
-import { forgetProvisioned, tagProvisioned } from '../../lifecycle/unnamed/provisioned.js';
 import { validate } from '../../lifecycle/validate.js';
 import { validateOptions } from '../../phases/runner/options.js';
 import { openerOf, openOptions } from '../../provisioners/index.js';
-import { hiding, titleOf, type StepResult } from '../../report/events.js';
+import { titleOf, type StepResult } from '../../report/events.js';
 import { REPORT_OUTPUT, RESULT_OUTPUT, type Command } from '../command.js';
 
 const options = { ...validateOptions, ...openOptions };
@@ -21,18 +20,8 @@ export const command: Command<typeof options> = {
       (openerOf(settings.provisioner)?.opensByName === true && settings.clusterName !== undefined);
     const ambient = isFoundByName ? undefined : variable('KUBECONFIG', session.env);
     const kubeconfig = await inContext(settings.kubeconfig ?? ambient, settings.context);
-    // The deletion phase ends the cluster, and leaves a volume whose reclaim policy is Retain.
-    const isSelected = (name: string): boolean =>
-      name === settings.clusterName && settings.phases.includes('deletion');
-    const warn = (text: string): void => session.report({ type: 'warning', text });
-    const ending = await tagProvisioned({ isSelected }, connectAws, {
-      ...session,
-      hide: hiding(session),
-      warn,
-    });
     const data = await validate({ ...settings, kubeconfig, managementKubeconfig }, connectAws, session);
     const { result, phases } = data;
-    if (result === 'passed') await Promise.all(ending.map(forgetProvisioned));
     return {
       passed: result === 'passed',
       data,

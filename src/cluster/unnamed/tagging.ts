@@ -8,9 +8,8 @@ import { namesToExclude } from '../../inventory/exclusions.js';
 import { listKind, serviceOf } from '../../inventory/kind.js';
 import { Kube } from '../../kube/client.js';
 import { SERVICES, VOLUMES } from '../../kube/objects.js';
-import { loadPinned } from '../../kube/pin.js';
+import { loadPinned, type Pin } from '../../kube/pin.js';
 import { hiding, type Context, type Step } from '../../report/events.js';
-import type { Progress } from '../progress.js';
 import { tagLoadBalancers } from './load-balancers.js';
 import { tagVolumes } from './volumes.js';
 
@@ -19,8 +18,13 @@ const TIME_TO_TAG = 15 * SECOND;
 /** GitHub's runner kills a cancelled action after 7.5 seconds. */
 const TIME_AFTER_CANCEL = 2 * SECOND;
 
-/** Only a cluster that the run made has a pin, and no other is asked. */
-export type Pinned = Progress['clusters'][number];
+export interface Pinned {
+  clusterName?: string;
+  region?: string;
+  kubeconfig: string;
+  /** Only a cluster that the run made has one, and no other is asked. */
+  pin?: Pin;
+}
 
 type Asking = Pick<Step, 'signal' | 'hide'>;
 
@@ -67,7 +71,7 @@ export function tagUnnamed(
 
 /** Tags again and again while `work` runs, in case of a kill, and once more when it ends. */
 export async function taggingUnnamed(
-  progress: Progress,
+  progress: { clusters: Pinned[] },
   connectAws: ConnectAws,
   context: Context,
   work: () => Promise<void>,
