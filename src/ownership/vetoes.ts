@@ -126,9 +126,7 @@ function inOtherRegion(resource: Resource, known: Case, { owner }: Proof): Objec
   if (!isSearched(resource)) {
     const hasNamesakeHere = (one: Owner): boolean =>
       claims.coreOf(one).length > 0 &&
-      kin
-        .namesakesOf(one)
-        .some((other) => claims.claimedBy(other).some((own) => own.region && isSearched(own)));
+      kin.namesakesOf(one).some((other) => claims.coreOf(other).some(isSearched));
     return owner && hasNamesakeHere(owner)
       ? keep(`it is of another ${nameOf(owner)}, in ${resource.region ?? ''}`)
       : leak(`is in ${resource.region ?? ''}. Give that as region`);

@@ -119,6 +119,14 @@ describe('in another region, when the given one has something too', () => {
     await expectNamed(account, RUN, [add(kind, owner.tags, { region: THERE })]);
   });
 
+  test('a cluster is named although a stray part of it here has gone', async () => {
+    const account = newAccount();
+    const lender = account.network(account.owner({ region: HERE }), {});
+    const dev = account.cluster({ name: 'dev', region: THERE });
+    account.add(dev, 'security-group', owned('dev'), { region: HERE, vpcIds: [lender.vpc.id] });
+    await expectNamed(account, DEV, [dev.vpc, dev.subnet, dev.node]);
+  });
+
   test("a run's second cluster is named", async () => {
     const { account } = withRun();
     const name = 'e2e-5-1-suite-b';
