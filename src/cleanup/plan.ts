@@ -110,8 +110,9 @@ function keepWitnesses(order: Order, decided: Decided): void {
     for (const witness of before ? [before, ...decided.claims.graph.makersOf(before)] : [])
       if (key) order.wait(witness, 'blockers', [key]);
       else order.wait(witness, 'after', [resource]);
-    // Deleting a gateway begins with cutting it off from its VPC.
-    if (key && resource.servesVpc) order.wait(resource, 'blockers', [key]);
+    // Deleting a gateway begins with cutting it off from its VPC, and a VPC that stays for want of the tag must work.
+    for (const one of [resource, ...(before ? decided.claims.graph.inside(before) : [])])
+      if (key && one.servesVpc) order.wait(one, 'blockers', [key]);
   }
 }
 

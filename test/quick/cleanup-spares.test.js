@@ -59,6 +59,17 @@ test.each([
   }
 });
 
+test('a VPC that has to wait for a tag keeps its gateway and its private zone', async () => {
+  const { account, dev, prod } = devAndProd();
+  const gateway = account.add(dev, 'internet-gateway', owned('dev'), { vpcIds: [dev.vpc.id] });
+  const serves = idsOf([dev.vpc, prod.vpc]);
+  const zone = account.add(prod, 'hosted-zone', {}, { serves });
+  // A run's stack on the host stays, and takes no tag that would say so once the host has gone.
+  account.stack(account.owner({ region: HERE }), { ...runTags(OURS), ...owned('dev') }, []);
+  await expectLeak(account, DEV, dev.vpc, /to be tagged$/);
+  expect([zone.serves, account.resources.has(gateway.id)]).toEqual([serves, true]);
+});
+
 describe('stacks', () => {
   test("one that is nested in somebody else's stays, as the dry run says", async () => {
     const { account, dev, ours } = devAndProd();

@@ -33,6 +33,7 @@ export const zoneAssociation: Kind<Details> = {
   name: 'zone-association',
   scope: 'regional',
   arnType: 'route53:association/',
+  traits: { servesVpc: true },
   actions: [
     'route53:ListHostedZonesByVPC',
     'route53:GetHostedZone',
