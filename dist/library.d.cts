@@ -324,7 +324,7 @@ export interface CleanupOptions extends Options {
   ignoreKeep?: boolean | string;
   /** What cleanup leaves alone and does not count as a leak, as a list of services (`iam`), kinds (`kms-key`), resource ids and regions. An excluded service or region is not listed, so the role needs no rights there. */
   exclude?: string | string[];
-  /** Only stop the run's kind clusters on this machine. AWS is not contacted. Default: `false`. */
+  /** Only stop the run's kind clusters on this machine, and tag the volumes and load balancers that do not name their cluster. It deletes nothing in AWS, and passes without credentials. Default: `false`. */
   kindOnly?: boolean | string;
   /** Whatever is left or goes wrong is a warning, and the exit code is 0. Default: `false`. */
   warnOnly?: boolean | string;

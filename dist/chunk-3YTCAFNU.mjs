@@ -1,0 +1,3 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{c as s}from"./chunk-CCGPA6WA.mjs";import{a as n,c as i,d as m}from"./chunk-U3QHJDTK.mjs";import{a as r}from"./chunk-5CXS5NBX.mjs";import{a as o}from"./chunk-HVFAY3NJ.mjs";async function j(e,p){for(let t of Object.keys(process.env))(t.startsWith("INPUT_")||t==="CLUSTER_E2E_INPUTS")&&Reflect.deleteProperty(process.env,t);let{exitCode:c,lines:f,outputs:a={}}=await i(e,p,n(process.stdout));for(let t of f)process.stdout.write(`${r(t)}
+`);for(let[t,u]of Object.entries(a))t in e.outputs&&s(t,u);return m(c)}o(j,"runAction");export{j as a};

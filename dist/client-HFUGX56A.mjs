@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{a}from"./chunk-VEAPTYVY.mjs";import"./chunk-7QWM444F.mjs";import"./chunk-BAOVZYNO.mjs";import"./chunk-MP5RYNC5.mjs";import"./chunk-6QIMBPOP.mjs";import"./chunk-ZFKLXPSZ.mjs";import"./chunk-KUDL4DYE.mjs";import"./chunk-N4IMCTB2.mjs";import"./chunk-MW6FNSLU.mjs";import"./chunk-Y2PAONUO.mjs";import"./chunk-7ZCOOHQN.mjs";import"./chunk-HVFAY3NJ.mjs";export{a as Kube};

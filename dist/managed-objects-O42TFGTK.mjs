@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
-import{b as a,c as b}from"./chunk-5OC3LK3A.mjs";import"./chunk-2YWIOTFJ.mjs";import"./chunk-KFIW6XFO.mjs";import"./chunk-XV25B3CR.mjs";import"./chunk-DVXVCFTS.mjs";import"./chunk-MP5RYNC5.mjs";import"./chunk-EDV4NHWW.mjs";import"./chunk-6QIMBPOP.mjs";import"./chunk-MW6FNSLU.mjs";import"./chunk-Y2PAONUO.mjs";import"./chunk-7ZCOOHQN.mjs";import"./chunk-HVFAY3NJ.mjs";export{a as doubtAbout,b as objectsIn};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);
+import{b as a,c as b}from"./chunk-7QHBKWGT.mjs";import"./chunk-2YWIOTFJ.mjs";import"./chunk-R6NZ7NB3.mjs";import"./chunk-XV25B3CR.mjs";import"./chunk-DVXVCFTS.mjs";import"./chunk-MP5RYNC5.mjs";import"./chunk-EDV4NHWW.mjs";import"./chunk-6QIMBPOP.mjs";import"./chunk-CI57ZVII.mjs";import"./chunk-7ZCOOHQN.mjs";import"./chunk-Y2PAONUO.mjs";import"./chunk-HVFAY3NJ.mjs";export{a as doubtAbout,b as objectsIn};
