@@ -68,6 +68,7 @@ describe('with git and npm', () => {
           GITHUB_REF_NAME: `v${version}`,
           GITHUB_REPOSITORY: REPOSITORY,
           npm_config_dry_run: 'true',
+          npm_config_loglevel: 'notice',
           npm_config_offline: 'true',
           npm_config_registry: 'http://127.0.0.1:9',
         },
