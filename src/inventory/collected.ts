@@ -3,7 +3,6 @@ import type { AwsError } from '../aws/errors.js';
 import { UNSUPPORTED, type Gap, type Resource } from '../ownership/resource.js';
 import { namesToExclude, serviceOfId } from './exclusions.js';
 import { kindOf, KINDS } from './kinds/index.js';
-import { LONG_TAIL } from './kinds/long-tail/index.js';
 import type { Place } from './place.js';
 
 /** A failure in one of the `others`, which were not asked for, is no gap. It throws if the credentials were refused. */
@@ -28,9 +27,9 @@ export function collected(
 
   const unlisted = [...exclude, ...errors.map(({ action }) => action.replace(/:.*/, ''))];
   const byAction = new Map(errors.map((error) => [error.action, error]));
-  // AWS deletes a queue or a topic even while a Lambda function uses it. So if the functions could not be read,
-  // the queue counts as unread too, and stays even under the gap's exception for a run's cluster.
-  const unread = LONG_TAIL.filter(({ actions }) => actions.some((action) => byAction.has(action)));
+  // AWS deletes some things while they are in use, such as a Lambda function's queue. So if the possible users could
+  // not be read, such a thing counts as unread too, and stays even under the gap's exception for a run's cluster.
+  const unread = KINDS.filter(({ actions }) => actions.some((action) => byAction.has(action)));
   const mayBeUsed = new Set(unread.flatMap(({ mayUse = [] }) => mayUse));
   const known = all.map((one) => (mayBeUsed.has(one.kind) ? { ...one, isExamined: false } : one));
   return { resources: withLeavingParts(known, unlisted), gaps: [...byAction.values()].map(gapOf) };

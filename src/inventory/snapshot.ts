@@ -107,8 +107,8 @@ class Rounds {
   async addTagged(): Promise<void> {
     const { selector } = this.search;
     const { near, names } = nearTarget([...this.resourcesOf(this.home), ...this.objects], selector);
-    // A role or a bucket stays while whoever it was made for has a machine in another region.
-    const makers = [...near].filter(({ isGlobal }) => isGlobal).map(marksOf);
+    // Whoever these were made for may have a keep tag in another region, or a machine there that needs its role.
+    const makers = [...near].map(marksOf);
     for (const name of present(makers.map(({ madeFor }) => madeFor))) names.add(name);
     const runIds = new Set(present(makers.map(({ madeByRun }) => madeByRun)));
     const isWanted = (resource: Resource): boolean =>

@@ -327,6 +327,13 @@ describe('a kept cluster', () => {
     });
   });
 
+  test("loses nothing if its keep tag is in another region, on what has only its run's tags", async () => {
+    const tags = { 'cluster-e2e/run': '5' };
+    const { account, dev } = devAndProd({ tags });
+    account.add(dev, 'volume', { ...tags, ...KEEP }, { region: THERE });
+    expect((await cleanUp(account, DEV, { regions: [HERE] })).gone).toEqual([]);
+  });
+
   test("keeps its machine in somebody else's VPC", async () => {
     const { account, prod, ours } = devAndProd({ tags: KEEP });
     await expectLeak(account, DEV, ours('instance', inSubnet(prod)), /^may be kept/);
@@ -357,11 +364,18 @@ describe("with a gap, a run's cluster", () => {
     });
   });
 
-  test('keeps a queue whose possible users could not be read, since AWS would not refuse its deletion', async () => {
-    const { account, run } = withGap(['cloud-control']);
-    const queue = account.add(run, 'queue', run.tags);
+  test.each([
+    ['queue', 'cloud-control'],
+    ['queue', 'event-rule'],
+    ['capacity-reservation', 'instance'],
+  ])('keeps its %s if %s is denied, since AWS would delete it while in use', async (kind, denied) => {
+    const { account, run } = withGap([denied]);
+    const [used, balancer] = [
+      account.add(run, kind, run.tags),
+      account.add(run, 'classic-load-balancer', run.tags, inSubnet(run)),
+    ];
     const { gone } = await cleanUp(account, RUN);
-    expect([gone.includes(run.node), gone.includes(queue)]).toEqual([true, false]);
+    expect([gone.includes(balancer), gone.includes(used)]).toEqual([true, false]);
   });
 
   test('keeps a stack whose role could not be listed, since that would go with it', async () => {
