@@ -3,6 +3,7 @@ import type { Aws } from '../aws/client.js';
 import { messageOf } from '../base/errors.js';
 import { indexBy, present, summarise, unique } from '../base/lists.js';
 import type { ReadRun } from '../github/runs.js';
+import { parseClusterName } from '../identity/names.js';
 import { TAG, type Tags } from '../identity/tags.js';
 import { marksOf, namesIn, withClusterTags } from '../ownership/marks.js';
 import { withMovedKeeps } from '../ownership/moved-keeps.js';
@@ -110,7 +111,8 @@ class Rounds {
     // Whoever these were made for may have a keep tag in another region, or a machine there that needs its role.
     const makers = [...near].map(marksOf);
     for (const name of present(makers.map(({ madeFor }) => madeFor))) names.add(name);
-    const runIds = new Set(present(makers.map(({ madeByRun }) => madeByRun)));
+    const inNames = [...names].map((name) => parseClusterName(name)?.runId);
+    const runIds = new Set(present([...makers.map(({ madeByRun }) => madeByRun), ...inNames]));
     const isWanted = (resource: Resource): boolean =>
       mentions(selector, resource) ||
       runIds.has(resource.tags[TAG.run] ?? '') ||

@@ -52,7 +52,9 @@ export function keptOwners(facts: Facts, { proofs, target }: Reach): Map<Owner, 
   for (const [owner, tag] of queue) {
     const isOfTests = (other: Owner): boolean =>
       other.type === 'run' || (isSuitePrefix(nameOf(other)) && isOfSameLeg(nameOf(other), nameOf(owner)));
-    keep([...kin.of(owner), ...kin.ofRun(owner).filter(isOfTests)], tag);
+    const ofTests = kin.ofRun(owner).filter((one) => isOfTests(one) && kin.mayShareRepository(owner, one));
+    keep(kin.of(owner), tag);
+    keep(ofTests, tag, kin.repositoriesOf(owner).length > 1);
     // A name that selects two clusters does not say which of them the tag is for.
     const namesakes = kin.namesakesOf(owner).filter((one) => target.owners.has(one));
     keep(namesakes, tag, true);

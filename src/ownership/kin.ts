@@ -71,6 +71,12 @@ export class Kin {
     return unique(present(described.map(({ tags }) => tags[TAG.repository]?.toLowerCase())));
   }
 
+  /** Two repositories can have runs of the same id. An owner whose tags name no repository may be of any. */
+  mayShareRepository(one: Owner, other: Owner): boolean {
+    const [first, second] = [this.repositoriesOf(one), this.repositoriesOf(other)];
+    return first.length === 0 || second.length === 0 || first.some((name) => second.includes(name));
+  }
+
   /** A VPC that bears two names shows neither to be its own: a borrower may have tagged it `owned`. */
   private clustersAnchoredBy(resource: Resource): Owner[] {
     const { clusters } = this.claims.of(resource);

@@ -4,13 +4,14 @@ import { toDelete } from '../../src/ownership/decide.js';
 import { NOW } from '../support/account-in-memory.js';
 import { cleanUp, HERE, inMemory, newAccount, THERE } from '../support/built-account.js';
 import { decideOn } from '../support/decisions.js';
-import { FUTURE, owned, PAST, providerOwned, runTags, shared } from '../support/fixtures.js';
+import { FUTURE, owned, PAST, providerOwned, REPOSITORY, runTags, shared } from '../support/fixtures.js';
 import * as product from '../support/product-in-memory.js';
 import { attached, inSubnet } from '../support/random-clusters.js';
 
 const DAY = 86_400_000;
 const OURS = 'e2e-5-1-standalone';
 const KEEP = { 'cluster-e2e/keep': FUTURE };
+const RUN_ONLY = { 'cluster-e2e/run': '5' };
 const TEAM = { team: 'a' };
 const DEV = { by: 'clusters', names: ['dev'] };
 const RUN = { by: 'run', runId: '5' };
@@ -327,11 +328,42 @@ describe('a kept cluster', () => {
     });
   });
 
-  test("loses nothing if its keep tag is in another region, on what has only its run's tags", async () => {
-    const tags = { 'cluster-e2e/run': '5' };
-    const { account, dev } = devAndProd({ tags });
-    account.add(dev, 'volume', { ...tags, ...KEEP }, { region: THERE });
-    expect((await cleanUp(account, DEV, { regions: [HERE] })).gone).toEqual([]);
+  test.each([
+    ["its run's tag", 'dev', RUN_ONLY],
+    ["its run's name and tags", OURS, runTags(OURS)],
+    ["only its run's name", OURS, {}],
+  ])(
+    "with %s loses nothing if the keep tag is in another region, beside only the run's tag",
+    async (_, name, tags) => {
+      const account = newAccount();
+      const owner = account.cluster({ name, region: HERE, tags });
+      account.add(owner, 'volume', { ...RUN_ONLY, ...KEEP }, { region: THERE });
+      expect((await cleanUp(account, { by: 'clusters', names: [name] })).gone).toEqual([]);
+    },
+  );
+
+  describe.each([
+    ['cluster', runTags('e2e-5-1-other')],
+    ['run', RUN_ONLY],
+  ])("of another repository, with the keep tag beside its %s's tags", (_, theirs) => {
+    function withRunOfSameId() {
+      const tags = { ...RUN_ONLY, 'cluster-e2e/repository': REPOSITORY };
+      const { account, dev, prod } = devAndProd({ tags });
+      account.add(prod, 'volume', { ...theirs, 'cluster-e2e/repository': 'other/repo', ...KEEP });
+      return { account, dev, prod };
+    }
+
+    test.each([DEV, RUN])('keeps nothing of our run of the same id, by $by', async (selector) => {
+      const { account, dev } = withRunOfSameId();
+      const { result, gone } = await cleanUp(account, selector);
+      expect([result, idsOf(gone).sort()]).toEqual(['clean', idsOf([dev.vpc, dev.subnet, dev.node]).sort()]);
+    });
+
+    test("makes ours a leak, not clean, if a resource may be either run's", async () => {
+      const { account, dev, prod } = withRunOfSameId();
+      account.add(prod, 'volume', RUN_ONLY);
+      await expectLeak(account, DEV, dev.vpc, /^may be kept/);
+    });
   });
 
   test("keeps its machine in somebody else's VPC", async () => {
