@@ -54,6 +54,7 @@ export function keptOwners(facts: Facts, { proofs, target }: Reach): Map<Owner, 
       other.type === 'run' || (isSuitePrefix(nameOf(other)) && isOfSameLeg(nameOf(other), nameOf(owner)));
     const ofTests = kin.ofRun(owner).filter((one) => isOfTests(one) && kin.mayShareRepository(owner, one));
     keep(kin.of(owner), tag);
+    // If two repositories claim this owner, the keep tag may be for the run of either.
     keep(ofTests, tag, kin.repositoriesOf(owner).length > 1);
     // A name that selects two clusters does not say which of them the tag is for.
     const namesakes = kin.namesakesOf(owner).filter((one) => target.owners.has(one));
